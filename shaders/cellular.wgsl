@@ -1,0 +1,202 @@
+// The nearest-point search of the three cellular fields, in point form and grid form.
+// A field gives `cell_point` (from the cell's centre), `cell_tag` (its random value) and `cell_output`.
+
+// Beyond any real distance.
+const FAR = 1e9;
+// Added to a radius before anything outside it is skipped, to cover rounding.
+const SLACK = 1e-4;
+const LAYERS = select(1, 3, DIMS == 3);
+// 1 on each axis that the field has.
+const AXES = vec3(1, 1, DIMS - 2);
+
+// `border` needs the owner first, so it searches twice.
+const FIND_OWNER = 0;
+const FIND_BORDER = 1;
+
+struct Site {
+    // Counted from the pixel's own.
+    cell: vec3<f32>,
+    point: vec3<f32>,
+    tag: f32,
+}
+
+struct Nearest {
+    // The smallest distances in order, squared if they are Euclidean.
+    keys: array<f32, KEPT>,
+    owner: Site,
+    border: f32,
+}
+
+fn key_of(to: vec3<f32>) -> f32 {
+    // y comes last, so that the rows of a column share the rest.
+    if METRIC == METRIC_EUCLIDEAN {
+        return to.y * to.y + select(to.x * to.x, to.x * to.x + to.z * to.z, DIMS == 3);
+    }
+    let along = abs(to);
+    return select(max(max(along.x, along.z), along.y), along.x + along.z + along.y, METRIC == METRIC_MANHATTAN);
+}
+
+fn distance_of(key: f32) -> f32 {
+    return select(key, sqrt(key), METRIC == METRIC_EUCLIDEAN);
+}
+
+fn nothing_near() -> Nearest {
+    var nearest: Nearest;
+    for (var n = 0; n < KEPT; n++) {
+        nearest.keys[n] = FAR;
+    }
+    nearest.border = FAR;
+    return nearest;
+}
+
+fn to_owner(nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
+    return nearest.owner.cell - within + nearest.owner.point;
+}
+
+// `to` is the vector to the site, or FAR along y for one that this pixel must ignore.
+fn visit(so_far: Nearest, stage: i32, site: Site, to: vec3<f32>, within: vec3<f32>) -> Nearest {
+    var nearest = so_far;
+    if stage == FIND_BORDER {
+        // Measured from the cells' common side, two points that nearly touch subtract exactly.
+        let half = 0.5 * (site.cell - nearest.owner.cell);
+        let apart = (site.point + half) - (nearest.owner.point - half);
+        let ignored = all(half == vec3(0.0)) | (to.y > 0.5 * FAR);
+        nearest.border = min(nearest.border, select(max(to_bisector(to_owner(nearest, within), apart), 0.0), FAR, ignored));
+        return nearest;
+    }
+    var key = key_of(to);
+    let wins = key < nearest.keys[0];
+    nearest.owner.cell = select(nearest.owner.cell, site.cell, wins);
+    nearest.owner.point = select(nearest.owner.point, site.point, wins);
+    nearest.owner.tag = select(nearest.owner.tag, site.tag, wins);
+    for (var n = 0; n < KEPT; n++) {
+        let held = nearest.keys[n];
+        nearest.keys[n] = min(held, key);
+        key = max(held, key);
+    }
+    return nearest;
+}
+
+// The distance beyond which a point has no weight in `smooth`.
+fn smooth_level(nearest: Nearest) -> f32 {
+    var sum = block.numbers.smoothness;
+    var level = FAR;
+    for (var n = 0; n < KEPT; n++) {
+        sum += distance_of(nearest.keys[n]);
+        level = min(level, sum * (1.0 / f32(n + 1)));
+    }
+    return level;
+}
+
+// How far along an axis a cell's centre can be if its point is to change the result.
+fn reach_of(nearest: Nearest, stage: i32) -> f32 {
+    var radius = distance_of(nearest.keys[KEPT - 1]);
+    if OUTPUT == OUTPUT_SMOOTH {
+        radius = smooth_level(nearest);
+    }
+    if stage == FIND_BORDER {
+        radius += 2.0 * METRIC_STRETCH * nearest.border;
+    }
+    return radius + block.numbers.spread + SLACK;
+}
+
+// Whether no cell beyond the 3x3 could change the result.
+fn is_settled(nearest: Nearest, stage: i32, within: vec3<f32>) -> bool {
+    return SEARCH == SEARCH_CLASSIC || all(abs(within) + reach_of(nearest, stage) < vec3(2.0));
+}
+
+fn visit_hashed(nearest: Nearest, stage: i32, octave: Octave, spot: Spot, offset: vec3<i32>) -> Nearest {
+    let site = Site(vec3<f32>(offset), cell_point(octave, neighbour(octave, spot.cell, offset)), 0.0);
+    return visit(nearest, stage, site, site.cell - spot.within + site.point, spot.within);
+}
+
+fn search_point(so_far: Nearest, stage: i32, octave: Octave, spot: Spot) -> Nearest {
+    var nearest = so_far;
+    for (var line = 0u; line < u32(3 * LAYERS); line++) {
+        let layer = select(0u, line / 3u, DIMS == 3);
+        for (var n = 0; n < SIDE; n++) {
+            nearest = visit_hashed(nearest, stage, octave, spot, vec3(n, i32(line - 3u * layer), i32(layer)) - AXES);
+        }
+    }
+    if SEARCH == SEARCH_EXACT {
+        // One flat loop over the box of cells in reach: llvmpipe allows an invocation only 65535 iterations in all.
+        let reach = reach_of(nearest, stage);
+        let low = vec3<i32>(ceil(spot.within - reach)) * AXES;
+        let size = vec3<u32>(vec3<i32>(floor(spot.within + reach)) * AXES - low + 1);
+        let count = select(size.x * size.y * size.z, 0u, is_settled(nearest, stage, spot.within));
+        for (var n = 0u; n < count; n++) {
+            let offset = low + cell_in_box(n, size.xy);
+            if any(abs(offset) > vec3(1)) {
+                nearest = visit_hashed(nearest, stage, octave, spot, offset);
+            }
+        }
+    }
+    return nearest;
+}
+
+fn field_point(octave: Octave, pixel: vec3<u32>) -> vec3<f32> {
+    let spot = spot_at(octave, pixel);
+    var nearest = search_point(nothing_near(), FIND_OWNER, octave, spot);
+    if OUTPUT == OUTPUT_BORDER {
+        nearest = search_point(nearest, FIND_BORDER, octave, spot);
+    }
+    if TAGGED {
+        nearest.owner.tag = cell_tag(octave, neighbour(octave, spot.cell, vec3<i32>(nearest.owner.cell)));
+    }
+    return cell_output(nearest, spot.within);
+}
+
+// Loads each cached point near the column once, and offers it to every row.
+fn search_column(so_far: array<Nearest, ROWS>, stage: i32, size: vec2<i32>, walk: Walk, z: f32) -> array<Nearest, ROWS> {
+    var nearest = so_far;
+    let x = within_cell(walk.x);
+    for (var layer = 0; layer < LAYERS; layer++) {
+        for (var line = walk.rows[0]; line < walk.rows[ROWS - 1] + 3; line++) {
+            for (var n = 0; n < SIDE; n++) {
+                let words = load_cell((layer * size.y + line) * size.x + walk.column + n);
+                let point = vec3(words.xy, select(0.0, words.z, DIMS == 3));
+                for (var r = 0; r < ROWS; r++) {
+                    let within = vec3(x, within_cell(walk.ys[r]), z);
+                    let cell = vec3<f32>(vec3(n, line - walk.rows[r], layer) - AXES);
+                    let centre = cell - within;
+                    let to = vec3(centre.x, select(FAR, centre.y, abs(cell.y) < 1.5), centre.z) + point;
+                    nearest[r] = visit(nearest[r], stage, Site(cell, point, words[DIMS]), to, within);
+                }
+            }
+        }
+    }
+    return nearest;
+}
+
+fn field_column(octave: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
+    let extent = extent_of(octave, corner);
+    let size = extent.last + 3;
+    workgroupBarrier();
+    for (var n = lane; n < u32(size.x * size.y * LAYERS); n += LANES) {
+        let cell = neighbour(octave, extent.first.cell, cell_in_box(n, vec2<u32>(size)) - AXES);
+        var words = vec4(cell_point(octave, cell), 0.0);
+        if TAGGED {
+            words[DIMS] = cell_tag(octave, cell);
+        }
+        store_cell(n, words);
+    }
+    workgroupBarrier();
+
+    let walk = walk_of(octave, extent.first.cell, pixel);
+    var nearest: array<Nearest, ROWS>;
+    for (var r = 0; r < ROWS; r++) {
+        nearest[r] = nothing_near();
+    }
+    nearest = search_column(nearest, FIND_OWNER, size, walk, extent.first.within.z);
+    if OUTPUT == OUTPUT_BORDER {
+        nearest = search_column(nearest, FIND_BORDER, size, walk, extent.first.within.z);
+    }
+    var column: Column;
+    for (var r = 0; r < ROWS; r++) {
+        let within = vec3(within_cell(walk.x), within_cell(walk.ys[r]), extent.first.within.z);
+        let settled = is_settled(nearest[r], select(FIND_OWNER, FIND_BORDER, OUTPUT == OUTPUT_BORDER), within);
+        column.values[r] = cell_output(nearest[r], within);
+        column.pending |= u32(!settled) << u32(r);
+    }
+    return column;
+}

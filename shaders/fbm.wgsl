@@ -1,0 +1,86 @@
+// `fbm`, `perlin` and `simplex`: their lattice points, the sweeps that make an octave, and its folding.
+
+const IS_GRADIENT = OUTPUT == OUTPUT_GRADIENT;
+const SWEEPS_EACH = select(1u, u32(2 * (DIMS - 1)), IS_SIMPLEX);
+// A gradient takes one set of sweeps for each axis, and the value too if it must know the side of a fold.
+const SWEEPS = SWEEPS_EACH * select(1u, u32(DIMS) + u32(FRACTAL != FRACTAL_PLAIN), IS_GRADIENT);
+
+// A value, or a unit vector that is uniform over the circle or the sphere.
+fn draw(key: u32, lattice: u32) -> vec3<f32> {
+    let bits = stream(key, lattice);
+    if !SLOPED {
+        return vec3(centred(bits), 0.0, 0.0);
+    }
+    if DIMS == 2 {
+        return vec3(cos_sin(bits), 0.0);
+    }
+    let z = 2.0 * centred((bits << 16u) | 0x8000u);
+    return vec3(cos_sin(bits & 0xFFFF0000u) * sqrt((1.0 - z) * (1.0 + z)), z);
+}
+
+fn lattice_point(octave: Octave, cell: Cell, sweep: Sweep) -> vec3<f32> {
+    if HASH == HASH_MODERN {
+        return evolved(octave, cell, sweep.lattice);
+    }
+    return vec3(centred(mix_streams(cell.x, cell.y, octave.classic_seed).x), 0.0, 0.0);
+}
+
+fn nth_sweep(n: u32) -> Sweep {
+    let part = n % SWEEPS_EACH;
+    let axis = i32(n / SWEEPS_EACH);
+    return Sweep(select(NO_SLOPE, axis, IS_GRADIENT && axis < DIMS), part & 1u, i32(part >> 1u), vec4(0u));
+}
+
+// Simplex's second lattice lies half a cell along every axis.
+fn lattice_of(whole: Octave, sweep: Sweep) -> Octave {
+    var octave = whole;
+    if IS_SIMPLEX {
+        let shift = Fixed(0u, 0x80000000u, 0xFFFFFFFFu, 0xFFFFFFFFu) * sweep.lattice;
+        octave.x.start = add_fixed(octave.x.start, shift);
+        octave.y.start = add_fixed(octave.y.start, select(shift, FIXED_HALF * (1u - sweep.lattice), DIMS == 2));
+        octave.z.start = add_fixed(octave.z.start, shift);
+    }
+    return octave;
+}
+
+// `noise` has the slope in xyz and the value in w.
+fn add_sweep(noise: vec4<f32>, sweep: Sweep, value: f32) -> vec4<f32> {
+    return noise + select(vec4(0.0), vec4(value), vec4(0, 1, 2, NO_SLOPE) == vec4(sweep.slope_axis));
+}
+
+fn fold(unscaled: vec4<f32>) -> vec3<f32> {
+    let noise = unscaled * block.numbers.amplitude;
+    if FRACTAL == FRACTAL_PLAIN {
+        return select(noise.www, noise.xyz, IS_GRADIENT);
+    }
+    let billow = select(vec3(2.0 * abs(noise.w) - 0.5), noise.xyz * select(2.0, -2.0, noise.w < 0.0), IS_GRADIENT);
+    return select(-billow, billow, FRACTAL == FRACTAL_BILLOW);
+}
+
+fn field_point(whole: Octave, pixel: vec3<u32>) -> vec3<f32> {
+    var noise = vec4(0.0);
+    for (var n = 0u; n < SWEEPS; n++) {
+        let sweep = nth_sweep(n);
+        let octave = lattice_of(whole, sweep);
+        noise = add_sweep(noise, sweep, sweep_point(octave, spot_at(octave, pixel), sweep));
+    }
+    return fold(noise);
+}
+
+fn field_column(whole: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
+    var noise: array<vec4<f32>, ROWS>;
+    for (var n = 0u; n < SWEEPS; n++) {
+        let sweep = nth_sweep(n);
+        let octave = lattice_of(whole, sweep);
+        let extent = extent_of(octave, corner);
+        let values = sweep_column(octave, extent, walk_of(octave, extent.first.cell, pixel), sweep);
+        for (var r = 0; r < ROWS; r++) {
+            noise[r] = add_sweep(noise[r], sweep, values[r]);
+        }
+    }
+    var column: Column;
+    for (var r = 0; r < ROWS; r++) {
+        column.values[r] = fold(noise[r]);
+    }
+    return column;
+}

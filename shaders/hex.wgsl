@@ -1,0 +1,179 @@
+// `hex`. Centres lie on two lattices, each with one in the middle of every cell. The grid form paints the hexagons
+// under a tile one at a time. The fill's octaves follow the hexagons' own in the block, and their axes map the
+// fraction of a hexagon's cell to the fill's lattice.
+
+const FLAT = ORIENTATION == ORIENTATION_FLAT;
+const FILL_OCTAVES = select(0u, 4u, OUTPUT == OUTPUT_COLOR || OUTPUT == OUTPUT_NOISE);
+
+// Takes x and y to the pointy tiling's, or back.
+fn swapped(cell: Cell) -> Cell {
+    return Cell(select(cell.x, cell.y, FLAT), select(cell.y, cell.x, FLAT), cell.z);
+}
+
+// The distance to the outline of the hexagon in a cell. It is negative outside.
+fn edge_at(frac: vec2<u32>) -> f32 {
+    let along = abs(vec2(centred(frac.x), centred(frac.y)));
+    let pointy = select(along, along.yx, FLAT);
+    return 0.5 - max(pointy.x, 1.5 * pointy.y + 0.5 * pointy.x);
+}
+
+// The second lattice's cells are the first's, moved by a half.
+fn edges_at(frac: vec2<u32>) -> vec2<f32> {
+    return vec2(edge_at(frac), edge_at(frac ^ vec2(0x80000000u)));
+}
+
+fn lattice_of(whole: Octave, second: bool) -> Octave {
+    var octave = whole;
+    octave.x.start = add_fixed(octave.x.start, FIXED_HALF * u32(!second));
+    octave.y.start = add_fixed(octave.y.start, FIXED_HALF * u32(!second));
+    return octave;
+}
+
+// The axial id, as q in x and r in y.
+fn id_of(cell: Cell, second: bool) -> Cell {
+    let index = swapped(cell);
+    return Cell(sub_long(index.x, index.y), add_long(index.y, index.y) + U64(u32(second), 0u), U64(0u));
+}
+
+// The hue, and how vivid it is.
+fn tint_of(octave: Octave, id: Cell) -> vec2<f32> {
+    var bits: vec2<u32>;
+    if HASH == HASH_MODERN {
+        let key = modern_key(id, octave.modern_seed);
+        bits = vec2(stream(key, 0u), stream(key, 1u));
+    } else {
+        bits = vec2(sine(id.x, id.y, octave.classic_seed), sine_beside(id.x, id.y, 17u, 31u, octave.classic_seed));
+    }
+    return vec2(centred(bits.x), centred(bits.y)) + 0.5;
+}
+
+fn paint(tint: vec2<f32>, edge: f32, noise: f32) -> vec3<f32> {
+    if OUTPUT != OUTPUT_COLOR {
+        return vec3(select(select(noise, tint.x, OUTPUT == OUTPUT_CELL), abs(edge), OUTPUT == OUTPUT_EDGE));
+    }
+    var sector = vec3(5.0, 3.0, 1.0) + 6.0 * tint.x;
+    sector = select(sector, sector - 6.0, sector >= vec3(6.0));
+    let color = 1.0 - (0.45 + 0.4 * tint.y) * clamp(min(sector, 4.0 - sector), vec3(0.0), vec3(1.0));
+    let inside = clamp((abs(edge) - block.numbers.half_line_width) * block.numbers.sharpness + 0.5, 0.0, 1.0);
+    return color * ((0.25 + 0.75 * noise) * inside);
+}
+
+fn draw(key: u32, lattice: u32) -> vec3<f32> {
+    return vec3(centred(stream(key, 0u)), 0.0, 0.0);
+}
+
+fn lattice_point(fill: Octave, wrapped: Cell, sweep: Sweep) -> vec3<f32> {
+    let index = swapped(wrapped);
+    let cell = Cell(add_long(index.x, sweep.moved.xy), add_long(index.y, sweep.moved.zw), U64(0u));
+    if HASH == HASH_MODERN {
+        return evolved(fill, cell, 0u);
+    }
+    return vec3(centred(sine(cell.x, cell.y, fill.classic_seed)), 0.0, 0.0);
+}
+
+fn fill_sweep(id: Cell, k: u32) -> Sweep {
+    let by = block.numbers.vary << k;
+    return Sweep(NO_SLOPE, 0u, 0, vec4(mul_long(id.x, U64(37u * by, 0u)), mul_long(id.y, U64(57u * by, 0u))));
+}
+
+fn fill_position(axis: Axis, frac: u32) -> Fixed {
+    let along = add_long(mul_wide(axis.stride.z, frac), U64(mul_wide(axis.stride.y, frac).y, 0u));
+    return add_fixed(axis.start, Fixed(0u, along, 0u));
+}
+
+fn fill_spot(fill: Octave, frac: vec2<u32>) -> Spot {
+    return spot_from(fill_position(fill.x, frac.x), fill_position(fill.y, frac.y), Fixed(0u));
+}
+
+fn frac_at(octave: Octave, pixel: vec3<u32>) -> vec2<u32> {
+    return vec2(position_at(octave.x, pixel.x).y, position_at(octave.y, pixel.y).y);
+}
+
+fn field_point(whole: Octave, pixel: vec3<u32>) -> vec3<f32> {
+    let frac = frac_at(whole, pixel);
+    let edges = edges_at(frac);
+    let second = edges.x > edges.y;
+    let octave = lattice_of(whole, second);
+    let id = id_of(neighbour(octave, spot_at(octave, pixel).cell, vec3(0)), second);
+    var noise = 0.5;
+    if FILL_OCTAVES > 0u {
+        for (var k = 0u; k < FILL_OCTAVES; k++) {
+            let fill = block.octaves[k + 1u];
+            let spot = fill_spot(fill, frac ^ vec2(u32(!second) << 31u));
+            noise += fill.weight.x * sweep_point(fill, spot, fill_sweep(id, k));
+        }
+    }
+    return paint(tint_of(octave, id), max(edges.x, edges.y), noise);
+}
+
+// A fraction in cell `own`, held to the nearest one in cell `wanted`.
+fn held_to(wanted: i32, own: i32, frac: u32) -> u32 {
+    return select(select(frac, 0u, own < wanted), 0xFFFFFFFFu, own > wanted);
+}
+
+// One hexagon's fill for the column. `low` and `high` bound the tile within the hexagon's cell, `at`.
+fn fill_column(id: Cell, at: vec2<i32>, low: vec2<u32>, high: vec2<u32>, walk: Walk) -> array<f32, ROWS> {
+    var noise: array<f32, ROWS>;
+    for (var k = 0u; k < FILL_OCTAVES; k++) {
+        let fill = block.octaves[k + 1u];
+        let first = fill_spot(fill, low);
+        let last = fill_spot(fill, high).cell;
+        var inner: Walk;
+        let x = fill_position(fill.x, held_to(at.x, walk.column, walk.x));
+        inner.column = bitcast<i32>(x.z - first.cell.x.x);
+        inner.x = x.y;
+        for (var r = 0; r < ROWS; r++) {
+            let y = fill_position(fill.y, held_to(at.y, walk.rows[r], walk.ys[r]));
+            inner.rows[r] = bitcast<i32>(y.z - first.cell.y.x);
+            inner.ys[r] = y.y;
+        }
+        let extent = Extent(first, bitcast<vec2<i32>>(vec2(last.x.x - first.cell.x.x, last.y.x - first.cell.y.x)));
+        let values = sweep_column(fill, extent, inner, fill_sweep(id, k));
+        for (var r = 0; r < ROWS; r++) {
+            noise[r] += fill.weight.x * values[r];
+        }
+    }
+    return noise;
+}
+
+fn field_column(whole: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
+    var column: Column;
+    if OUTPUT == OUTPUT_EDGE {
+        let walk = walk_of(whole, Cell(), pixel);
+        for (var r = 0; r < ROWS; r++) {
+            let edges = edges_at(vec2(walk.x, walk.ys[r]));
+            column.values[r] = paint(vec2(0.0), max(edges.x, edges.y), 0.0);
+        }
+        return column;
+    }
+    for (var parity = 0; parity < 2; parity++) {
+        let second = parity == 1;
+        let octave = lattice_of(whole, second);
+        let extent = extent_of(octave, corner);
+        let walk = walk_of(octave, extent.first.cell, pixel);
+        let first = frac_at(octave, corner);
+        let last = frac_at(octave, corner + vec3(TILE - 1u, 0u));
+        let size = vec2<u32>(extent.last + 1);
+        for (var n = 0u; n < size.x * size.y; n++) {
+            let at = cell_in_box(n, size).xy;
+            let low = select(vec2(0u), first, at == vec2(0));
+            let high = select(vec2(0xFFFFFFFFu), last, at == extent.last);
+            if edge_at(clamp(vec2(0x80000000u), low, high)) < -1e-5 {
+                continue;
+            }
+            let id = id_of(neighbour(octave, extent.first.cell, vec3(at, 0)), second);
+            let tint = tint_of(octave, id);
+            var noise: array<f32, ROWS>;
+            if FILL_OCTAVES > 0u {
+                noise = fill_column(id, at, low, high, walk);
+            }
+            for (var r = 0; r < ROWS; r++) {
+                // Both lattices must see the same two numbers, so that exactly one owns a pixel.
+                let edges = edges_at(vec2(walk.x, walk.ys[r]) ^ vec2(u32(!second) << 31u));
+                let owned = all(vec2(walk.column, walk.rows[r]) == at) & ((edges.x > edges.y) == second);
+                column.values[r] = select(column.values[r], paint(tint, max(edges.x, edges.y), noise[r] + 0.5), owned);
+            }
+        }
+    }
+    return column;
+}

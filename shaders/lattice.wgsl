@@ -1,0 +1,47 @@
+// One sweep of a lattice of smooth noise, in point form and grid form.
+// blend.wgsl or simplex.wgsl gives `slice_point`, a lattice point as the slice sees it, and `between`.
+
+const NO_SLOPE = 3;
+
+struct Sweep {
+    // The axis along which to differentiate, or NO_SLOPE.
+    slope_axis: i32,
+    // For simplex: which of the two lattices, and which layer in z.
+    lattice: u32,
+    back: i32,
+    // For hex: added to a cell's x and y after wrapping.
+    moved: vec4<u32>,
+}
+
+fn sweep_point(octave: Octave, spot: Spot, sweep: Sweep) -> f32 {
+    let corners = mat4x3(
+        slice_point(octave, spot, vec2(0, 0), sweep),
+        slice_point(octave, spot, vec2(1, 0), sweep),
+        slice_point(octave, spot, vec2(0, 1), sweep),
+        slice_point(octave, spot, vec2(1, 1), sweep),
+    );
+    return between(corners, spot.within, sweep);
+}
+
+fn sweep_column(octave: Octave, extent: Extent, walk: Walk, sweep: Sweep) -> array<f32, ROWS> {
+    let size = extent.last + 2;
+    workgroupBarrier();
+    for (var n = lane; n < u32(size.x * size.y); n += LANES) {
+        store_cell(n, vec4(slice_point(octave, extent.first, cell_in_box(n, vec2<u32>(size)).xy, sweep), 0.0));
+    }
+    workgroupBarrier();
+
+    var values: array<f32, ROWS>;
+    var n = walk.rows[0] * size.x + walk.column;
+    var top = mat2x3(load_cell(n).xyz, load_cell(n + 1).xyz);
+    for (var line = walk.rows[0]; line <= walk.rows[ROWS - 1]; line++) {
+        n += size.x;
+        let corners = mat4x3(top[0], top[1], load_cell(n).xyz, load_cell(n + 1).xyz);
+        top = mat2x3(corners[2], corners[3]);
+        for (var r = 0; r < ROWS; r++) {
+            let within = vec3(centred(walk.x), centred(walk.ys[r]), extent.first.within.z);
+            values[r] = select(values[r], between(corners, within, sweep), walk.rows[r] == line);
+        }
+    }
+    return values;
+}

@@ -1,0 +1,69 @@
+// `worley`: its points, and its outputs.
+
+const CELL_STREAM = 3u;
+
+fn draw(key: u32, lattice: u32) -> vec3<f32> {
+    return vec3(centred(stream(key, 0u)), centred(stream(key, 1u)), select(0.0, centred(stream(key, 2u)), DIMS == 3));
+}
+
+fn cell_point(octave: Octave, cell: Cell) -> vec3<f32> {
+    if HASH == HASH_MODERN {
+        return block.numbers.jitter * evolved(octave, cell, 0u);
+    }
+    let streams = mix_streams(cell.x, cell.y, octave.classic_seed);
+    return vec3(block.numbers.jitter * vec2(centred(streams.x), centred(streams.y)), 0.0);
+}
+
+fn cell_tag(octave: Octave, cell: Cell) -> f32 {
+    var bits = stream(modern_key(cell, octave.modern_seed), CELL_STREAM + block.numbers.variant);
+    if HASH == HASH_CLASSIC && block.numbers.variant == 0u {
+        bits = mix_streams(cell.x, cell.y, octave.classic_seed).z;
+    }
+    return centred(bits) + 0.5;
+}
+
+// The gradient of the distance `f1` to the point at `to`.
+fn slope(to: vec3<f32>, f1: f32) -> vec3<f32> {
+    if METRIC == METRIC_EUCLIDEAN {
+        return -to / max(f1, 1e-20);
+    }
+    let signs = select(vec3(-1.0), vec3(1.0), to < vec3(0.0));
+    let along = abs(to);
+    let is_x = along.x >= max(along.y, along.z);
+    let is_y = !is_x & (along.y >= along.z);
+    return select(vec3(0.0), signs, vec3(is_x, is_y, !(is_x | is_y)) | vec3(METRIC == METRIC_MANHATTAN));
+}
+
+fn smooth_minimum(nearest: Nearest) -> f32 {
+    let level = smooth_level(nearest);
+    var squares = 0.0;
+    for (var n = 0; n < KEPT; n++) {
+        let depth = max(level - distance_of(nearest.keys[n]), 0.0);
+        squares += depth * depth;
+    }
+    return max(level - 0.5 * (squares / block.numbers.smoothness + block.numbers.smoothness), 0.0);
+}
+
+fn cell_output(nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
+    let first = nearest.keys[0];
+    let last = nearest.keys[KEPT - 1];
+    var value = distance_of(last);
+    if OUTPUT == OUTPUT_TO_POINT {
+        return to_owner(nearest, within);
+    } else if OUTPUT == OUTPUT_GRADIENT {
+        return slope(to_owner(nearest, within), value);
+    } else if OUTPUT == OUTPUT_EDGE {
+        value = sqrt((last - first) * select(last + first, 1.0, METRIC == METRIC_EUCLIDEAN));
+    } else if OUTPUT == OUTPUT_GAP {
+        value -= distance_of(first);
+    } else if OUTPUT == OUTPUT_BORDER {
+        value = nearest.border;
+    } else if OUTPUT == OUTPUT_SMOOTH {
+        value = smooth_minimum(nearest);
+    } else if OUTPUT == OUTPUT_CELL {
+        value = nearest.owner.tag;
+    }
+    let top = block.numbers.top;
+    let folded = min(abs(2.0 * value - top), top);
+    return vec3(select(select(top - folded, folded, FRACTAL == FRACTAL_BILLOW), value, FRACTAL == FRACTAL_PLAIN));
+}

@@ -1,0 +1,91 @@
+//! Arguments in, messages out. Bad input exits 2, and a failure at run time exits 1.
+
+mod bench;
+mod describe;
+mod options;
+mod parse;
+mod render;
+mod sample;
+mod verify;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use noisekiln::Error;
+
+const EXAMPLES: &str = "\
+Examples:
+  noisekiln render voronoi -o voronoi.png
+  noisekiln render perlin --set octaves=6 --seamless --size 1024 --pixel u16 -o height.png
+  noisekiln sample worley --at 1e9,-2.5
+  noisekiln describe worley";
+
+/// Procedural noise that gives the same answer on the GPU and the CPU, anywhere in an endless world.
+#[derive(Parser)]
+#[command(name = "noisekiln", version, after_help = EXAMPLES, args_override_self = true)]
+enum Command {
+    /// Render a field to a PNG or NPY file
+    Render(render::Args),
+    /// Print a field's values at points, a line for each
+    Sample(sample::Args),
+    /// Hold the GPU and CPU backends to the reference, for one field or for all
+    Verify(verify::Args),
+    /// Time a field's rendering
+    Bench(bench::Args),
+    /// List the fields
+    List,
+    /// Show a field's parameters
+    Describe(describe::Args),
+    /// List the GPU adapters, best first
+    Adapters,
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Library(#[from] Error),
+    #[error("cannot write to standard output: {0}")]
+    Output(#[from] io::Error),
+}
+
+type Outcome = Result<ExitCode, Failure>;
+
+/// Writes a line on stderr. Unlike `eprintln!`, it does not panic if that is closed.
+fn say(message: impl std::fmt::Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+pub fn run() -> ExitCode {
+    let out = &mut io::stdout().lock();
+    let outcome = match Command::parse() {
+        Command::Render(args) => render::run(&args),
+        Command::Sample(args) => sample::run(&args, out),
+        Command::Verify(args) => verify::run(&args, out),
+        Command::Bench(args) => bench::run(&args, out),
+        Command::List => describe::list(out),
+        Command::Describe(args) => describe::run(&args, out),
+        Command::Adapters => describe::adapters(out),
+        Command::Completions { shell } => completions(shell, out),
+    };
+    outcome.unwrap_or_else(|failure| {
+        // A reader such as `head` that has seen enough needs no message.
+        if !matches!(&failure, Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe) {
+            say(format_args!("error: {failure}"));
+        }
+        ExitCode::from(if matches!(failure, Failure::Library(Error::Invalid(_))) { 2 } else { 1 })
+    })
+}
+
+fn completions(shell: clap_complete::Shell, out: &mut dyn Write) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "noisekiln", &mut script);
+    out.write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,141 @@
+//! `noisekiln verify`.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use noisekiln::{Backend, Error, Export, Field, PixelError, Plan, Renderer, Verdict, View, verify_suite};
+use serde_json::json;
+
+use super::options::{Options, join, say_notes};
+use super::{Outcome, say};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The field to check [default: a suite of every field and output]
+    field: Option<String>,
+    /// Draw the worst case's errors: black for none, white at the tolerance, red beyond it
+    #[arg(long, value_name = "FILE.png")]
+    diff: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    options: Options,
+}
+
+struct Case {
+    field: Field,
+    view: View,
+    plan: Plan,
+}
+
+impl Case {
+    /// What to type after `verify` to run this case alone.
+    fn arguments(&self) -> String {
+        format!("{} {}", self.field.to_string().replace(' ', " --set "), self.view)
+    }
+
+    fn pixel<'a>(&self, worst: &'a PixelError) -> &'a [u32] {
+        &worst.pixel[..if self.plan.is_volume() { 3 } else { 2 }]
+    }
+
+    fn line(&self, backend: Backend, verdict: &Verdict) -> String {
+        let PixelError { error, tolerance, got, want, .. } = verdict.worst;
+        let (word, at) = (if verdict.passed() { "ok" } else { "FAIL" }, join(self.pixel(&verdict.worst), ","));
+        let line = format!(
+            "{word:4} {backend:3}  error {error:<7.1e} at {at:8} tolerance {tolerance:<7.1e} {}",
+            self.arguments()
+        );
+        if verdict.passed() {
+            line
+        } else {
+            format!("{line}\n     got {got}, not {want}; {} pixels fail", verdict.failures)
+        }
+    }
+
+    fn json(&self, backend: Backend, verdict: &Verdict) -> serde_json::Value {
+        json!({
+            "field": self.field.info().name,
+            "arguments": self.arguments(),
+            "backend": backend.to_string(),
+            "passed": verdict.passed(),
+            "max_error": verdict.worst.error,
+            "tolerance": verdict.worst.tolerance,
+            "at": self.pixel(&verdict.worst),
+            "got": verdict.worst.got,
+            "want": verdict.worst.want,
+            "failures": verdict.failures,
+        })
+    }
+}
+
+fn cases(field: Option<&str>, options: &Options) -> Result<Vec<Case>, Error> {
+    let cases = match field {
+        Some(name) => vec![(options.field(name)?, View::default())],
+        None if options.set.is_empty() => verify_suite(),
+        None => return Err(Error::Invalid("--set needs a field, as in `verify worley --set octaves=4`".into())),
+    };
+    let case = |(field, view)| {
+        let view = options.view(view);
+        Ok(Case { plan: Plan::new(&field, &view)?, field, view })
+    };
+    cases.into_iter().map(case).collect()
+}
+
+/// `auto` checks both fast backends, and takes a software adapter if there is no other.
+fn renderers(options: &Options) -> Result<Vec<Renderer>, Error> {
+    if options.backend != Backend::Auto {
+        return Ok(vec![options.renderer()?]);
+    }
+    let cpu = options.renderer_on(Backend::Cpu, None)?;
+    match options.renderer_on(Backend::Gpu, options.adapter.as_deref()) {
+        Err(Error::NoAdapter(why)) if options.adapter.is_none() => {
+            say(format_args!("note: the GPU backend was not checked: {why}"));
+            Ok(vec![cpu])
+        }
+        gpu => Ok(vec![gpu?, cpu]),
+    }
+}
+
+pub fn run(Args { field, diff, json, options }: &Args, out: &mut dyn Write) -> Outcome {
+    let cases = cases(field.as_deref(), options)?;
+    let diff = diff.as_ref().map(Export::new);
+    diff.iter().try_for_each(Export::check_diff)?;
+    let mut renderers = renderers(options)?;
+    if field.is_some() {
+        say_notes(&cases[0].plan);
+    }
+
+    let (mut reports, mut failed) = (Vec::new(), 0);
+    let mut worst: Option<(&Plan, Verdict)> = None;
+    for case in &cases {
+        for renderer in &mut renderers {
+            let verdict = renderer.verify(&case.plan)?;
+            if !json {
+                writeln!(out, "{}", case.line(renderer.backend(), &verdict))?;
+            }
+            reports.push(case.json(renderer.backend(), &verdict));
+            failed += usize::from(!verdict.passed());
+            if worst.as_ref().is_none_or(|(_, worst)| verdict.worst.share() > worst.worst.share()) {
+                worst = Some((&case.plan, verdict));
+            }
+        }
+    }
+    let adapter = renderers[0].adapter().map(ToString::to_string);
+    if *json {
+        writeln!(out, "{:#}", json!({ "passed": failed == 0, "adapter": adapter, "cases": reports }))?;
+    } else {
+        let unchecked = if adapter.is_some() { "" } else { "; no GPU adapter was checked" };
+        writeln!(
+            out,
+            "{} passed, {failed} failed on {}{unchecked}",
+            reports.len() - failed,
+            join(&renderers, " and ")
+        )?;
+    }
+    if let Some((diff, (plan, verdict))) = diff.zip(worst) {
+        diff.write_diff(plan, &verdict)?;
+    }
+    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

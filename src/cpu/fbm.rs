@@ -1,0 +1,110 @@
+//! `fbm`, `perlin` and `simplex`: their lattice points, and the folding of an octave.
+
+use fearless_simd::prelude::*;
+
+use super::blend::{self, Pass};
+use super::cells::{Line, LineSource, Scratch, Source};
+use super::tile::{Plane, centred, cos_sin};
+use super::{Workspace, simplex};
+use crate::fields::common::{Fractal, Output};
+use crate::fields::fbm::Basis;
+use crate::hash::{mix64, modern};
+use crate::tape::{Octave, Tape};
+use crate::view::Region;
+
+#[inline(always)]
+pub(super) fn add_octave<S: Simd>(
+    simd: S,
+    basis: Basis,
+    tape: &Tape,
+    octave: &Octave,
+    tile: Region,
+    space: &mut Workspace,
+) {
+    let Workspace { sum, octave: [noise, slope], scratch } = space;
+    let value = Pass { source: Source::new(tape, octave), tile, slope_axis: None, weight: tape.numbers.amplitude };
+    let is_gradient = tape.structure.output == Output::Gradient;
+    let fractal = tape.structure.fractal;
+    if fractal != Fractal::Plain {
+        noise.fill(tile, 0.0);
+        add(simd, basis, &value, scratch, noise);
+    }
+    for (channel, sum) in sum.iter_mut().enumerate().take(tape.structure.channels) {
+        let (pass, weight) = (Pass { slope_axis: is_gradient.then_some(channel), ..value }, octave.weight[channel]);
+        if fractal == Fractal::Plain {
+            add(simd, basis, &Pass { weight: pass.weight * weight, ..pass }, scratch, sum);
+            continue;
+        }
+        if is_gradient {
+            slope.fill(tile, 0.0);
+            add(simd, basis, &pass, scratch, slope);
+        }
+        // Billow is 2|n| − ½, and ridged is its negative.
+        let weight = if fractal == Fractal::Billow { 2.0 * weight } else { -2.0 * weight };
+        for y in 0..tile.size[1] as usize {
+            for x in scratch.columns.vectors(simd) {
+                let n = noise[y].load(simd, x);
+                let folded = if is_gradient {
+                    n.simd_lt(0.0).select(-slope[y].load(simd, x), slope[y].load(simd, x))
+                } else {
+                    n.abs() - 0.25
+                };
+                sum[y].add(simd, x, folded * weight);
+            }
+        }
+    }
+}
+
+fn add<S: Simd>(simd: S, basis: Basis, pass: &Pass, scratch: &mut Scratch, plane: &mut Plane) {
+    simd.vectorize(
+        #[inline(always)]
+        || match basis {
+            Basis::Value => {
+                blend::add::<S, false>(simd, pass, scratch, plane, |source, line| hash_values(simd, source, line))
+            }
+            Basis::Perlin => {
+                blend::add::<S, true>(simd, pass, scratch, plane, |source, line| hash_gradients(simd, source, line, 0));
+            }
+            Basis::Simplex => simplex::add(simd, pass, scratch, plane),
+        },
+    );
+}
+
+fn hash_values<S: Simd>(simd: S, source: &LineSource, line: &mut Line) {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            if source.is_modern() {
+                source.evolved(line, |key| [centred(modern::stream(key, 0))]);
+            } else {
+                source.classic(line, 0, |x, y, seed| [centred(mix64(x, y, seed)[0])]);
+            }
+        },
+    );
+}
+
+/// Unit vectors, uniform over the circle or the sphere.
+pub(super) fn hash_gradients<S: Simd>(simd: S, source: &LineSource, line: &mut Line, stream: u32) {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            if source.tape.structure.dims == 2 {
+                return source.evolved(
+                    line,
+                    #[inline(always)]
+                    |key| cos_sin(modern::stream(key, stream)),
+                );
+            }
+            source.evolved(
+                line,
+                #[inline(always)]
+                |key| {
+                    let bits = modern::stream(key, stream);
+                    let ([cos, sin], z) = (cos_sin(bits & 0xFFFF_0000), 2.0 * centred(bits << 16 | 0x8000));
+                    let radius = ((1.0 - z) * (1.0 + z)).sqrt();
+                    [radius * cos, radius * sin, z]
+                },
+            );
+        },
+    );
+}

@@ -1,0 +1,45 @@
+//! `worley-q10`. Its positions are multiples of 2⁻¹⁰, so every squared distance under 16 is exact in f32, and the
+//! floor of a correctly rounded square root of one is the integer square root. So it can use the shared search.
+
+use fearless_simd::prelude::*;
+
+use super::cells::{Line, LineSource};
+use super::cellular::{Block, Values};
+use super::nearest::{Candidates, EUCLIDEAN};
+use super::tile::centred;
+use super::worley;
+use crate::fields::common::Output;
+use crate::hash::{modern, park_miller};
+use crate::q10::BAND_STARTS;
+
+#[inline(always)]
+pub(super) fn hash(source: &LineSource, line: &mut Line) {
+    let place = |h: u32| [centred(h << 22), centred(h >> 10 << 22)];
+    if source.is_modern() {
+        source.modern(line, 0, |key| place(modern::stream(key, 0)));
+    } else {
+        source.classic(line, 0, |x, y, seed| place(park_miller(x, y, seed)));
+    }
+}
+
+#[inline(always)]
+pub(super) fn evaluate<S: Simd>(block: &Block<S>, candidates: &Candidates<S>, out: &mut Values<S>) -> S::f32s {
+    let output = block.tape.structure.output;
+    let radius = match output {
+        Output::F2 => worley::nth::<S, EUCLIDEAN, 2>(block, candidates, out),
+        Output::F3 => worley::nth::<S, EUCLIDEAN, 3>(block, candidates, out),
+        _ => worley::nth::<S, EUCLIDEAN, 1>(block, candidates, out),
+    };
+    for value in &mut out[0][..block.ys.len()] {
+        let distance = (*value * 1024.0).floor();
+        if output == Output::Band {
+            *value = S::f32s::splat(block.simd, 0.0);
+            for start in BAND_STARTS {
+                *value = distance.simd_ge(start as f32).select(*value + 1.0, *value);
+            }
+        } else {
+            *value = distance * (1.0 / 1024.0);
+        }
+    }
+    radius
+}

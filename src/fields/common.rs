@@ -1,0 +1,141 @@
+//! The parameters that several fields share.
+
+use super::Field;
+use super::layers::Setting;
+use super::param::{Bounds, Param, ParamKind, number};
+use crate::names::named_enum;
+
+pub(crate) const MAX_OCTAVES: usize = 16;
+
+named_enum! {
+    /// Every field's outputs. A field declares the ones that it has.
+    pub(crate) enum Output as "output" {
+        F1 = "f1",
+        F2 = "f2",
+        F3 = "f3",
+        Edge = "edge",
+        Gap = "gap",
+        Border = "border",
+        Smooth = "smooth",
+        Cell = "cell",
+        ToPoint = "to_point",
+        Gradient = "gradient",
+        Color = "color",
+        Band = "band",
+        Value = "value",
+        Sum = "sum",
+        Noise = "noise",
+    }
+}
+
+named_enum! {
+    pub(crate) enum Hash as "hash" {
+        Classic = "classic",
+        Modern = "modern",
+    }
+}
+
+named_enum! {
+    pub(crate) enum Search as "search" {
+        Classic = "classic",
+        Exact = "exact",
+    }
+}
+
+named_enum! {
+    pub(crate) enum Metric as "metric" {
+        Euclidean = "euclidean",
+        Manhattan = "manhattan",
+        Chebyshev = "chebyshev",
+    }
+}
+
+named_enum! {
+    pub(crate) enum Fractal as "fractal" {
+        Plain = "plain",
+        Ridged = "ridged",
+        Billow = "billow",
+    }
+}
+
+named_enum! {
+    pub(crate) enum Fade as "fade" {
+        Cubic = "cubic",
+        Quintic = "quintic",
+    }
+}
+
+pub(super) const fn output(names: &'static [&'static str], help: &'static str) -> Param {
+    Param::new("output", names[0], ParamKind::Choice(names), help)
+}
+
+pub(super) const HASH: Param = Param::new(
+    "hash",
+    "classic",
+    ParamKind::Choice(Hash::NAMES),
+    "modern is better mixed and uses the whole seed; 3D and evolve always use it",
+);
+pub(super) const SEARCH: Param = Param::new(
+    "search",
+    "classic",
+    ParamKind::Choice(Search::NAMES),
+    "classic looks at 3x3 cells and is now and then wrong; exact finds the true nearest points",
+);
+pub(super) const JITTER: Param =
+    Param::new("jitter", "1", number(0.0, 1.0), "how far points stray from their cells' centres");
+pub(super) const OCTAVES: Param = Param::new(
+    "octaves",
+    "1",
+    number(1.0, MAX_OCTAVES as f64),
+    "layers of finer detail; a fraction fades the last one in",
+);
+pub(super) const LACUNARITY: Param =
+    Param::new("lacunarity", "2", number(1.0, 4.0), "each octave's frequency over the one before");
+pub(super) const GAIN: Param = Param::new("gain", "0.5", number(0.0, 1.0), "each octave's weight over the one before");
+pub(super) const FRACTAL: Param = Param::new(
+    "fractal",
+    "plain",
+    ParamKind::Choice(Fractal::NAMES),
+    "folds each octave at its middle value: ridged makes crests, billow makes creases",
+);
+pub(super) const EVOLVE: Param =
+    Param::new("evolve", "0", SPEED, "changes the pattern in place as time passes, in keyframes a second");
+pub(super) const PERIOD: Param = Param::new(
+    "period",
+    "0",
+    ParamKind::Vector { bounds: Bounds::new(1.0, 1e12).or_zero(), min_len: 1 },
+    "repeats after this many cells, on all axes or on each; 0 never repeats",
+);
+pub(super) const SPEED: ParamKind = number(-1000.0, 1000.0);
+
+impl Field {
+    /// The hash in force. `needs_modern` is for what the classic hashes cannot do.
+    pub(super) fn hash(&self, needs_modern: bool, setting: &mut Setting) -> Hash {
+        let chosen = self.choice("hash");
+        if needs_modern && chosen == Hash::Classic && self.is_set("hash") {
+            setting.notes.push("hash=classic is not used: 3D and evolve always take the modern hash".into());
+        }
+        if needs_modern { Hash::Modern } else { chosen }
+    }
+}
+
+/// A fractal's octave count and the fall of their weights.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Octaves {
+    pub count: f64,
+    pub gain: f64,
+}
+
+impl Octaves {
+    pub const ONE: Self = Self { count: 1.0, gain: 1.0 };
+
+    /// gainᵏ for each octave, with a fractional last one faded in.
+    pub fn weights(self) -> impl Iterator<Item = f64> {
+        let powers = std::iter::successors(Some(1.0), move |weight| Some(weight * self.gain));
+        (0..self.count.ceil() as u32).zip(powers).map(move |(k, weight)| weight * (self.count - f64::from(k)).min(1.0))
+    }
+
+    pub fn total(self) -> f64 {
+        self.weights().sum()
+    }
+}

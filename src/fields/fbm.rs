@@ -1,0 +1,182 @@
+//! `fbm`, `perlin` and `simplex`: octaves of smooth noise. They share their parameters and differ in the basis.
+
+use super::common::{self, Fade, Fractal, Hash, Octaves, Output};
+use super::layers::{SQRT_3, Setting, Stack};
+use super::node::{Node, Spec, steepness};
+use super::param::{Param, ParamKind, number, vector};
+use super::{Field, FieldInfo};
+use crate::error::{Result, refuse};
+
+const OUTPUT: Param = common::output(
+    &["value", "sum", "gradient"],
+    "value: scaled to 0-1, with contrast; sum: the weighted octaves as they are; gradient: slope of sum",
+);
+const HURST: Param =
+    Param::new("hurst", "1", number(0.0, 1.0), "smoothness: another way to give gain, as 2^-hurst; set only one");
+const CONTRAST: Param = Param::new("contrast", "1", number(0.0, 32.0), "for output=value: stretches values about 0.5");
+const FADE: Param = Param::new(
+    "fade",
+    "quintic",
+    ParamKind::Choice(Fade::NAMES),
+    "the blend between lattice points; quintic leaves no creases in a normal map",
+);
+const OFFSET: Param = Param::new("offset", "0,0", vector(2, 1e12), "added to the position, in cells");
+const DRIFT: Param = Param::new("drift", "0,0", vector(2, 1000.0), "added to the position each second, in cells");
+
+pub(super) const FBM: FieldInfo = FieldInfo {
+    name: "fbm",
+    summary: "fractal value noise, for clouds, smoke and terrain",
+    default_scale: 4.0,
+    has_3d: true,
+    params: &[
+        OUTPUT,
+        common::OCTAVES.with_default("6"),
+        common::LACUNARITY,
+        common::GAIN,
+        HURST,
+        common::FRACTAL,
+        CONTRAST.with_default("1.1"),
+        FADE.with_default("cubic"),
+        OFFSET,
+        DRIFT.with_default("0.25,0"),
+        common::EVOLVE,
+        common::PERIOD,
+        common::HASH,
+    ],
+    build: |field, setting| build(Basis::Value, field, setting),
+};
+
+pub(super) const PERLIN: FieldInfo = FieldInfo {
+    name: "perlin",
+    summary: "gradient noise on a square lattice: rolling hills, with octaves for terrain",
+    default_scale: 8.0,
+    has_3d: true,
+    params: &[
+        OUTPUT,
+        common::OCTAVES,
+        common::LACUNARITY,
+        common::GAIN,
+        HURST,
+        common::FRACTAL,
+        CONTRAST,
+        FADE,
+        OFFSET,
+        DRIFT,
+        common::EVOLVE,
+        common::PERIOD,
+    ],
+    build: |field, setting| build(Basis::Perlin, field, setting),
+};
+
+pub(super) const SIMPLEX: FieldInfo = FieldInfo {
+    name: "simplex",
+    summary: "gradient noise on a triangular lattice: like perlin, with less of a grain along the axes",
+    default_scale: 8.0,
+    has_3d: true,
+    params: &[
+        OUTPUT,
+        common::OCTAVES,
+        common::LACUNARITY,
+        common::GAIN,
+        HURST,
+        common::FRACTAL,
+        CONTRAST,
+        OFFSET,
+        DRIFT,
+        common::EVOLVE,
+        common::PERIOD,
+    ],
+    build: |field, setting| build(Basis::Simplex, field, setting),
+};
+
+/// The square of the radius within which a simplex lattice point has any say.
+pub(crate) const SIMPLEX_RADIUS_SQUARED: f64 = 0.75;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Basis {
+    Value,
+    Perlin,
+    Simplex,
+}
+
+impl Basis {
+    /// The most that one octave can stray from its middle before it is scaled: where every lattice point conspires.
+    pub fn bound(self, dims: usize) -> f64 {
+        match (self, dims) {
+            (Self::Value, _) => 0.5,
+            (Self::Perlin, 2) => std::f64::consts::FRAC_1_SQRT_2,
+            (Self::Perlin, _) => SQRT_3 / 2.0,
+            (Self::Simplex, 2) => 1.0 / 16.0,
+            (Self::Simplex, _) => 1.0 / 11.52,
+        }
+    }
+
+    /// The steepest that one octave of `sum` can be along an axis, found by maximising over the cell and rounded up.
+    fn slope(self, fade: Fade, dims: usize) -> f64 {
+        match (self, fade, dims) {
+            (Self::Value, Fade::Cubic, _) => 1.5,
+            (Self::Value, Fade::Quintic, _) => 1.875,
+            (Self::Perlin, Fade::Cubic, _) => 2.6,
+            (Self::Perlin, Fade::Quintic, _) => 3.25,
+            (Self::Simplex, _, 2) => 6.0,
+            (Self::Simplex, _, _) => 4.7,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fbm {
+    pub basis: Basis,
+    pub fade: Fade,
+    pub fractal: Fractal,
+    pub contrast: f64,
+}
+
+fn build(basis: Basis, field: &Field, setting: &mut Setting) -> Result<Node> {
+    if field.is_set("gain") && field.is_set("hurst") {
+        refuse!("gain and hurst are two ways to give one thing (gain = 2^-hurst): set only one");
+    }
+    let gain = if field.is_set("hurst") { libm::exp2(-field.number("hurst")) } else { field.number("gain") };
+    let octaves = Octaves { count: field.number("octaves"), gain };
+    let (output, evolve, dims) = (field.choice("output"), field.number("evolve"), setting.dims());
+    let fbm = Fbm {
+        basis,
+        fade: if basis == Basis::Simplex { Fade::Cubic } else { field.choice("fade") },
+        fractal: field.choice("fractal"),
+        contrast: field.number("contrast"),
+    };
+    // Gradient noise is zero on its lattice points, so even its first octave is kept off whole positions.
+    let (stagger, first_stagger) = match basis {
+        Basis::Value => ([31.40625, -17.71875, 11.28125], 0),
+        _ => ([40503.0, 27146.0, 47976.0].map(|n| n / 65536.0), 1),
+    };
+    let layers = setting.layers(Stack {
+        octaves: octaves.count,
+        lacunarity: field.number("lacunarity"),
+        tall_axis: (basis == Basis::Simplex && dims == 2).then_some(1),
+        period: field.vector("period"),
+        offset: field.vector("offset"),
+        drift: (field.vector("drift"), "drift"),
+        evolve,
+        stagger,
+        first_stagger,
+    })?;
+    let folded = if fbm.fractal == Fractal::Plain { 1.0 } else { 2.0 };
+    let slope = folded * basis.slope(fbm.fade, dims) * steepness(octaves, &layers, dims);
+    Ok(Node {
+        spec: Spec::Fbm(fbm),
+        output,
+        hash: if basis == Basis::Value { field.hash(dims == 3 || evolve != 0.0, setting) } else { Hash::Modern },
+        seed: setting.view.seed,
+        dims,
+        octaves,
+        layers,
+        range: match (output, basis) {
+            (Output::Gradient, _) => [-slope, slope],
+            (Output::Sum, Basis::Value) => [0.0, octaves.total()],
+            (Output::Sum, _) => [-octaves.total(), octaves.total()],
+            _ => [0.0, 1.0],
+        },
+        mean: [0.0; 3],
+    })
+}

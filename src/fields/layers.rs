@@ -1,0 +1,268 @@
+//! Places each octave's lattice in the world at the view's moment.
+//! Tiling, loops and band-limiting are all decided here, the same way for every field.
+
+use crate::error::{Result, refuse};
+use crate::fixed::{Axis, Factor, Fixed};
+use crate::view::{Grid, Length, MAX_POSITION_CELLS, View};
+
+pub(crate) const SQRT_3: f64 = 1.732_050_807_568_877_2;
+const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
+/// Rounding that changes a size or a speed by more than this is worth telling the user.
+const NOTABLE_CHANGE: f64 = 0.05;
+
+/// One octave's lattice: a position p is at p · factor + shift on it.
+#[derive(Clone, Debug)]
+pub(crate) struct Layer {
+    pub factor: [Factor; 3],
+    pub shift: [Fixed; 3],
+    /// Lattice cells until the hashes repeat; 0 for never.
+    pub period: [u64; 3],
+    /// How much finer than the view's cells the pattern is. It is `factor` without a tall lattice's √3.
+    pub frequency: [f64; 3],
+    /// The moment, in keyframes, if the field evolves.
+    pub clock: Option<Clock>,
+    /// What band-limiting leaves of the octave, from 0 to 1.
+    pub visibility: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Clock {
+    pub keyframes: Fixed,
+    /// Keyframes until they repeat; 0 for never.
+    pub period: u64,
+}
+
+impl Layer {
+    /// The view's pixels as positions on this lattice.
+    pub fn place(&self, axes: &[Axis; 3]) -> [Axis; 3] {
+        [0, 1, 2].map(|axis| axes[axis].scaled(self.factor[axis]).shifted(self.shift[axis]))
+    }
+
+    /// Refuses a grid with a pixel too far out for this lattice.
+    pub fn check_reach(&self, grid: &Grid, dims: usize) -> Result<()> {
+        for axis in 0..dims {
+            let ends = [0, grid.size[axis]].map(|index| grid.axes[axis].at(index).to_f64().abs());
+            check_position(ends[0].max(ends[1]) * self.factor[axis].to_f64() + self.shift[axis].to_f64().abs())?;
+        }
+        Ok(())
+    }
+}
+
+fn check_position(cells: f64) -> Result<()> {
+    if cells.abs() > MAX_POSITION_CELLS {
+        refuse!(
+            "an octave would reach {:.1e} cells, and the limit is 2^62 (4.6e18): \
+             use fewer octaves, a lower lacunarity, or a place and time nearer to zero",
+            cells.abs()
+        );
+    }
+    Ok(())
+}
+
+/// What a field asks of its octaves.
+#[derive(Clone, Copy)]
+pub(crate) struct Stack {
+    pub octaves: f64,
+    pub lacunarity: f64,
+    /// The axis along which the lattice's cells are √3 long, if any.
+    pub tall_axis: Option<usize>,
+    pub period: [f64; 3],
+    pub offset: [f64; 3],
+    /// Cells a second, and the parameter that sets it.
+    pub drift: ([f64; 3], &'static str),
+    pub evolve: f64,
+    /// Octave k is moved by (k + `first_stagger`) · `stagger` of its own cells, so that the lattices do not line up.
+    pub stagger: [f64; 3],
+    pub first_stagger: i64,
+}
+
+impl Stack {
+    /// One octave that stands still.
+    pub const PLAIN: Self = Self {
+        octaves: 1.0,
+        lacunarity: 2.0,
+        tall_axis: None,
+        period: [0.0; 3],
+        offset: [0.0; 3],
+        drift: ([0.0; 3], "drift"),
+        evolve: 0.0,
+        stagger: [0.0; 3],
+        first_stagger: 0,
+    };
+
+    fn unit(&self, axis: usize) -> f64 {
+        if self.tall_axis == Some(axis) { SQRT_3 } else { 1.0 }
+    }
+}
+
+/// The stretch of a lattice that is seen at once.
+#[derive(Clone, Copy)]
+pub(crate) struct Window {
+    pub extent: [Length; 3],
+    pub seamless: [bool; 3],
+    pub step_cells: f64,
+}
+
+/// How one axis repeats.
+#[derive(Clone, Copy, Default)]
+struct Repeat {
+    length: Option<Length>,
+    /// The whole lengths that a drift covers in one loop, if time loops.
+    laps: Option<i64>,
+}
+
+/// The view that a field is being fitted to, and what the user should be told about the fit.
+pub(crate) struct Setting<'a> {
+    pub view: &'a View,
+    pub grid: &'a Grid,
+    pub notes: Vec<String>,
+}
+
+/// The nearest whole number of at least `least`, with the sign of `value`.
+fn whole(value: f64, least: f64) -> Result<i64> {
+    check_position(value)?;
+    Ok(value.abs().round().max(least).copysign(value) as i64)
+}
+
+impl Setting<'_> {
+    pub fn dims(&self) -> usize {
+        self.view.dimensions()
+    }
+
+    /// The layers of a field that fills the view.
+    pub fn layers(&mut self, stack: Stack) -> Result<Vec<Layer>> {
+        let window =
+            Window { extent: self.grid.extent, seamless: self.view.seamless, step_cells: self.grid.step_cells() };
+        let layers = self.layers_in(window, stack)?;
+        layers.iter().try_for_each(|layer| layer.check_reach(self.grid, self.dims()))?;
+        Ok(layers)
+    }
+
+    pub fn layers_in(&mut self, window: Window, stack: Stack) -> Result<Vec<Layer>> {
+        let mut repeats = [Repeat::default(); 3];
+        for (axis, repeat) in repeats.iter_mut().enumerate().take(self.dims()) {
+            *repeat = self.repeat(&window, &stack, axis)?;
+        }
+        let frequencies = std::iter::successors(Some(1.0), |frequency| Some(frequency * stack.lacunarity));
+        let layers = (0..stack.octaves.ceil() as i64)
+            .zip(frequencies)
+            .map(|(k, frequency)| self.layer(&window, &stack, &repeats, k, frequency))
+            .collect::<Result<Vec<_>>>()?;
+
+        let stretches: Vec<_> = (0..self.dims())
+            .map(|axis| (AXIS_NAMES[axis], 1.0 / layers[0].frequency[axis] - 1.0))
+            .filter(|(_, stretch)| stretch.abs() > NOTABLE_CHANGE)
+            .map(|(axis, stretch)| format!("{:+.0}% along {axis}", 100.0 * stretch))
+            .collect();
+        if !stretches.is_empty() {
+            self.notes.push(format!("to repeat, the first octave is stretched by {}", stretches.join(" and ")));
+        }
+        if let Some(clock) = layers[0].clock {
+            self.note_speed("evolve", stack.evolve, (clock.period as f64).copysign(stack.evolve));
+        }
+        Ok(layers)
+    }
+
+    fn repeat(&mut self, window: &Window, stack: &Stack, axis: usize) -> Result<Repeat> {
+        let (extent, period) = (window.extent[axis], stack.period[axis]);
+        let length = match (window.seamless[axis], period > 0.0) {
+            (true, true) => {
+                Some(Length { parts: extent.parts * whole(extent.to_f64() / period, 1.0)? as u64, ..extent })
+            }
+            (true, false) => Some(extent),
+            (false, true) => Some(Length::from_f64(period)),
+            (false, false) => None,
+        };
+        let (drift, name) = (stack.drift.0[axis], stack.drift.1);
+        let Some(seconds) = self.view.loop_seconds.filter(|_| drift != 0.0) else {
+            return Ok(Repeat { length, laps: None });
+        };
+        // The lattice must wrap for the loop to close: no sooner than the window ends, so that no frame repeats itself.
+        let travel = drift * seconds;
+        let length = length.unwrap_or_else(|| {
+            let unit = stack.unit(axis);
+            Length::from_f64((travel.abs() / unit).round().max((extent.to_f64() / unit).ceil()).max(2.0) * unit)
+        });
+        let laps = whole(travel / length.to_f64(), 1.0)?;
+        self.note_speed(&format!("{name} along {}", AXIS_NAMES[axis]), drift, laps as f64 * length.to_f64());
+        Ok(Repeat { length: Some(length), laps: Some(laps) })
+    }
+
+    fn layer(&self, window: &Window, stack: &Stack, repeats: &[Repeat; 3], k: i64, frequency: f64) -> Result<Layer> {
+        let mut layer = Layer {
+            factor: [Factor::ONE; 3],
+            shift: [Fixed::ZERO; 3],
+            period: [0; 3],
+            frequency: [frequency; 3],
+            clock: self.clock(stack.evolve, frequency)?,
+            visibility: 1.0,
+        };
+        for (axis, repeat) in repeats.iter().enumerate().take(self.dims()) {
+            let unit = stack.unit(axis);
+            let factor = if let Some(length) = repeat.length {
+                layer.period[axis] = whole(length.to_f64() * frequency / unit, 1.0)? as u64;
+                layer.frequency[axis] = layer.period[axis] as f64 * unit / length.to_f64();
+                Factor::ratio(layer.period[axis], length.parts, length.cells)
+            } else {
+                let per_cell = if stack.tall_axis == Some(axis) { Factor::INVERSE_SQRT_3 } else { Factor::ONE };
+                per_cell.times(Fixed::from_f64(frequency))
+            };
+            let mut offset = Fixed::from_f64(stack.offset[axis]);
+            let mut shift = Fixed::from_f64(stack.stagger[axis]).times(k + stack.first_stagger);
+            match repeat.laps {
+                Some(laps) => shift = shift + self.round_the_loop(laps).times(layer.period[axis] as i64),
+                None => offset = offset + Fixed::product(self.view.time, stack.drift.0[axis]),
+            }
+            check_position(offset.to_f64() * factor.to_f64())?;
+            layer.factor[axis] = factor;
+            layer.shift[axis] = shift + offset.scaled(factor);
+        }
+        if self.view.band_limit {
+            let pixels_a_cell = 1.0 / (window.step_cells * frequency);
+            layer.visibility = (libm::log2(4.0 * pixels_a_cell) / 3.0).clamp(0.0, 1.0);
+        }
+        Ok(layer)
+    }
+
+    fn clock(&self, evolve: f64, frequency: f64) -> Result<Option<Clock>> {
+        if evolve == 0.0 {
+            return Ok(None);
+        }
+        Ok(Some(if let Some(seconds) = self.view.loop_seconds {
+            // A loop of one keyframe would stand still.
+            let count = whole(evolve * frequency * seconds, 2.0)?;
+            Clock { keyframes: self.round_the_loop(count.signum()).times(count.abs()), period: count.unsigned_abs() }
+        } else {
+            check_position(self.view.time * evolve * frequency)?;
+            let factor = Factor::ONE.times(Fixed::from_f64(frequency));
+            Clock { keyframes: Fixed::product(self.view.time, evolve).scaled(factor), period: 0 }
+        }))
+    }
+
+    /// How far round its current lap, from 0 to 1, a motion is that makes `laps` of them in each loop.
+    fn round_the_loop(&self, laps: i64) -> Fixed {
+        let phase = |seconds| Fixed::from_f64(self.view.time).phase(Fixed::from_f64(seconds));
+        Fixed::new(0, self.view.loop_seconds.map_or(Fixed::ZERO, phase).times(laps).frac())
+    }
+
+    /// The angle by now of a rotation, in radians from 0 to 2π.
+    pub fn angle(&mut self, name: &str, radians_a_second: f64) -> Result<f64> {
+        use std::f64::consts::TAU;
+        let turns = match self.view.loop_seconds {
+            Some(seconds) if radians_a_second != 0.0 => {
+                let laps = whole(radians_a_second * seconds / TAU, 1.0)?;
+                self.note_speed(name, radians_a_second, laps as f64 * TAU);
+                self.round_the_loop(laps)
+            }
+            _ => Fixed::product(self.view.time, radians_a_second).scaled(Factor::INVERSE_TAU),
+        };
+        Ok(turns.frac_f64() * TAU)
+    }
+
+    fn note_speed(&mut self, name: &str, asked: f64, per_loop: f64) {
+        let Some(speed) = self.view.loop_seconds.map(|seconds| per_loop / seconds) else { return };
+        if (speed / asked - 1.0).abs() > NOTABLE_CHANGE {
+            self.notes.push(format!("to close the loop, {name} is {speed:.3} instead of {asked}"));
+        }
+    }
+}

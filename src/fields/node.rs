@@ -1,0 +1,52 @@
+//! A field checked against a view: what the reference evaluates, and what is lowered for the fast backends.
+
+use super::common::{Hash, Octaves, Output};
+use super::fbm::Fbm;
+use super::hex::Hex;
+use super::layers::Layer;
+use super::voronoi::Voronoi;
+use super::worley::Worley;
+use super::worley_q10::WorleyQ10;
+
+/// The parameters that are one field's own.
+#[derive(Clone, Debug)]
+pub(crate) enum Spec {
+    Worley(Worley),
+    Voronoi(Voronoi),
+    WorleyQ10(WorleyQ10),
+    /// `fbm`, `perlin` and `simplex`.
+    Fbm(Fbm),
+    Hex(Hex),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub spec: Spec,
+    pub output: Output,
+    pub hash: Hash,
+    pub seed: i64,
+    pub dims: usize,
+    pub octaves: Octaves,
+    /// Where each octave's lattice lies.
+    pub layers: Vec<Layer>,
+    /// What integer files map to black and white.
+    pub range: [f64; 2],
+    /// What one octave averages, for band-limiting to fade toward. Zero unless an octave is faded.
+    pub mean: [f64; 3],
+}
+
+impl Node {
+    pub fn channels(&self) -> usize {
+        match self.output {
+            Output::Color => 3,
+            Output::ToPoint | Output::Gradient => self.dims,
+            _ => 1,
+        }
+    }
+}
+
+/// Σ weight · frequency, on the axis where that is largest: a gradient's size for a slope of 1 in each octave.
+pub(crate) fn steepness(octaves: Octaves, layers: &[Layer], dims: usize) -> f64 {
+    let along = |axis: usize| octaves.weights().zip(layers).map(|(w, layer)| w * layer.frequency[axis]).sum();
+    (0..dims).map(along).fold(0.0, f64::max)
+}

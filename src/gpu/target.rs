@@ -1,0 +1,87 @@
+//! The texture that a piece is rendered into, and its way back to the host.
+
+use crate::error::{Error, Result};
+use crate::view::Region;
+
+pub(super) struct Target {
+    texture: wgpu::Texture,
+    pub view: wgpu::TextureView,
+    readback: wgpu::Buffer,
+    /// f32s in a texel.
+    texel: usize,
+}
+
+fn texel(channels: usize) -> usize {
+    if channels == 1 { 1 } else { 4 }
+}
+
+/// Slices are stacked in a 2D texture, since OpenGL writes only the first of a 3D one.
+fn extent(piece: Region) -> wgpu::Extent3d {
+    wgpu::Extent3d { width: piece.size[0], height: piece.size[1] * piece.size[2], depth_or_array_layers: 1 }
+}
+
+fn row_bytes(piece: Region, texel: usize) -> u32 {
+    (piece.size[0] * 4 * texel as u32).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
+}
+
+impl Target {
+    pub fn new(device: &wgpu::Device, piece: Region, channels: usize) -> Self {
+        let texel = texel(channels);
+        let texture = device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("noisekiln piece"),
+            size: extent(piece),
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: if texel == 1 { wgpu::TextureFormat::R32Float } else { wgpu::TextureFormat::Rgba32Float },
+            usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC,
+            view_formats: &[],
+        });
+        let readback = device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("noisekiln readback"),
+            size: u64::from(row_bytes(piece, texel)) * u64::from(texture.height()),
+            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
+            mapped_at_creation: false,
+        });
+        Self { view: texture.create_view(&Default::default()), texture, readback, texel }
+    }
+
+    pub fn fits(&self, piece: Region, channels: usize) -> bool {
+        let needed = extent(piece);
+        self.texel == texel(channels) && needed.width <= self.texture.width() && needed.height <= self.texture.height()
+    }
+
+    pub fn record_copy(&self, encoder: &mut wgpu::CommandEncoder, piece: Region) {
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes(piece, self.texel)), ..Default::default() };
+        let to = wgpu::TexelCopyBufferInfo { buffer: &self.readback, layout };
+        encoder.copy_texture_to_buffer(self.texture.as_image_copy(), to, extent(piece));
+    }
+
+    /// A failure to map shows in `read`.
+    pub fn map(&self) {
+        self.readback.map_async(wgpu::MapMode::Read, .., drop);
+    }
+
+    /// Copies a mapped piece to its place among a region's values.
+    pub fn read(&self, piece: Region, region: Region, channels: usize, values: &mut [f32]) -> Result<()> {
+        let mapped = self.readback.get_mapped_range(..).map_err(|error| Error::Gpu(error.to_string()))?;
+        let [x, y, z] = [0, 1, 2].map(|axis| (piece.corner[axis] - region.corner[axis]) as usize);
+        let [width, height, depth] = piece.size.map(|side| side as usize);
+        for (n, row) in mapped.chunks(row_bytes(piece, self.texel) as usize).take(height * depth).enumerate() {
+            let first = ((z + n / height) * region.size[1] as usize + y + n % height) * region.size[0] as usize + x;
+            let (out, row) =
+                (&mut values[first * channels..][..width * channels], bytemuck::cast_slice::<u8, f32>(row));
+            if channels == 1 {
+                out.copy_from_slice(&row[..width]);
+            } else {
+                out.chunks_exact_mut(channels)
+                    .zip(row.chunks_exact(4))
+                    .for_each(|(out, texel)| out.copy_from_slice(&texel[..channels]));
+            }
+        }
+        drop(mapped);
+        self.readback.unmap();
+        Ok(())
+    }
+}

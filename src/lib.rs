@@ -1,0 +1,79 @@
+//! Procedural noise that gives the same answer on the GPU and the CPU, anywhere in an endless world.
+//!
+//! A [`Field`] says what to draw, and a [`View`] where and when. A [`Plan`] is the two checked together, and a
+//! [`Renderer`] draws it.
+//!
+//! ```
+//! use noisekiln::{Backend, Field, Plan, Renderer, View};
+//!
+//! let field = Field::new("worley")?.set("output", "border")?;
+//! let plan = Plan::new(&field, &View::new(256, 256).seed(7))?;
+//! let image = Renderer::new(Backend::Auto)?.render(&plan)?;
+//! assert_eq!(image.values().len(), 256 * 256);
+//! # Ok::<(), noisekiln::Error>(())
+//! ```
+//!
+//! Positions are fixed point, so a sample a billion cells out is as good as one at the origin:
+//!
+//! ```
+//! # use noisekiln::{Backend, Field, Plan, Point, Renderer, View};
+//! let plan = Plan::new(&Field::new("worley")?, &View::default())?;
+//! let mut renderer = Renderer::new(Backend::Cpu)?;
+//! let sample = renderer.sample(&plan, Point::from_cell([1_000_000_000, 0], [0.25, 0.5]))?;
+//! println!("{} from the point of cell {:?}", sample.values()[0], sample.owner());
+//! # Ok::<(), noisekiln::Error>(())
+//! ```
+//!
+//! And any render can be held to the f64 reference, pixel by pixel:
+//!
+//! ```
+//! # use noisekiln::{Backend, Field, Plan, Renderer, View};
+//! let plan = Plan::new(&Field::new("simplex")?, &View::new(64, 64).origin([1e9, -1e9]))?;
+//! assert!(Renderer::new(Backend::Auto)?.verify(&plan)?.passed());
+//! # Ok::<(), noisekiln::Error>(())
+//! ```
+//!
+//! # Features
+//!
+//! All are on by default. With none, the crate has every field on the CPU, and no wgpu.
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `gpu` | the GPU backend |
+//! | `export` | writing PNG and NPY files |
+//! | `cli` | the `noisekiln` command |
+
+mod bench;
+mod cpu;
+mod error;
+#[cfg(feature = "export")]
+mod export;
+mod fields;
+mod fixed;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod hash;
+pub mod hex;
+mod names;
+mod plan;
+pub mod q10;
+mod reference;
+mod render;
+#[cfg(feature = "gpu")]
+mod shader;
+mod tape;
+mod verify;
+mod view;
+
+pub use bench::Speeds;
+pub use error::{Error, Result};
+#[cfg(feature = "export")]
+pub use export::{Export, Exported, Pixel};
+pub use fields::param::{Bounds, Param, ParamKind, Value};
+pub use fields::{Field, FieldInfo, fields};
+#[cfg(feature = "gpu")]
+pub use gpu::{AdapterInfo, adapters};
+pub use plan::Plan;
+pub use render::{Backend, Image, Renderer, RendererBuilder, Sample};
+pub use verify::{PixelError, Verdict, verify_suite};
+pub use view::{Align, Point, View};

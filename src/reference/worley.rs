@@ -1,0 +1,137 @@
+//! `worley`, by definition.
+
+use super::border::border;
+use super::cellular::{Site, for_each_owner, sites};
+use super::lattice::Spot;
+use super::{Channels, Octave, TIE, scalar, unit};
+use crate::fields::common::{Fractal, Hash, Metric, Output};
+use crate::fields::node::Node;
+use crate::fields::worley::{CELL_STREAM, OCTAVE_SEED_STEP, SMOOTH_POINTS, Worley};
+use crate::hash::{mix64, modern};
+
+pub(super) fn octave(node: &Node, worley: &Worley, spot: &Spot) -> Octave {
+    let needs = |sites: &[Site]| match node.output {
+        Output::F2 | Output::Edge | Output::Gap => sites[1].distance,
+        Output::F3 => sites[2].distance,
+        Output::Smooth => sites[0].distance + worley.smoothness,
+        // Moving by b changes a distance, in any of the metrics, by at most b · √3.
+        Output::Border => sites[0].distance + 3.5 * border(worley.metric, &sites[0], sites),
+        _ => sites[0].distance,
+    };
+    let sites = sites(spot, worley.search, worley.metric, |offset| to_point(node, worley, spot, offset), needs);
+    from_sites(node, worley, spot, &sites)
+}
+
+fn classic_streams(node: &Node, spot: &Spot, offset: [i64; 3]) -> [f64; 3] {
+    let [x, y, _] = spot.wrapped(offset);
+    mix64(x, y, node.seed.wrapping_add(spot.k as i64 * OCTAVE_SEED_STEP)).map(unit)
+}
+
+fn to_point(node: &Node, worley: &Worley, spot: &Spot, offset: [i64; 3]) -> [f64; 3] {
+    let random = match node.hash {
+        Hash::Classic => classic_streams(node, spot, offset),
+        Hash::Modern => spot.evolved(offset, |key| [0, 1, 2].map(|n| unit(modern::stream(key, n)))),
+    };
+    let along = |axis: usize| offset[axis] as f64 + 0.5 + worley.jitter * (random[axis] - 0.5) - spot.frac()[axis];
+    [along(0), along(1), if node.dims == 3 { along(2) } else { 0.0 }]
+}
+
+fn from_sites(node: &Node, worley: &Worley, spot: &Spot, sites: &[Site]) -> Octave {
+    let [f1, f2, f3] = [0, 1, 2].map(|n| sites[n].distance);
+    for_each_owner(spot, sites, |owner| {
+        let value = match node.output {
+            Output::ToPoint => return vec![owner.to],
+            Output::Gradient => return slopes(worley.metric, spot, owner),
+            Output::F1 => f1,
+            Output::F2 => f2,
+            Output::F3 => f3,
+            Output::Edge => (f2 * f2 - f1 * f1).sqrt(),
+            Output::Gap => f2 - f1,
+            Output::Border => border(worley.metric, owner, sites),
+            Output::Smooth => smooth(worley.smoothness, &sites[..SMOOTH_POINTS]),
+            _ if node.hash == Hash::Classic && worley.variant == 0 => classic_streams(node, spot, owner.offset)[2],
+            _ => unit(modern::stream(spot.key(owner.offset), CELL_STREAM + worley.variant)),
+        };
+        let top = node.range[1];
+        let folded = (2.0 * value - top).abs().min(top);
+        vec![scalar(match worley.fractal {
+            Fractal::Plain => value,
+            Fractal::Ridged => top - folded,
+            Fractal::Billow => folded,
+        })]
+    })
+}
+
+/// The least of Σ wᵢdᵢ + (width / 2)(Σ wᵢ² − 1) over weights that sum to 1: for two points, the quadratic smooth minimum.
+fn smooth(width: f64, sites: &[Site]) -> f64 {
+    let level_of = |count: usize| (width + sites[..count].iter().map(|site| site.distance).sum::<f64>()) / count as f64;
+    let level = (1..=sites.len()).map(level_of).fold(f64::INFINITY, f64::min);
+    let term = |site: &Site| {
+        let weight = (level - site.distance).max(0.0) / width;
+        weight * site.distance + width / 2.0 * weight * weight
+    };
+    (sites.iter().map(term).sum::<f64>() - width / 2.0).max(0.0)
+}
+
+/// The gradient of the distance to a site, and on a crease of the metric those of its other sides.
+fn slopes(metric: Metric, spot: &Spot, site: &Site) -> Vec<Channels> {
+    let away = site.to.map(|to| -to);
+    let signs = |axis: usize| {
+        let sign = if site.to[axis] < 0.0 { 1.0 } else { -1.0 };
+        match axis < spot.dims {
+            true if away[axis].abs() <= TIE => vec![sign, -sign],
+            true => vec![sign],
+            false => vec![0.0],
+        }
+    };
+    let mut slopes = Vec::new();
+    match metric {
+        Metric::Euclidean => slopes.push(away.map(|d| if site.distance > 0.0 { d / site.distance } else { 0.0 })),
+        Metric::Manhattan => {
+            for x in signs(0) {
+                signs(1).into_iter().for_each(|y| slopes.extend(signs(2).into_iter().map(|z| [x, y, z])));
+            }
+        }
+        Metric::Chebyshev => {
+            let mut axes: Vec<_> = (0..spot.dims).filter(|&axis| away[axis].abs() >= site.distance - TIE).collect();
+            axes.sort_by(|&a, &b| away[b].abs().total_cmp(&away[a].abs()));
+            for axis in axes {
+                slopes
+                    .extend(signs(axis).into_iter().map(|sign| [0, 1, 2].map(|c| if c == axis { sign } else { 0.0 })));
+            }
+        }
+    }
+    slopes.into_iter().map(|slope| [0, 1, 2].map(|axis| slope[axis] * spot.layer.frequency[axis])).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::cellular::sites_within;
+    use super::*;
+    use crate::fields::node::Spec;
+    use crate::{Field, Plan, View};
+
+    #[test]
+    fn an_exact_search_equals_brute_force() {
+        let outputs = Field::new("worley").unwrap().info().outputs();
+        for (view, samples) in [(View::new(64, 64), 300), (View::new(64, 64).depth(64), 40)] {
+            for (&output, &metric) in outputs.iter().flat_map(|o| Metric::NAMES.iter().map(move |m| (o, m))) {
+                for jitter in ["1", "0.6", "0"] {
+                    let settings = [("output", output), ("metric", metric), ("jitter", jitter), ("smoothness", "1")];
+                    let field = Field::new("worley").unwrap().set("search", "exact").unwrap();
+                    let field =
+                        settings.iter().try_fold(field, |field, &(name, value)| field.set(name, value)).unwrap();
+                    let plan = Plan::new(&field, &view.clone().scale(151.7).origin([-70.3, -3.1])).unwrap();
+                    let Spec::Worley(worley) = &plan.node.spec else { panic!() };
+                    for n in 0..samples {
+                        let spot = super::super::spot(&plan.node, &plan.grid, plan.grid.region.pixel(n * 13), 0);
+                        let all = sites_within(&spot, 5, worley.metric, |at| to_point(&plan.node, worley, &spot, at));
+                        let (got, want) =
+                            (octave(&plan.node, worley, &spot), from_sites(&plan.node, worley, &spot, &all));
+                        assert_eq!(got.values[0], want.values[0], "{field}, sample {n}");
+                    }
+                }
+            }
+        }
+    }
+}

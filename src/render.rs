@@ -1,0 +1,266 @@
+//! Chooses a backend, and drives it.
+
+use std::fmt;
+
+use crate::error::{Error, Result, refuse};
+#[cfg(feature = "gpu")]
+use crate::gpu::{AdapterInfo, Gpu};
+use crate::names::named_enum;
+use crate::plan::Plan;
+use crate::view::{Point, Region};
+use crate::{cpu, reference};
+
+const MAX_THREADS: usize = 1024;
+
+named_enum! {
+    /// What does the rendering.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Backend as "backend" {
+        /// A hardware GPU if there is one, and otherwise the CPU.
+        #[default]
+        Auto = "auto",
+        /// A compute kernel, on a software adapter if there is no other. It never falls back to the CPU backend.
+        Gpu = "gpu",
+        /// SIMD kernels on all cores. The bytes are the same for any thread count and instruction set.
+        Cpu = "cpu",
+        /// The slow f64 definition that the others are held to.
+        Reference = "reference",
+    }
+}
+
+/// Options for a [`Renderer`].
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct RendererBuilder {
+    backend: Backend,
+    adapter: Option<String>,
+    threads: Option<usize>,
+}
+
+impl RendererBuilder {
+    /// Sets the backend.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// Takes the GPU adapter whose description contains this text, ignoring case, even if it is a software one.
+    pub fn adapter(self, name: impl Into<String>) -> Self {
+        Self { adapter: Some(name.into()), ..self }
+    }
+
+    /// Uses this many threads of its own, instead of rayon's shared pool.
+    pub fn threads(self, count: usize) -> Self {
+        Self { threads: Some(count), ..self }
+    }
+
+    /// Opens the backend.
+    pub fn build(self) -> Result<Renderer> {
+        if let Some(count) = self.threads.filter(|count| !(1..=MAX_THREADS).contains(count)) {
+            refuse!("threads must be from 1 to {MAX_THREADS}, not {count}");
+        }
+        let engine = match (self.backend, self.adapter.as_deref()) {
+            (Backend::Auto, None) => match Engine::gpu(None, true) {
+                Err(Error::NoAdapter(_)) => Engine::Cpu(cpu::Level::new()),
+                opened => opened?,
+            },
+            (Backend::Auto | Backend::Gpu, name) => Engine::gpu(name, false)?,
+            (backend, Some(_)) => refuse!("an adapter is for the gpu backend, not {backend}"),
+            (Backend::Cpu, None) => Engine::Cpu(cpu::Level::new()),
+            (Backend::Reference, None) => Engine::Reference,
+        };
+        let pool = self.threads.map(|count| rayon::ThreadPoolBuilder::new().num_threads(count).build()).transpose();
+        let pool = pool.map_err(|error| Error::Resources(format!("cannot start threads: {error}")))?;
+        Ok(Renderer { engine, threads: Threads(pool) })
+    }
+}
+
+pub(crate) enum Engine {
+    #[cfg(feature = "gpu")]
+    Gpu(Box<Gpu>),
+    Cpu(cpu::Level),
+    Reference,
+}
+
+impl Engine {
+    #[cfg(feature = "gpu")]
+    fn gpu(name: Option<&str>, hardware_only: bool) -> Result<Self> {
+        Ok(Self::Gpu(Box::new(Gpu::open(name, hardware_only)?)))
+    }
+
+    #[cfg(not(feature = "gpu"))]
+    fn gpu(_: Option<&str>, _: bool) -> Result<Self> {
+        Err(Error::NoAdapter("noisekiln was built without its `gpu` feature".into()))
+    }
+}
+
+/// A pool of the renderer's own, or rayon's shared one.
+pub(crate) struct Threads(Option<rayon::ThreadPool>);
+
+impl Threads {
+    pub fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match &self.0 {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+}
+
+/// An open backend. Keep it: it holds the device and its compiled kernels.
+///
+/// Its `Display` names the backend, or the adapter.
+pub struct Renderer {
+    pub(crate) engine: Engine,
+    pub(crate) threads: Threads,
+}
+
+impl Renderer {
+    /// Opens a backend with the default options.
+    pub fn new(backend: Backend) -> Result<Self> {
+        Self::builder().backend(backend).build()
+    }
+
+    /// Starts choosing options.
+    pub fn builder() -> RendererBuilder {
+        RendererBuilder::default()
+    }
+
+    /// The backend in use, which is never [`Backend::Auto`].
+    pub fn backend(&self) -> Backend {
+        match self.engine {
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(_) => Backend::Gpu,
+            Engine::Cpu(_) => Backend::Cpu,
+            Engine::Reference => Backend::Reference,
+        }
+    }
+
+    /// The GPU backend's adapter.
+    #[cfg(feature = "gpu")]
+    pub fn adapter(&self) -> Option<&AdapterInfo> {
+        if let Engine::Gpu(gpu) = &self.engine { Some(&gpu.info) } else { None }
+    }
+
+    /// Renders into a new image, of at most 2³² pixels.
+    pub fn render(&mut self, plan: &Plan) -> Result<Image> {
+        plan.check_pixels("an image in memory", 32)?;
+        let mut values = allocate(plan.grid.region, plan.channels())?;
+        self.render_into(plan, &mut values)?;
+        Ok(Image { size: plan.size(), channels: plan.channels(), values })
+    }
+
+    /// Renders into a slice of exactly width × height × depth × channels values, laid out as an [`Image`]'s are.
+    pub fn render_into(&mut self, plan: &Plan, values: &mut [f32]) -> Result<()> {
+        plan.check_len(values.len())?;
+        self.render_region(plan, plan.grid.region, values)
+    }
+
+    /// The field at one position. The view gives the seed, the time and any tiling; its origin and crop do not count.
+    pub fn sample(&mut self, plan: &Plan, at: impl Into<Point>) -> Result<Sample> {
+        let plan = plan.at(at.into())?;
+        let owner = reference::owner(&plan.node, &plan.grid, [0; 3]);
+        let mut sample = Sample { values: [0.0; 3], channels: plan.channels(), owner };
+        self.render_into(&plan, &mut sample.values[..plan.channels()])?;
+        Ok(sample)
+    }
+
+    pub(crate) fn render_region(&mut self, plan: &Plan, region: Region, values: &mut [f32]) -> Result<()> {
+        match self.engine {
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(ref mut gpu) => gpu.render(&plan.tape, region, values)?,
+            Engine::Cpu(level) => self.threads.run(|| cpu::render(level, &plan.tape, region, values)),
+            Engine::Reference => self.threads.run(|| reference::render(&plan.node, &plan.grid, region, values)),
+        }
+        Ok(())
+    }
+
+    /// Renders in memory order, a strip of about `pixels` at a time, so that memory does not grow with the height.
+    pub(crate) fn render_strips(
+        &mut self,
+        plan: &Plan,
+        pixels: u32,
+        mut take: impl FnMut(&Threads, Region, &[f32]) -> Result<()>,
+    ) -> Result<()> {
+        let mut values = Vec::new();
+        for strip in plan.grid.region.strips(pixels) {
+            values.resize(strip.pixels() as usize * plan.channels(), 0.0);
+            self.render_region(plan, strip, &mut values)?;
+            take(&self.threads, strip, &values)?;
+        }
+        Ok(())
+    }
+}
+
+/// Zeros for a region, or an error if the system cannot spare them.
+pub(crate) fn allocate(region: Region, channels: usize) -> Result<Vec<f32>> {
+    let len = region.pixels() * channels as u64;
+    let values = usize::try_from(len).ok().and_then(|len| bytemuck::try_zeroed_vec(len).ok());
+    values.ok_or_else(|| Error::Resources(format!("cannot allocate {} MiB for the image", len >> 18)))
+}
+
+impl fmt::Display for Renderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.engine {
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(gpu) => write!(f, "gpu {}", gpu.info),
+            _ => self.backend().fmt(f),
+        }
+    }
+}
+
+impl fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Renderer({self})")
+    }
+}
+
+/// Rendered values: slice by slice, row by row from the top, with a pixel's channels together.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    size: [u32; 3],
+    channels: usize,
+    values: Vec<f32>,
+}
+
+impl Image {
+    /// Width, height and depth.
+    pub fn size(&self) -> [u32; 3] {
+        self.size
+    }
+
+    /// The number of values for each pixel.
+    pub fn channels(&self) -> usize {
+        self.channels
+    }
+
+    /// All the values.
+    pub fn values(&self) -> &[f32] {
+        &self.values
+    }
+
+    /// All the values, without a copy.
+    pub fn into_values(self) -> Vec<f32> {
+        self.values
+    }
+}
+
+/// A field at one position.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sample {
+    values: [f32; 3],
+    channels: usize,
+    owner: Option<[i64; 3]>,
+}
+
+impl Sample {
+    /// A value for each channel.
+    pub fn values(&self) -> &[f32] {
+        &self.values[..self.channels]
+    }
+
+    /// For a cellular field, the cell whose point is nearest in the first octave; for `hex`, the axial id.
+    /// In 2D the third number is 0. It is the same on every backend, and is not wrapped where the field repeats.
+    pub fn owner(&self) -> Option<[i64; 3]> {
+        self.owner
+    }
+}

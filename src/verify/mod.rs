@@ -1,0 +1,116 @@
+//! Holds a backend's pixels to the reference.
+
+mod suite;
+
+use rayon::prelude::*;
+
+pub use self::suite::verify_suite;
+use crate::error::Result;
+use crate::plan::Plan;
+use crate::reference;
+use crate::render::Renderer;
+use crate::view::Region;
+
+/// How a render compares with the reference.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The pixel that used the largest share of its tolerance.
+    pub worst: PixelError,
+    /// The number of pixels beyond their tolerance.
+    pub failures: u64,
+    /// Each pixel's error over its tolerance, in the image's order. Over 1 is a failure.
+    pub shares: Vec<f32>,
+}
+
+/// One pixel against the reference.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct PixelError {
+    /// Its x, y and z in the whole image.
+    pub pixel: [u32; 3],
+    /// Its worst channel.
+    pub channel: usize,
+    /// What the backend gave there.
+    pub got: f32,
+    /// The nearest value that the reference allows.
+    pub want: f64,
+    /// |got − want| / max(1, |want|), or infinity for NaN.
+    pub error: f64,
+    /// The largest error that passes.
+    pub tolerance: f64,
+}
+
+impl PixelError {
+    /// The error over the tolerance: over 1 is a failure.
+    pub fn share(&self) -> f64 {
+        match self.error {
+            0.0 => 0.0,
+            f64::INFINITY => f64::INFINITY,
+            error => error / self.tolerance,
+        }
+    }
+}
+
+impl Verdict {
+    /// Whether every pixel is within its tolerance.
+    pub fn passed(&self) -> bool {
+        self.failures == 0
+    }
+
+    fn new(plan: &Plan) -> Result<Self> {
+        plan.check_pixels("a verification", 28)?;
+        Ok(Self { worst: PixelError::default(), failures: 0, shares: Vec::new() })
+    }
+
+    fn judge(&mut self, plan: &Plan, strip: Region, values: &[f32]) {
+        let judge = |(n, got): (usize, &[f32])| {
+            let pixel = strip.pixel(n);
+            let expected = reference::expect(&plan.node, &plan.grid, pixel);
+            let (miss, tolerance) = (expected.miss(got), expected.tolerance);
+            PixelError {
+                pixel,
+                channel: miss.channel,
+                got: got[miss.channel],
+                want: miss.want,
+                error: miss.error,
+                tolerance,
+            }
+        };
+        for pixel in values.par_chunks(plan.channels()).enumerate().map(judge).collect::<Vec<_>>() {
+            if self.shares.is_empty() || pixel.share() > self.worst.share() {
+                self.worst = pixel;
+            }
+            self.failures += u64::from(pixel.share() > 1.0);
+            self.shares.push(pixel.share() as f32);
+        }
+    }
+}
+
+const STRIP_PIXELS: u32 = 1 << 18;
+
+impl Renderer {
+    /// Renders a plan of at most 2²⁸ pixels, and holds every pixel to the reference.
+    pub fn verify(&mut self, plan: &Plan) -> Result<Verdict> {
+        let mut verdict = Verdict::new(plan)?;
+        self.render_strips(plan, STRIP_PIXELS, |threads, strip, values| {
+            threads.run(|| verdict.judge(plan, strip, values));
+            Ok(())
+        })?;
+        Ok(verdict)
+    }
+}
+
+impl Plan {
+    /// Holds values from anywhere, laid out as an [`Image`](crate::Image)'s are, to the reference.
+    pub fn verify(&self, mut values: &[f32]) -> Result<Verdict> {
+        self.check_len(values.len())?;
+        let mut verdict = Verdict::new(self)?;
+        for strip in self.grid.region.strips(STRIP_PIXELS) {
+            let (these, rest) = values.split_at(strip.pixels() as usize * self.channels());
+            verdict.judge(self, strip, these);
+            values = rest;
+        }
+        Ok(verdict)
+    }
+}

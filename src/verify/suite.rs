@@ -1,0 +1,54 @@
+//! The cases that qualify a GPU, a driver or a processor.
+
+use crate::fields::{Field, fields};
+use crate::view::View;
+
+/// What is beyond each field's plain outputs. Compiling a kernel is most of a case's time, so each line tries several
+/// things at once. Besides parameters, a line can ask for a `3d`, `seamless`, `loop` or `band-limit` view.
+const EXTRAS: &[&str] = &[
+    "worley output=f2 search=exact octaves=16",
+    "worley output=cell variant=3 octaves=3.5 lacunarity=2.7 jitter=0.6 seamless band-limit",
+    "worley output=border metric=manhattan octaves=2 fractal=billow hash=modern",
+    "worley output=gradient metric=chebyshev evolve=0.7 period=5,3 loop",
+    "worley output=f3 metric=manhattan 3d seamless",
+    "worley output=border metric=chebyshev 3d",
+    "worley output=to_point evolve=-2 3d",
+    "voronoi search=exact hash=modern palette_c=16,-3,0.5 palette_offset=-15.3 edge_width=0.001 seamless loop",
+    "worley-q10 output=f3 search=exact hash=modern seamless band-limit",
+    "fbm octaves=16 hurst=0 contrast=32",
+    "fbm output=gradient fade=quintic fractal=ridged evolve=1.5 3d loop",
+    "perlin octaves=4.5 lacunarity=1.9 gain=0.6 fade=cubic fractal=billow drift=0,-1 evolve=0.3 seamless loop band-limit",
+    "perlin output=gradient octaves=2 3d seamless",
+    "simplex octaves=5 fractal=ridged evolve=1 seamless band-limit",
+    "simplex output=gradient octaves=2 drift=1,2,3 3d loop",
+    "hex orientation=flat vary=true noise_scale=7.3 hash=modern seamless loop band-limit",
+    "hex output=noise orientation=flat vary=true noise_scale=32 speed=-3",
+];
+
+/// Every field and output, near the origin and far from it, with large cells and tiny ones.
+pub fn verify_suite() -> Vec<(Field, View)> {
+    let outputs =
+        fields().iter().flat_map(|info| info.outputs().iter().map(|output| format!("{} output={output}", info.name)));
+    let lines = outputs.chain(EXTRAS.iter().map(|&line| line.to_owned()));
+    lines.flat_map(|line| cases(&line)).collect()
+}
+
+fn cases(line: &str) -> [(Field, View); 4] {
+    let words: Vec<_> = line.split(' ').collect();
+    let mut settings = words.iter().filter_map(|word| word.split_once('='));
+    let field =
+        Field::new(words[0]).and_then(|field| settings.try_fold(field, |field, (name, value)| field.set(name, value)));
+    let field = field.expect("a test builds the suite");
+
+    let (near, far) = (([-1.3, -0.6, -0.1], 0.75, 42), ([1e9 + 0.3, -1e9, 1e9], 1e6 + 0.1, -7));
+    [(near, 2.75), (far, 0.9), (near, 411.0), (far, 39.3)].map(|(([x, y, z], time, seed), scale)| {
+        let mut view = View::new(67, 35).scale(scale).origin([x, y]).time(time).seed(seed);
+        if words.contains(&"3d") {
+            view = view.size(45, 19).depth(3).origin([x, y, z]);
+        }
+        if words.contains(&"loop") {
+            view = view.looping(7.5);
+        }
+        (field.clone(), view.seamless([words.contains(&"seamless"); 3]).band_limit(words.contains(&"band-limit")))
+    })
+}
