@@ -22,18 +22,20 @@ fn slice_point(octave: Octave, spot: Spot, offset: vec2<i32>, sweep: Sweep) -> v
     let front = lattice_point(octave, neighbour(octave, spot.cell, vec3(offset, 0)), sweep);
     if DIMS == 2 {
         return front;
+    } else {
+        let w = weights(spot.within.z, sweep.slope_axis == 2);
+        return front * w.xxz + lattice_point(octave, neighbour(octave, spot.cell, vec3(offset, 1)), sweep) * w.yyw;
     }
-    let w = weights(spot.within.z, sweep.slope_axis == 2);
-    return front * w.xxz + lattice_point(octave, neighbour(octave, spot.cell, vec3(offset, 1)), sweep) * w.yyw;
 }
 
 // A lattice line's value, and its slope in y.
 fn along_line(left: vec3<f32>, right: vec3<f32>, w: vec4<f32>) -> vec2<f32> {
     if !SLOPED {
         return vec2(left.x * w.x + right.x * w.y, 0.0);
+    } else {
+        let level = select(0.0, left.z * w.x + right.z * w.y, DIMS == 3);
+        return vec2(left.x * w.z + right.x * w.w + level, left.y * w.x + right.y * w.y);
     }
-    let level = select(0.0, left.z * w.x + right.z * w.y, DIMS == 3);
-    return vec2(left.x * w.z + right.x * w.w + level, left.y * w.x + right.y * w.y);
 }
 
 fn between(corners: mat4x3<f32>, within: vec3<f32>, sweep: Sweep) -> f32 {

@@ -21,8 +21,6 @@ struct Octave {
     classic_seed: U64,
     modern_seed: U64,
     weight: vec3<f32>,
-    // Whether the cells are large enough for the grid form.
-    cached: u32,
 }
 
 struct Numbers {
@@ -45,6 +43,8 @@ struct Block {
     // Tiles lie on the whole image's grid, so the first may start before the piece being rendered.
     skip: vec2<u32>,
     size: vec2<u32>,
+    // How many octaves, from the first, have cells large enough for the grid form.
+    cached: u32,
     numbers: Numbers,
     octaves: array<Octave, 16>,
 }
@@ -79,12 +79,13 @@ fn spot_at(octave: Octave, pixel: vec3<u32>) -> Spot {
 fn wrap(index: U64, axis: Axis) -> U64 {
     if !WRAPS {
         return index;
+    } else {
+        let quotient = u32((f32(index.y) * 0x1p32f + f32(index.x)) * axis.inverse_period);
+        var rest = sub_long(index, mul_long(axis.period, U64(quotient, 0u)));
+        rest = select(rest, add_long(rest, axis.period), bitcast<i32>(rest.y) < 0);
+        let less = sub_long(rest, axis.period);
+        return select(less, rest, bitcast<i32>(less.y) < 0);
     }
-    let quotient = u32((f32(index.y) * 0x1p32f + f32(index.x)) * axis.inverse_period);
-    var rest = sub_long(index, mul_long(axis.period, U64(quotient, 0u)));
-    rest = select(rest, add_long(rest, axis.period), bitcast<i32>(rest.y) < 0);
-    let less = sub_long(rest, axis.period);
-    return select(less, rest, bitcast<i32>(less.y) < 0);
 }
 
 // The indices by which a nearby cell is hashed.
@@ -101,10 +102,11 @@ fn evolved(octave: Octave, cell: Cell, lattice: u32) -> vec3<f32> {
     let key = modern_key(cell, octave.modern_seed);
     if !EVOLVES {
         return draw(key, lattice);
+    } else {
+        let frac = octave.keyframes.frac + stream(key, 0xFFFFFFFFu);
+        let keys = select(octave.keyframes.keys.xy, octave.keyframes.keys.yz, frac < octave.keyframes.frac);
+        let t = centred(frac);
+        let eased = t * (1.5 - 2.0 * t * t);
+        return draw(key ^ keys.x, lattice) * (0.5 - eased) + draw(key ^ keys.y, lattice) * (0.5 + eased);
     }
-    let frac = octave.keyframes.frac + stream(key, 0xFFFFFFFFu);
-    let keys = select(octave.keyframes.keys.xy, octave.keyframes.keys.yz, frac < octave.keyframes.frac);
-    let t = centred(frac);
-    let eased = t * (1.5 - 2.0 * t * t);
-    return draw(key ^ keys.x, lattice) * (0.5 - eased) + draw(key ^ keys.y, lattice) * (0.5 + eased);
 }

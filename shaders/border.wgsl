@@ -5,10 +5,14 @@ fn to_bisector(to: vec3<f32>, apart: vec3<f32>) -> f32 {
     if METRIC == METRIC_EUCLIDEAN {
         let gap = sqrt(max(dot(apart, apart), 1e-30));
         return dot(to, apart) / gap + 0.5 * gap;
-    }
-    if METRIC == METRIC_CHEBYSHEV {
+    } else if METRIC == METRIC_CHEBYSHEV {
         return to_pyramids(to, apart);
+    } else {
+        return to_facets(to, apart);
     }
+}
+
+fn to_facets(to: vec3<f32>, apart: vec3<f32>) -> f32 {
     let middle = to + 0.5 * apart;
     let x = select(-middle, middle, apart < vec3(0.0));
     let most = 0.5 * abs(apart);

@@ -3,9 +3,9 @@
 
 // Beyond any real distance.
 const FAR = 1e9;
+const LAYERS = select(1, 3, DIMS == 3);
 // Added to a radius before anything outside it is skipped, to cover rounding.
 const SLACK = 1e-4;
-const LAYERS = select(1, 3, DIMS == 3);
 // 1 on each axis that the field has.
 const AXES = vec3(1, 1, DIMS - 2);
 
@@ -31,9 +31,10 @@ fn key_of(to: vec3<f32>) -> f32 {
     // y comes last, so that the rows of a column share the rest.
     if METRIC == METRIC_EUCLIDEAN {
         return to.y * to.y + select(to.x * to.x, to.x * to.x + to.z * to.z, DIMS == 3);
+    } else {
+        let along = abs(to);
+        return select(max(max(along.x, along.z), along.y), along.x + along.z + along.y, METRIC == METRIC_MANHATTAN);
     }
-    let along = abs(to);
-    return select(max(max(along.x, along.z), along.y), along.x + along.z + along.y, METRIC == METRIC_MANHATTAN);
 }
 
 fn distance_of(key: f32) -> f32 {
@@ -56,13 +57,15 @@ fn to_owner(nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
 // `to` is the vector to the site, or FAR along y for one that this pixel must ignore.
 fn visit(so_far: Nearest, stage: i32, site: Site, to: vec3<f32>, within: vec3<f32>) -> Nearest {
     var nearest = so_far;
-    if stage == FIND_BORDER {
-        // Measured from the cells' common side, two points that nearly touch subtract exactly.
-        let half = 0.5 * (site.cell - nearest.owner.cell);
-        let apart = (site.point + half) - (nearest.owner.point - half);
-        let ignored = all(half == vec3(0.0)) | (to.y > 0.5 * FAR);
-        nearest.border = min(nearest.border, select(max(to_bisector(to_owner(nearest, within), apart), 0.0), FAR, ignored));
-        return nearest;
+    if OUTPUT == OUTPUT_BORDER {
+        if stage == FIND_BORDER {
+            // Measured from the cells' common side, two points that nearly touch subtract exactly.
+            let half = 0.5 * (site.cell - nearest.owner.cell);
+            let apart = (site.point + half) - (nearest.owner.point - half);
+            let border = max(to_bisector(to_owner(nearest, within), apart), 0.0);
+            nearest.border = min(nearest.border, select(border, FAR, all(half == vec3(0.0)) | (to.y > 0.5 * FAR)));
+            return nearest;
+        }
     }
     var key = key_of(to);
     let wins = key < nearest.keys[0];
@@ -112,11 +115,14 @@ fn visit_hashed(nearest: Nearest, stage: i32, octave: Octave, spot: Spot, offset
 
 fn search_point(so_far: Nearest, stage: i32, octave: Octave, spot: Spot) -> Nearest {
     var nearest = so_far;
-    for (var line = 0u; line < u32(3 * LAYERS); line++) {
+    var line = 0u;
+    loop {
         let layer = select(0u, line / 3u, DIMS == 3);
         for (var n = 0; n < SIDE; n++) {
             nearest = visit_hashed(nearest, stage, octave, spot, vec3(n, i32(line - 3u * layer), i32(layer)) - AXES);
         }
+        line++;
+        if line >= u32(3 * LAYERS) { break; }
     }
     if SEARCH == SEARCH_EXACT {
         // One flat loop over the box of cells in reach: llvmpipe allows an invocation only 65535 iterations in all.
@@ -150,19 +156,28 @@ fn field_point(octave: Octave, pixel: vec3<u32>) -> vec3<f32> {
 fn search_column(so_far: array<Nearest, ROWS>, stage: i32, size: vec2<i32>, walk: Walk, z: f32) -> array<Nearest, ROWS> {
     var nearest = so_far;
     let x = within_cell(walk.x);
-    for (var layer = 0; layer < LAYERS; layer++) {
-        for (var line = walk.rows[0]; line < walk.rows[ROWS - 1] + 3; line++) {
+    var layer = 0;
+    var line = walk.rows[0];
+    loop {
+        var sites: array<vec4<f32>, SIDE>;
+        for (var n = 0; n < SIDE; n++) {
+            sites[n] = load_cell((layer * size.y + line) * size.x + walk.column + n);
+        }
+        for (var r = 0; r < ROWS; r++) {
+            let within = vec3(x, within_cell(walk.ys[r]), z);
+            let down = f32(line - 1 - walk.rows[r]);
+            let y = select(FAR, down - within.y, abs(down) < 1.5);
             for (var n = 0; n < SIDE; n++) {
-                let words = load_cell((layer * size.y + line) * size.x + walk.column + n);
-                let point = vec3(words.xy, select(0.0, words.z, DIMS == 3));
-                for (var r = 0; r < ROWS; r++) {
-                    let within = vec3(x, within_cell(walk.ys[r]), z);
-                    let cell = vec3<f32>(vec3(n, line - walk.rows[r], layer) - AXES);
-                    let centre = cell - within;
-                    let to = vec3(centre.x, select(FAR, centre.y, abs(cell.y) < 1.5), centre.z) + point;
-                    nearest[r] = visit(nearest[r], stage, Site(cell, point, words[DIMS]), to, within);
-                }
+                let cell = vec3(f32(n - 1), down, f32(layer - AXES.z));
+                let site = Site(cell, vec3(sites[n].xy, select(0.0, sites[n].z, DIMS == 3)), sites[n][DIMS]);
+                nearest[r] = visit(nearest[r], stage, site, vec3(cell.x - x, y, cell.z - z) + site.point, within);
             }
+        }
+        let finished = line == walk.rows[ROWS - 1] + 2;
+        if finished & (layer == LAYERS - 1) { break; }
+        line = select(line + 1, walk.rows[0], finished);
+        if DIMS == 3 {
+            layer += i32(finished);
         }
     }
     return nearest;
@@ -172,13 +187,17 @@ fn field_column(octave: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
     let extent = extent_of(octave, corner);
     let size = extent.last + 3;
     workgroupBarrier();
-    for (var n = lane; n < u32(size.x * size.y * LAYERS); n += LANES) {
+    let count = u32(size.x * size.y * LAYERS);
+    var n = lane;
+    loop {
         let cell = neighbour(octave, extent.first.cell, cell_in_box(n, vec2<u32>(size)) - AXES);
         var words = vec4(cell_point(octave, cell), 0.0);
         if TAGGED {
             words[DIMS] = cell_tag(octave, cell);
         }
-        store_cell(n, words);
+        store_cell(n, count, words);
+        n += LANES;
+        if n >= count { break; }
     }
     workgroupBarrier();
 

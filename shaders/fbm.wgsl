@@ -10,19 +10,20 @@ fn draw(key: u32, lattice: u32) -> vec3<f32> {
     let bits = stream(key, lattice);
     if !SLOPED {
         return vec3(centred(bits), 0.0, 0.0);
-    }
-    if DIMS == 2 {
+    } else if DIMS == 2 {
         return vec3(cos_sin(bits), 0.0);
+    } else {
+        let z = 2.0 * centred((bits << 16u) | 0x8000u);
+        return vec3(cos_sin(bits & 0xFFFF0000u) * sqrt((1.0 - z) * (1.0 + z)), z);
     }
-    let z = 2.0 * centred((bits << 16u) | 0x8000u);
-    return vec3(cos_sin(bits & 0xFFFF0000u) * sqrt((1.0 - z) * (1.0 + z)), z);
 }
 
 fn lattice_point(octave: Octave, cell: Cell, sweep: Sweep) -> vec3<f32> {
     if HASH == HASH_MODERN {
         return evolved(octave, cell, sweep.lattice);
+    } else {
+        return vec3(centred(mix_streams(cell.x, cell.y, octave.classic_seed).x), 0.0, 0.0);
     }
-    return vec3(centred(mix_streams(cell.x, cell.y, octave.classic_seed).x), 0.0, 0.0);
 }
 
 fn nth_sweep(n: u32) -> Sweep {
@@ -43,33 +44,45 @@ fn lattice_of(whole: Octave, sweep: Sweep) -> Octave {
     return octave;
 }
 
-// `noise` has the slope in xyz and the value in w.
-fn add_sweep(noise: vec4<f32>, sweep: Sweep, value: f32) -> vec4<f32> {
-    return noise + select(vec4(0.0), vec4(value), vec4(0, 1, 2, NO_SLOPE) == vec4(sweep.slope_axis));
+// The value, then for a gradient the slope along each axis.
+alias Noise = array<f32, PARTS>;
+
+fn add_sweep(so_far: Noise, sweep: Sweep, value: f32) -> Noise {
+    var noise = so_far;
+    for (var n = 0; n < PARTS; n++) {
+        noise[n] += select(0.0, value, sweep.slope_axis == n - 1);
+    }
+    return noise;
 }
 
-fn fold(unscaled: vec4<f32>) -> vec3<f32> {
-    let noise = unscaled * block.numbers.amplitude;
+fn fold(noise: Noise) -> vec3<f32> {
+    let value = noise[0] * block.numbers.amplitude;
+    let slope = vec3(noise[min(1, PARTS - 1)], noise[min(2, PARTS - 1)], noise[PARTS - 1]) * block.numbers.amplitude;
     if FRACTAL == FRACTAL_PLAIN {
-        return select(noise.www, noise.xyz, IS_GRADIENT);
+        return select(vec3(value), slope, IS_GRADIENT);
+    } else {
+        let billow = select(vec3(2.0 * abs(value) - 0.5), slope * select(2.0, -2.0, value < 0.0), IS_GRADIENT);
+        return select(-billow, billow, FRACTAL == FRACTAL_BILLOW);
     }
-    let billow = select(vec3(2.0 * abs(noise.w) - 0.5), noise.xyz * select(2.0, -2.0, noise.w < 0.0), IS_GRADIENT);
-    return select(-billow, billow, FRACTAL == FRACTAL_BILLOW);
 }
 
 fn field_point(whole: Octave, pixel: vec3<u32>) -> vec3<f32> {
-    var noise = vec4(0.0);
-    for (var n = 0u; n < SWEEPS; n++) {
+    var noise: Noise;
+    var n = 0u;
+    loop {
         let sweep = nth_sweep(n);
         let octave = lattice_of(whole, sweep);
         noise = add_sweep(noise, sweep, sweep_point(octave, spot_at(octave, pixel), sweep));
+        n++;
+        if SWEEPS == 1u || n >= SWEEPS { break; }
     }
     return fold(noise);
 }
 
 fn field_column(whole: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
-    var noise: array<vec4<f32>, ROWS>;
-    for (var n = 0u; n < SWEEPS; n++) {
+    var noise: array<Noise, ROWS>;
+    var n = 0u;
+    loop {
         let sweep = nth_sweep(n);
         let octave = lattice_of(whole, sweep);
         let extent = extent_of(octave, corner);
@@ -77,6 +90,8 @@ fn field_column(whole: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
         for (var r = 0; r < ROWS; r++) {
             noise[r] = add_sweep(noise[r], sweep, values[r]);
         }
+        n++;
+        if SWEEPS == 1u || n >= SWEEPS { break; }
     }
     var column: Column;
     for (var r = 0; r < ROWS; r++) {

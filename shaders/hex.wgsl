@@ -3,7 +3,7 @@
 // fraction of a hexagon's cell to the fill's lattice.
 
 const FLAT = ORIENTATION == ORIENTATION_FLAT;
-const FILL_OCTAVES = select(0u, 4u, OUTPUT == OUTPUT_COLOR || OUTPUT == OUTPUT_NOISE);
+const FILL_OCTAVES = 4u;
 
 // Takes x and y to the pointy tiling's, or back.
 fn swapped(cell: Cell) -> Cell {
@@ -50,12 +50,13 @@ fn tint_of(octave: Octave, id: Cell) -> vec2<f32> {
 fn paint(tint: vec2<f32>, edge: f32, noise: f32) -> vec3<f32> {
     if OUTPUT != OUTPUT_COLOR {
         return vec3(select(select(noise, tint.x, OUTPUT == OUTPUT_CELL), abs(edge), OUTPUT == OUTPUT_EDGE));
+    } else {
+        var sector = vec3(5.0, 3.0, 1.0) + 6.0 * tint.x;
+        sector = select(sector, sector - 6.0, sector >= vec3(6.0));
+        let color = 1.0 - (0.45 + 0.4 * tint.y) * clamp(min(sector, 4.0 - sector), vec3(0.0), vec3(1.0));
+        let inside = clamp((abs(edge) - block.numbers.half_line_width) * block.numbers.sharpness + 0.5, 0.0, 1.0);
+        return color * ((0.25 + 0.75 * noise) * inside);
     }
-    var sector = vec3(5.0, 3.0, 1.0) + 6.0 * tint.x;
-    sector = select(sector, sector - 6.0, sector >= vec3(6.0));
-    let color = 1.0 - (0.45 + 0.4 * tint.y) * clamp(min(sector, 4.0 - sector), vec3(0.0), vec3(1.0));
-    let inside = clamp((abs(edge) - block.numbers.half_line_width) * block.numbers.sharpness + 0.5, 0.0, 1.0);
-    return color * ((0.25 + 0.75 * noise) * inside);
 }
 
 fn draw(key: u32, lattice: u32) -> vec3<f32> {
@@ -67,8 +68,9 @@ fn lattice_point(fill: Octave, wrapped: Cell, sweep: Sweep) -> vec3<f32> {
     let cell = Cell(add_long(index.x, sweep.moved.xy), add_long(index.y, sweep.moved.zw), U64(0u));
     if HASH == HASH_MODERN {
         return evolved(fill, cell, 0u);
+    } else {
+        return vec3(centred(sine(cell.x, cell.y, fill.classic_seed)), 0.0, 0.0);
     }
-    return vec3(centred(sine(cell.x, cell.y, fill.classic_seed)), 0.0, 0.0);
 }
 
 fn fill_sweep(id: Cell, k: u32) -> Sweep {
@@ -96,11 +98,14 @@ fn field_point(whole: Octave, pixel: vec3<u32>) -> vec3<f32> {
     let octave = lattice_of(whole, second);
     let id = id_of(neighbour(octave, spot_at(octave, pixel).cell, vec3(0)), second);
     var noise = 0.5;
-    if FILL_OCTAVES > 0u {
-        for (var k = 0u; k < FILL_OCTAVES; k++) {
+    if FILLED {
+        var k = 0u;
+        loop {
             let fill = block.octaves[k + 1u];
             let spot = fill_spot(fill, frac ^ vec2(u32(!second) << 31u));
             noise += fill.weight.x * sweep_point(fill, spot, fill_sweep(id, k));
+            k++;
+            if k >= FILL_OCTAVES { break; }
         }
     }
     return paint(tint_of(octave, id), max(edges.x, edges.y), noise);
@@ -114,7 +119,8 @@ fn held_to(wanted: i32, own: i32, frac: u32) -> u32 {
 // One hexagon's fill for the column. `low` and `high` bound the tile within the hexagon's cell, `at`.
 fn fill_column(id: Cell, at: vec2<i32>, low: vec2<u32>, high: vec2<u32>, walk: Walk) -> array<f32, ROWS> {
     var noise: array<f32, ROWS>;
-    for (var k = 0u; k < FILL_OCTAVES; k++) {
+    var k = 0u;
+    loop {
         let fill = block.octaves[k + 1u];
         let first = fill_spot(fill, low);
         let last = fill_spot(fill, high).cell;
@@ -132,8 +138,43 @@ fn fill_column(id: Cell, at: vec2<i32>, low: vec2<u32>, high: vec2<u32>, walk: W
         for (var r = 0; r < ROWS; r++) {
             noise[r] += fill.weight.x * values[r];
         }
+        k++;
+        if k >= FILL_OCTAVES { break; }
     }
     return noise;
+}
+
+// Paints the hexagons of one lattice.
+fn paint_lattice(column: ptr<function, Column>, octave: Octave, second: bool, corner: vec3<u32>, pixel: vec3<u32>) {
+    let extent = extent_of(octave, corner);
+    let walk = walk_of(octave, extent.first.cell, pixel);
+    let first = frac_at(octave, corner);
+    let last = frac_at(octave, corner + vec3(TILE - 1u, 0u));
+    let size = vec2<u32>(extent.last + 1);
+    var n = 0u;
+    loop {
+        let at = cell_in_box(n, size).xy;
+        let low = select(vec2(0u), first, at == vec2(0));
+        let high = select(vec2(0xFFFFFFFFu), last, at == extent.last);
+        // The hexagon fills only part of its cell, and may miss the tile.
+        if edge_at(clamp(vec2(0x80000000u), low, high)) > -1e-5 {
+            let id = id_of(neighbour(octave, extent.first.cell, vec3(at, 0)), second);
+            let tint = tint_of(octave, id);
+            var noise: array<f32, ROWS>;
+            if FILLED {
+                noise = fill_column(id, at, low, high, walk);
+            }
+            for (var r = 0; r < ROWS; r++) {
+                // Both lattices must see the same two numbers, so that exactly one owns a pixel.
+                let edges = edges_at(vec2(walk.x, walk.ys[r]) ^ vec2(u32(!second) << 31u));
+                let owned = all(vec2(walk.column, walk.rows[r]) == at) & ((edges.x > edges.y) == second);
+                let value = paint(tint, max(edges.x, edges.y), noise[r] + 0.5);
+                (*column).values[r] = select((*column).values[r], value, owned);
+            }
+        }
+        n++;
+        if n >= size.x * size.y { break; }
+    }
 }
 
 fn field_column(whole: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
@@ -144,35 +185,12 @@ fn field_column(whole: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
             let edges = edges_at(vec2(walk.x, walk.ys[r]));
             column.values[r] = paint(vec2(0.0), max(edges.x, edges.y), 0.0);
         }
-        return column;
-    }
-    for (var parity = 0; parity < 2; parity++) {
-        let second = parity == 1;
-        let octave = lattice_of(whole, second);
-        let extent = extent_of(octave, corner);
-        let walk = walk_of(octave, extent.first.cell, pixel);
-        let first = frac_at(octave, corner);
-        let last = frac_at(octave, corner + vec3(TILE - 1u, 0u));
-        let size = vec2<u32>(extent.last + 1);
-        for (var n = 0u; n < size.x * size.y; n++) {
-            let at = cell_in_box(n, size).xy;
-            let low = select(vec2(0u), first, at == vec2(0));
-            let high = select(vec2(0xFFFFFFFFu), last, at == extent.last);
-            if edge_at(clamp(vec2(0x80000000u), low, high)) < -1e-5 {
-                continue;
-            }
-            let id = id_of(neighbour(octave, extent.first.cell, vec3(at, 0)), second);
-            let tint = tint_of(octave, id);
-            var noise: array<f32, ROWS>;
-            if FILL_OCTAVES > 0u {
-                noise = fill_column(id, at, low, high, walk);
-            }
-            for (var r = 0; r < ROWS; r++) {
-                // Both lattices must see the same two numbers, so that exactly one owns a pixel.
-                let edges = edges_at(vec2(walk.x, walk.ys[r]) ^ vec2(u32(!second) << 31u));
-                let owned = all(vec2(walk.column, walk.rows[r]) == at) & ((edges.x > edges.y) == second);
-                column.values[r] = select(column.values[r], paint(tint, max(edges.x, edges.y), noise[r] + 0.5), owned);
-            }
+    } else {
+        var second = false;
+        loop {
+            paint_lattice(&column, lattice_of(whole, second), second, corner, pixel);
+            if second { break; }
+            second = true;
         }
     }
     return column;

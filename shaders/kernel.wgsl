@@ -1,4 +1,7 @@
 // The entry points. Each field gives `field_point`, one octave at any pixel, and `field_column`, its grid form.
+//
+// Hot loops, here and in the other files, test at the bottom. llvmpipe runs the whole body once more, masked, after a
+// test at the top fails, which doubles the cost of a loop that runs once.
 
 // A volume's slices are stacked one below the other.
 @group(0) @binding(1) var image: texture_storage_2d<FORMAT, write>;
@@ -13,6 +16,25 @@ fn store(pixel: vec3<u32>, sum: vec3<f32>) {
     }
 }
 
+alias Sums = array<array<f32, CHANNELS>, ROWS>;
+
+const EVERY_ROW = 0xFFFFFFFFu >> u32(32 - ROWS);
+
+// Adds an octave in the point form to each row whose bit is set.
+fn add_points(sums: ptr<function, Sums>, octave: Octave, pixel: vec3<u32>, rows: u32) {
+    var pending = rows;
+    while pending != 0u {
+        let row = firstTrailingBit(pending);
+        pending &= pending - 1u;
+        let value = octave.weight * field_point(octave, pixel + vec3(0u, row, 0u));
+        for (var r = 0; r < ROWS; r++) {
+            for (var c = 0; c < CHANNELS; c++) {
+                (*sums)[r][c] += select(0.0, value[c], row == u32(r));
+            }
+        }
+    }
+}
+
 @compute @workgroup_size(WORKGROUP.x, WORKGROUP.y)
 fn tile(
     @builtin(workgroup_id) group: vec3<u32>,
@@ -22,31 +44,37 @@ fn tile(
     lane = index;
     let corner = group * vec3(TILE, 1u);
     let pixel = corner + local * vec3(1u, u32(ROWS), 0u);
-    var sums: array<vec3<f32>, ROWS>;
-    for (var r = 0; r < ROWS; r++) {
-        sums[r] = block.numbers.bias;
-    }
-    for (var k = 0u; k < block.numbers.octaves; k++) {
-        let octave = block.octaves[k];
-        var pending = 0xFFFFFFFFu >> u32(32 - ROWS);
-        if octave.cached != 0u {
+    var sums: Sums;
+    var k = 0u;
+    if block.cached > 0u {
+        loop {
+            let octave = block.octaves[k];
             let column = field_column(octave, corner, pixel);
-            pending = column.pending;
             for (var r = 0; r < ROWS; r++) {
-                sums[r] += select(octave.weight * column.values[r], vec3(0.0), (pending & (1u << u32(r))) != 0u);
+                for (var c = 0; c < CHANNELS; c++) {
+                    sums[r][c] += select(octave.weight[c] * column.values[r][c], 0.0, (column.pending & (1u << r)) != 0u);
+                }
             }
+            if SEARCH == SEARCH_EXACT {
+                add_points(&sums, octave, pixel, column.pending);
+            }
+            k++;
+            if k >= block.cached { break; }
         }
-        while pending != 0u {
-            let row = firstTrailingBit(pending);
-            pending &= pending - 1u;
-            let value = octave.weight * field_point(octave, pixel + vec3(0u, row, 0u));
-            for (var r = 0; r < ROWS; r++) {
-                sums[r] += select(vec3(0.0), value, row == u32(r));
-            }
+    }
+    if k < block.numbers.octaves {
+        loop {
+            add_points(&sums, block.octaves[k], pixel, EVERY_ROW);
+            k++;
+            if k >= block.numbers.octaves { break; }
         }
     }
     for (var r = 0; r < ROWS; r++) {
-        store(pixel + vec3(0u, u32(r), 0u), sums[r]);
+        var sum = block.numbers.bias;
+        for (var c = 0; c < CHANNELS; c++) {
+            sum[c] += sums[r][c];
+        }
+        store(pixel + vec3(0u, u32(r), 0u), sum);
     }
 }
 
@@ -54,9 +82,12 @@ fn tile(
 @compute @workgroup_size(PIXEL_WORKGROUP.x, PIXEL_WORKGROUP.y)
 fn baseline(@builtin(global_invocation_id) pixel: vec3<u32>) {
     var sum = block.numbers.bias;
-    for (var k = 0u; k < block.numbers.octaves; k++) {
+    var k = 0u;
+    loop {
         let octave = block.octaves[k];
         sum += octave.weight * field_point(octave, pixel);
+        k++;
+        if k >= block.numbers.octaves { break; }
     }
     store(pixel, sum);
 }

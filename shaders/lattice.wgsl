@@ -1,7 +1,7 @@
 // One sweep of a lattice of smooth noise, in point form and grid form.
 // blend.wgsl or simplex.wgsl gives `slice_point`, a lattice point as the slice sees it, and `between`.
 
-const NO_SLOPE = 3;
+const NO_SLOPE = -1;
 
 struct Sweep {
     // The axis along which to differentiate, or NO_SLOPE.
@@ -26,15 +26,21 @@ fn sweep_point(octave: Octave, spot: Spot, sweep: Sweep) -> f32 {
 fn sweep_column(octave: Octave, extent: Extent, walk: Walk, sweep: Sweep) -> array<f32, ROWS> {
     let size = extent.last + 2;
     workgroupBarrier();
-    for (var n = lane; n < u32(size.x * size.y); n += LANES) {
-        store_cell(n, vec4(slice_point(octave, extent.first, cell_in_box(n, vec2<u32>(size)).xy, sweep), 0.0));
+    let count = u32(size.x * size.y);
+    var next = lane;
+    loop {
+        let offset = cell_in_box(next, vec2<u32>(size)).xy;
+        store_cell(next, count, vec4(slice_point(octave, extent.first, offset, sweep), 0.0));
+        next += LANES;
+        if next >= count { break; }
     }
     workgroupBarrier();
 
     var values: array<f32, ROWS>;
-    var n = walk.rows[0] * size.x + walk.column;
+    var line = walk.rows[0];
+    var n = line * size.x + walk.column;
     var top = mat2x3(load_cell(n).xyz, load_cell(n + 1).xyz);
-    for (var line = walk.rows[0]; line <= walk.rows[ROWS - 1]; line++) {
+    loop {
         n += size.x;
         let corners = mat4x3(top[0], top[1], load_cell(n).xyz, load_cell(n + 1).xyz);
         top = mat2x3(corners[2], corners[3]);
@@ -42,6 +48,8 @@ fn sweep_column(octave: Octave, extent: Extent, walk: Walk, sweep: Sweep) -> arr
             let within = vec3(centred(walk.x), centred(walk.ys[r]), extent.first.within.z);
             values[r] = select(values[r], between(corners, within, sweep), walk.rows[r] == line);
         }
+        line++;
+        if line > walk.rows[ROWS - 1] { break; }
     }
     return values;
 }

@@ -24,10 +24,11 @@ fn between(corners: mat4x3<f32>, within: vec3<f32>, sweep: Sweep) -> f32 {
         // A kernel reaches half-way to its lattice's next line, so only the nearest counts: here, the cell's middle.
         let y = within.y * 1.7320508075688772;
         return radial(corners[0], vec3(within.x + 0.5, y, 0.0), axis) + radial(corners[1], vec3(within.x - 0.5, y, 0.0), axis);
+    } else {
+        let z = 0.5 - f32(sweep.back);
+        return radial(corners[0], within + vec3(0.5, 0.5, z), axis)
+            + radial(corners[1], within + vec3(-0.5, 0.5, z), axis)
+            + radial(corners[2], within + vec3(0.5, -0.5, z), axis)
+            + radial(corners[3], within + vec3(-0.5, -0.5, z), axis);
     }
-    let z = 0.5 - f32(sweep.back);
-    return radial(corners[0], within + vec3(0.5, 0.5, z), axis)
-        + radial(corners[1], within + vec3(-0.5, 0.5, z), axis)
-        + radial(corners[2], within + vec3(0.5, -0.5, z), axis)
-        + radial(corners[3], within + vec3(-0.5, -0.5, z), axis);
 }

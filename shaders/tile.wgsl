@@ -53,9 +53,11 @@ fn cell_in_box(n: u32, size: vec2<u32>) -> vec3<i32> {
     return vec3<i32>(vec3(n - line * size.x, line - layer * size.y, layer));
 }
 
-fn store_cell(n: u32, words: vec4<f32>) {
-    for (var w = 0; w < CELL_WORDS; w++) {
-        cache[n * u32(CELL_WORDS) + u32(w)] = words[w];
+fn store_cell(n: u32, count: u32, words: vec4<f32>) {
+    if n < count {
+        for (var w = 0; w < CELL_WORDS; w++) {
+            cache[n * u32(CELL_WORDS) + u32(w)] = words[w];
+        }
     }
 }
 

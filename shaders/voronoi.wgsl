@@ -19,8 +19,9 @@ fn cell_point(octave: Octave, cell: Cell) -> vec3<f32> {
 fn cell_tag(octave: Octave, cell: Cell) -> f32 {
     if HASH == HASH_MODERN {
         return centred(stream(modern_key(cell, octave.modern_seed), 2u)) + 0.5;
+    } else {
+        return centred(sine_beside(cell.x, cell.y, 53u, 97u, octave.classic_seed)) + 0.5;
     }
-    return centred(sine_beside(cell.x, cell.y, 53u, 97u, octave.classic_seed)) + 0.5;
 }
 
 // cos(2 pi turns), to 4e-6: a sine about the nearest zero.
@@ -38,6 +39,7 @@ fn cell_output(nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
         let color = palette[0] + palette[1] * cos_turns(palette[2] * nearest.owner.tag + palette[3]);
         let t = select(min(edge * block.numbers.sharpness, 1.0), 1.0, block.numbers.sharpness == 0.0);
         return clamp(color, vec3(0.0), vec3(1.0)) * (t * t * (3.0 - 2.0 * t));
+    } else {
+        return vec3(select(select(last, edge, OUTPUT == OUTPUT_EDGE), nearest.owner.tag, OUTPUT == OUTPUT_CELL));
     }
-    return vec3(select(select(last, edge, OUTPUT == OUTPUT_EDGE), nearest.owner.tag, OUTPUT == OUTPUT_CELL));
 }

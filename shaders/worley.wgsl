@@ -9,9 +9,10 @@ fn draw(key: u32, lattice: u32) -> vec3<f32> {
 fn cell_point(octave: Octave, cell: Cell) -> vec3<f32> {
     if HASH == HASH_MODERN {
         return block.numbers.jitter * evolved(octave, cell, 0u);
+    } else {
+        let streams = mix_streams(cell.x, cell.y, octave.classic_seed);
+        return vec3(block.numbers.jitter * vec2(centred(streams.x), centred(streams.y)), 0.0);
     }
-    let streams = mix_streams(cell.x, cell.y, octave.classic_seed);
-    return vec3(block.numbers.jitter * vec2(centred(streams.x), centred(streams.y)), 0.0);
 }
 
 fn cell_tag(octave: Octave, cell: Cell) -> f32 {
@@ -26,12 +27,13 @@ fn cell_tag(octave: Octave, cell: Cell) -> f32 {
 fn slope(to: vec3<f32>, f1: f32) -> vec3<f32> {
     if METRIC == METRIC_EUCLIDEAN {
         return -to / max(f1, 1e-20);
+    } else {
+        let signs = select(vec3(-1.0), vec3(1.0), to < vec3(0.0));
+        let along = abs(to);
+        let is_x = along.x >= max(along.y, along.z);
+        let is_y = !is_x & (along.y >= along.z);
+        return select(vec3(0.0), signs, vec3(is_x, is_y, !(is_x | is_y)) | vec3(METRIC == METRIC_MANHATTAN));
     }
-    let signs = select(vec3(-1.0), vec3(1.0), to < vec3(0.0));
-    let along = abs(to);
-    let is_x = along.x >= max(along.y, along.z);
-    let is_y = !is_x & (along.y >= along.z);
-    return select(vec3(0.0), signs, vec3(is_x, is_y, !(is_x | is_y)) | vec3(METRIC == METRIC_MANHATTAN));
 }
 
 fn smooth_minimum(nearest: Nearest) -> f32 {

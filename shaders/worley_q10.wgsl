@@ -12,8 +12,9 @@ fn draw(key: u32, lattice: u32) -> vec3<f32> {
 fn cell_point(octave: Octave, cell: Cell) -> vec3<f32> {
     if HASH == HASH_MODERN {
         return evolved(octave, cell, 0u);
+    } else {
+        return place(park_miller(cell.x, cell.y, octave.classic_seed));
     }
-    return place(park_miller(cell.x, cell.y, octave.classic_seed));
 }
 
 // No output shows a cell's own value.

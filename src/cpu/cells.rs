@@ -199,6 +199,12 @@ impl Columns {
         }
     }
 
+    /// Where in a line a column's leftmost neighbour is.
+    #[inline(always)]
+    pub fn entry(&self, x: usize) -> usize {
+        self.entry[x] as usize
+    }
+
     /// Each vector of columns.
     #[inline(always)]
     pub fn vectors<S: Simd>(&self, _: S) -> impl Iterator<Item = usize> + use<S> {
@@ -214,7 +220,7 @@ impl Columns {
     pub fn gather<S: Simd>(&self, simd: S, x: usize) -> Gather<S> {
         let lanes = S::u32s::from_slice(simd, &self.entry[x..x + S::u32s::LEN]) - self.entry[x];
         let bytes = lanes * 0x0404_0404 + u32::from_ne_bytes([0, 1, 2, 3]);
-        Gather { simd, first: self.entry[x] as usize, stride: self.stride, bytes: bytes.to_bytes() }
+        Gather { simd, first: self.entry(x), stride: self.stride, bytes: bytes.to_bytes() }
     }
 }
 

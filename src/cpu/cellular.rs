@@ -5,14 +5,23 @@ use fearless_simd::prelude::*;
 
 use super::cells::{Cells, Columns, Line, LineSource, Scratch, Source};
 use super::nearest::{CHEBYSHEV, Candidate, Candidates, Detail, EUCLIDEAN, MANHATTAN, SLACK, join, to_key};
+use super::prune::{Band, patch_width};
 use super::tile::{TILE_HEIGHT, within};
 use super::{Workspace, voronoi, worley, worley_q10};
 use crate::fields::common::{Metric, Output, Search};
 use crate::tape::{Kernel, Octave, Tape};
 use crate::view::Region;
 
-/// With fewer rows than this, pruning costs more than it saves.
-const ROWS_WORTH_PRUNING: usize = 6;
+/// For each bit of a set of neighbours: its place among the lines, and its offset. In 2D the offset's z is unused.
+const NEIGHBOURS: [([u8; 3], [f32; 3]); 27] = {
+    let (mut table, mut n) = ([([0; 3], [0.0; 3]); 27], 0);
+    while n < 27 {
+        let [x, y, z] = [n % 3, n / 3 % 3, n / 9];
+        table[n as usize] = ([x, y, z], [x as f32 - 1.0, y as f32 - 1.0, z as f32 - 1.0]);
+        n += 1;
+    }
+    table
+};
 
 /// Where a block's pixels are in their cells.
 pub(super) struct Block<'a, S: Simd> {
@@ -52,7 +61,12 @@ impl<S: Simd> Block<'_, S> {
 
     /// `read` gives the cell's planes: the point's axes, then its tag.
     #[inline(always)]
-    fn push<const METRIC: u8>(&self, candidates: &mut Candidates<S>, cell: [f32; 3], read: impl Fn(usize) -> S::f32s) {
+    fn push<const METRIC: u8>(
+        &self,
+        candidates: &mut Candidates<S>,
+        mut cell: [f32; 3],
+        read: impl Fn(usize) -> S::f32s,
+    ) {
         let structure = &self.tape.structure;
         let zero = S::f32s::splat(self.simd, 0.0);
         let mut point = [read(0), read(1), zero];
@@ -60,6 +74,8 @@ impl<S: Simd> Block<'_, S> {
         if structure.dims == 3 {
             point[2] = read(2);
             across = join::<S, METRIC>(across, point[2] + cell[2] - self.z);
+        } else {
+            cell[2] = 0.0;
         }
         candidates.list.push(Candidate { across, y: point[1] + cell[1], detail: candidates.details.len() });
         match structure.output {
@@ -69,17 +85,6 @@ impl<S: Simd> Block<'_, S> {
                 candidates.details.push(Detail { cell, point, tag: [zero; 3] });
             }
             _ => {}
-        }
-    }
-
-    #[inline(always)]
-    fn prune<const METRIC: u8>(&self, candidates: &mut Candidates<S>) {
-        match (self.tape.structure.output, self.tape.structure.distances_kept()) {
-            (Output::Border, _) => {}
-            (Output::Smooth, _) => candidates.prune::<METRIC, 1>(self.simd, self.span(), self.tape.numbers.smoothness),
-            (_, 1) => candidates.prune::<METRIC, 1>(self.simd, self.span(), 0.0),
-            (_, 2) => candidates.prune::<METRIC, 2>(self.simd, self.span(), 0.0),
-            _ => candidates.prune::<METRIC, 3>(self.simd, self.span(), 0.0),
         }
     }
 
@@ -142,6 +147,7 @@ fn add<S: Simd, const METRIC: u8>(
         if tape.structure.dims == 3 { (&[-1, 0, 1], within(z, mask)) } else { (&[0], 0.0) };
     let mut values = [[S::f32s::splat(simd, 0.0); TILE_HEIGHT]; 3];
 
+    let patch_width = patch_width(tape, octave.axes[0].step.to_f64());
     let mut held = [None; 3];
     for (cell_y, run) in rows.runs() {
         // Each line keeps its slot while the runs move down, so it is hashed once.
@@ -153,26 +159,29 @@ fn add<S: Simd, const METRIC: u8>(
                 }
             }
         }
+        let ys = &rows.within[run.clone()];
+        let band =
+            Band { tape, columns, lines: slots.map(|slot| &lines[slot]), ys: [ys[0], ys[ys.len() - 1]], z: z_within };
+        let mut survivors = band.everyone();
         for x in columns.vectors(simd) {
-            let block = Block { simd, tape, x: columns.within(simd, x), ys: &rows.within[run.clone()], z: z_within };
+            if let Some(width) = patch_width.filter(|width| x & (width - 1) == 0) {
+                survivors = band.survivors::<METRIC>(x, width);
+            }
+            let block = Block { simd, tape, x: columns.within(simd, x), ys, z: z_within };
             let gather = columns.gather(simd, x);
             candidates.list.clear();
             candidates.details.clear();
-            for (layer, &dz) in layers.iter().enumerate() {
-                for (dy, slot) in [-1.0, 0.0, 1.0].into_iter().zip(slots) {
-                    for (n, dx) in [-1.0, 0.0, 1.0].into_iter().enumerate() {
-                        let line = &lines[slot][layer];
-                        block.push::<METRIC>(
-                            candidates,
-                            [dx, dy, dz as f32],
-                            #[inline(always)]
-                            |plane| gather.read(line, plane, n),
-                        );
-                    }
-                }
-            }
-            if run.len() >= ROWS_WORTH_PRUNING {
-                block.prune::<METRIC>(candidates);
+            let mut left = survivors;
+            while left != 0 {
+                let ([dx, dy, dz], cell) = NEIGHBOURS[left.trailing_zeros() as usize];
+                let line = &band.lines[usize::from(dy)][usize::from(dz)];
+                block.push::<METRIC>(
+                    candidates,
+                    cell,
+                    #[inline(always)]
+                    |plane| gather.read(line, plane, dx.into()),
+                );
+                left &= left - 1;
             }
             let inner = candidates.list.len();
             let mut searched = S::f32s::splat(simd, 0.0);
@@ -192,8 +201,8 @@ fn add<S: Simd, const METRIC: u8>(
             for ((plane, values), weight) in
                 sum.iter_mut().zip(&values).zip(octave.weight).take(tape.structure.channels)
             {
-                for (y, &value) in run.clone().zip(values) {
-                    plane[y].add(simd, x, value * weight);
+                for (row, &value) in plane.rows(run.clone()).iter_mut().zip(values) {
+                    row.add(simd, x, value * weight);
                 }
             }
         }

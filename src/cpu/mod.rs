@@ -10,6 +10,7 @@ mod cellular;
 mod fbm;
 mod hex;
 mod nearest;
+mod prune;
 mod simplex;
 mod tile;
 mod voronoi;
@@ -100,7 +101,7 @@ fn render_job<S: Simd>(simd: S, tape: &Tape, job: &mut Job, workspace: &mut Work
                 1 if tape.structure.is_clamped() => {
                     out.iter_mut().zip(&workspace.sum[0][y].0).for_each(|(out, value)| *out = value.clamp(0.0, 1.0));
                 }
-                1 => interleave::<1>(&workspace.sum, y, out),
+                1 => out.copy_from_slice(&workspace.sum[0][y].0[..out.len()]),
                 2 => interleave::<2>(&workspace.sum, y, out),
                 _ => interleave::<3>(&workspace.sum, y, out),
             }

@@ -84,6 +84,18 @@ impl<S: Simd> Candidates<S> {
         keys
     }
 
+    /// As `nearest` for four rows, which share the loads and the loop.
+    #[inline(always)]
+    pub fn nearest_four<const METRIC: u8, const KEPT: usize>(&self, simd: S, ys: [f32; 4]) -> [[S::f32s; KEPT]; 4] {
+        let mut rows = [[S::f32s::splat(simd, FAR); KEPT]; 4];
+        for candidate in &self.list {
+            for (keys, y) in rows.iter_mut().zip(ys) {
+                insert::<S, KEPT>(keys, join::<S, METRIC>(candidate.across, candidate.y - y));
+            }
+        }
+        rows
+    }
+
     /// As `nearest`, with what `pick` takes from the owner. In a tie the first candidate wins.
     #[inline(always)]
     pub fn owner<const METRIC: u8, const KEPT: usize, const N: usize>(
@@ -102,28 +114,5 @@ impl<S: Simd> Candidates<S> {
             insert::<S, KEPT>(&mut keys, key);
         }
         (keys, picked)
-    }
-
-    /// Drops the candidates that, on every row from `top` to `bottom`, are over `margin` farther than the `KEPT`th
-    /// nearest. With large cells that leaves one or two of the nine.
-    #[inline(always)]
-    pub fn prune<const METRIC: u8, const KEPT: usize>(&mut self, simd: S, [top, bottom]: [f32; 2], margin: f32) {
-        let mut worst = [S::f32s::splat(simd, FAR); KEPT];
-        for candidate in &self.list {
-            let farthest = (candidate.y - top).max(-(candidate.y - bottom));
-            insert::<S, KEPT>(&mut worst, join::<S, METRIC>(candidate.across, farthest));
-        }
-        let mut bound = worst[KEPT - 1];
-        if margin > 0.0 {
-            bound = to_key::<S, METRIC>(to_distance::<S, METRIC>(bound) + (margin + SLACK));
-        }
-        let mut kept = 0;
-        for n in 0..self.list.len() {
-            let candidate = self.list[n];
-            let nearest = (candidate.y - bottom).max(-(candidate.y - top)).max(0.0);
-            self.list[kept] = candidate;
-            kept += usize::from(join::<S, METRIC>(candidate.across, nearest).simd_le(bound).any_true());
-        }
-        self.list.truncate(kept);
     }
 }

@@ -51,6 +51,11 @@ impl Default for Plane {
 
 impl Plane {
     #[inline(always)]
+    pub fn rows(&mut self, ys: Range<usize>) -> &mut [Row] {
+        &mut self.0[ys]
+    }
+
+    #[inline(always)]
     pub fn fill(&mut self, tile: Region, value: f32) {
         for row in &mut self.0[..tile.size[1] as usize] {
             row.0[..(tile.size[0] as usize).next_multiple_of(MAX_LANES)].fill(value);

@@ -49,14 +49,18 @@ pub(super) fn nth<S: Simd, const METRIC: u8, const N: usize>(
     candidates: &Candidates<S>,
     out: &mut Values<S>,
 ) -> S::f32s {
-    block.each_row(
-        out,
-        #[inline(always)]
-        |y| {
-            let distance = to_distance::<S, METRIC>(candidates.nearest::<METRIC, N>(block.simd, y)[N - 1]);
-            ([distance], distance)
-        },
-    )
+    let ((fours, rest), (simd, out)) = (block.ys.as_chunks(), (block.simd, &mut out[0]));
+    let mut most = S::f32s::splat(simd, 0.0);
+    for (out, &ys) in out.as_chunks_mut::<4>().0.iter_mut().zip(fours) {
+        for (out, keys) in out.iter_mut().zip(candidates.nearest_four::<METRIC, N>(simd, ys)) {
+            (*out, most) = (to_distance::<S, METRIC>(keys[N - 1]), most.max(keys[N - 1]));
+        }
+    }
+    for (out, &y) in out[4 * fours.len()..].iter_mut().zip(rest) {
+        let key = candidates.nearest::<METRIC, N>(simd, y)[N - 1];
+        (*out, most) = (to_distance::<S, METRIC>(key), most.max(key));
+    }
+    to_distance::<S, METRIC>(most)
 }
 
 /// The owner's random value.

@@ -81,7 +81,8 @@ impl Gpu {
         let tiling = Tiling::new(&tape.structure, self.kind);
         let weight =
             if tape.structure.dims == 3 { 3 } else { 1 } * if tape.structure.search == Search::Exact { 2 } else { 1 };
-        let cost: u32 = tape.octaves.iter().map(|octave| if tiling.is_cached(tape, octave) { 1 } else { 8 }).sum();
+        let cached = tiling.cached_octaves(tape);
+        let cost = (cached + 8 * (tape.octaves.len() - cached)) as u32;
         let pixels = (1 << 25) / (cost * weight).max(1);
         let width = region.size[0].min(MAX_SIDE);
         let rows = (pixels / width).next_power_of_two().clamp(32, MAX_SIDE);

@@ -31,7 +31,7 @@ pub(super) struct Octave {
     pub classic_seed: [u32; 2],
     pub modern_seed: [u32; 2],
     pub weight: [f32; 3],
-    pub cached: u32,
+    pub padding: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -39,6 +39,8 @@ pub(super) struct Octave {
 pub(crate) struct Block {
     pub(super) skip: [u32; 2],
     pub(super) size: [u32; 2],
+    pub(super) cached: u32,
+    padding: [u32; 3],
     pub(super) numbers: Numbers,
     pub(super) octaves: [Octave; MAX_OCTAVES],
 }
@@ -66,7 +68,7 @@ fn within_period(position: Fixed, period: u64) -> Fixed {
 }
 
 impl Octave {
-    fn new(octave: &tape::Octave, [x, y, z]: [Axis; 3], cached: bool) -> Self {
+    fn new(octave: &tape::Octave, [x, y, z]: [Axis; 3]) -> Self {
         Self {
             x,
             y,
@@ -75,7 +77,7 @@ impl Octave {
             classic_seed: words(octave.classic_seed.into()),
             modern_seed: words(octave.modern_seed.into()),
             weight: octave.weight,
-            cached: cached.into(),
+            padding: 0,
         }
     }
 }
@@ -86,19 +88,17 @@ impl Block {
         let skip = tiling.skip(piece);
         let first = [piece.corner[0] - skip[0], piece.corner[1] - skip[1], piece.corner[2]];
         let mut block = Self { skip, size: [piece.size[0], piece.size[1]], numbers: tape.numbers, ..Self::zeroed() };
+        block.cached = tiling.cached_octaves(tape) as u32;
         for (slot, octave) in block.octaves.iter_mut().zip(&tape.octaves) {
             let axes = [0, 1, 2].map(|n| {
                 let (axis, period) = (octave.axes[n], octave.period[n]);
                 Axis::new(axis.at(first[n]), within_period(axis.step, period), period)
             });
-            *slot = Octave::new(octave, axes, tiling.is_cached(tape, octave));
+            *slot = Octave::new(octave, axes);
         }
         for (slot, fill) in block.octaves[1..].iter_mut().zip(&tape.fill) {
-            *slot = Octave::new(
-                fill,
-                [0, 1, 2].map(|n| Axis::new(fill.axes[n].start, fill.axes[n].step, fill.period[n])),
-                true,
-            );
+            *slot =
+                Octave::new(fill, [0, 1, 2].map(|n| Axis::new(fill.axes[n].start, fill.axes[n].step, fill.period[n])));
         }
         block
     }

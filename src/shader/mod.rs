@@ -2,6 +2,7 @@
 
 mod block;
 mod source;
+mod specialise;
 #[cfg(test)]
 mod tests;
 
@@ -53,14 +54,16 @@ pub(crate) struct Tiling {
 
 impl Tiling {
     pub fn new(structure: &Structure, kind: AdapterKind) -> Self {
-        // A software adapter pays dearly for each workgroup load, and a GPU for each register. Outputs that keep much
-        // for each pixel get shorter columns, which also keeps them within llvmpipe's budget of loop iterations.
+        // A software adapter pays dearly for each workgroup load, so it wants long columns, and a GPU pays for each
+        // register. Outputs that keep much for each pixel get short ones, which also keeps them within llvmpipe's
+        // budget of loop iterations.
         let heavy =
             structure.dims == 3 || matches!(structure.output, Output::Border | Output::Smooth | Output::Gradient);
-        match (kind, heavy) {
-            (AdapterKind::Software, false) => Self { workgroup: [32, 2], rows: 16 },
-            (AdapterKind::Hardware, false) => Self { workgroup: [32, 4], rows: 8 },
-            (_, true) => Self { workgroup: [32, 4], rows: 4 },
+        match kind {
+            _ if heavy => Self { workgroup: [32, 4], rows: 4 },
+            AdapterKind::Hardware => Self { workgroup: [32, 4], rows: 8 },
+            AdapterKind::Software if structure.channels > 1 => Self { workgroup: [32, 1], rows: 16 },
+            AdapterKind::Software => Self { workgroup: [32, 1], rows: 32 },
         }
     }
 
@@ -91,8 +94,12 @@ impl Tiling {
         self.words_needed(structure, [Fixed::whole(1); 2]).min(MAX_CACHE_WORDS.into()) as u32
     }
 
-    /// Whether an octave takes the grid form. It depends on the step alone, never on the crop.
-    pub fn is_cached(&self, tape: &Tape, octave: &Octave) -> bool {
+    /// How many octaves, from the first, take the grid form. It depends on the step alone, never on the crop.
+    pub fn cached_octaves(&self, tape: &Tape) -> usize {
+        tape.octaves.iter().take_while(|octave| self.is_cached(tape, octave)).count()
+    }
+
+    fn is_cached(&self, tape: &Tape, octave: &Octave) -> bool {
         let step = [octave.axes[0].step, octave.axes[1].step];
         if tape.structure.kernel == Kernel::Hex {
             // Every hexagon under a tile costs a pass over the tile.

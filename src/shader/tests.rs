@@ -51,8 +51,8 @@ fn the_uniform_structs_are_laid_out_as_naga_expects() {
     }
     check!(Axis: start, stride, period, inverse_period);
     check!(Keyframes: keys, frac);
-    check!(Octave: x, y, z, keyframes, classic_seed, modern_seed, weight, cached);
+    check!(Octave: x, y, z, keyframes, classic_seed, modern_seed, weight);
     check!(Numbers: bias, octaves, palette, turn, jitter, spread, smoothness, top, variant, amplitude, sharpness, half_line_width, vary);
-    check!(Block: skip, size, numbers, octaves);
+    check!(Block: skip, size, cached, numbers, octaves);
     assert!(size_of::<Block>() <= 16384);
 }
