@@ -97,7 +97,8 @@ pub(super) fn add<S: Simd, const SLOPED: bool>(
         let (top, bottom) = (&blended[cell_y as usize & 1], &blended[!cell_y as usize & 1]);
         for y in run {
             let w = along(1, rows.within[y]);
-            let [value, slope] = [w.value, w.slope].map(|ends| ends.map(|end| end * pass.weight));
+            let value = [w.value[0] * pass.weight, w.value[1] * pass.weight];
+            let slope = [w.slope[0] * pass.weight, w.slope[1] * pass.weight];
             let out: &mut Row = &mut plane[y];
             for x in columns.vectors(simd) {
                 let mut sum = top[0].load(simd, x) * value[0] + bottom[0].load(simd, x) * value[1];

@@ -2,8 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::cellular::Block;
-use super::nearest::{Candidates, EUCLIDEAN, FAR, MANHATTAN, to_distance};
+use super::nearest::{Block, Candidates, EUCLIDEAN, FAR, MANHATTAN, to_distance};
 
 type Vector<S> = [<S as Simd>::f32s; 3];
 
@@ -28,8 +27,7 @@ pub(super) fn border<S: Simd, const METRIC: u8>(
     );
     let to = [owner[0] + owner[3] - block.x, owner[1] + owner[4] - y, owner[2] + owner[5] - block.z];
     let mut best = far;
-    for candidate in &candidates.list {
-        let rival = &candidates.details[candidate.detail];
+    for rival in &candidates.details {
         let (mut apart, mut is_owner) = (to, far.simd_eq(far));
         for axis in 0..3 {
             // Measured from the cells' common side, two points that nearly touch subtract exactly.

@@ -19,7 +19,7 @@ pub(super) struct Line(pub Box<[[f32; LINE_LEN]; 5]>);
 
 impl Default for Line {
     fn default() -> Self {
-        Self(Box::new([[0.0; _]; _]))
+        Self(bytemuck::zeroed_box())
     }
 }
 
@@ -248,8 +248,6 @@ pub(super) struct Scratch {
     pub rows: Rows,
     /// Three lines in y by three in z.
     pub lines: [[Line; 3]; 3],
-    /// For cells beyond the 3×3 that an exact search must look at.
-    pub outer: (Cells, Line),
     /// Two lattice lines, blended along x: their values and their slopes in y.
     pub blended: [[Row; 2]; 2],
 }

@@ -21,7 +21,7 @@ pub(super) fn add_octave<S: Simd>(
     tile: Region,
     space: &mut Workspace,
 ) {
-    let Workspace { sum, octave: [noise, slope], scratch } = space;
+    let Workspace { sum, octave: [noise, slope], scratch, .. } = space;
     let value = Pass { source: Source::new(tape, octave), tile, slope_axis: None, weight: tape.numbers.amplitude };
     let is_gradient = tape.structure.output == Output::Gradient;
     let fractal = tape.structure.fractal;

@@ -74,7 +74,7 @@ pub(super) fn add_octave<S: Simd>(simd: S, tape: &Tape, octave: &Octave, tile: R
                     for (cell_x, xs) in lattice.columns.runs() {
                         let [i, j] = orientation.swap([wrap(cell_x, octave.period[0]), wrap(cell_y, octave.period[1])]);
                         let patch = Patch { cell: [cell_x, cell_y], id: [i - j, 2 * j + parity], xs, ys: ys.clone() };
-                        let Workspace { sum, octave: [signed_edges, noise], scratch } = &mut *space;
+                        let Workspace { sum, octave: [signed_edges, noise], scratch, .. } = &mut *space;
                         let is_owned = |edge: &f32| edge.is_sign_negative() == (parity == 1);
                         if patch.ys.clone().any(|y| signed_edges[y].0[patch.xs.clone()].iter().any(is_owned)) {
                             draw_fill(simd, tape, lattice, tile, &patch, scratch, noise);

@@ -3,6 +3,7 @@
 //! A pixel's bytes depend on its position alone. The kernels use only operations that round alike on every
 //! instruction set (no fused multiply-add), and whatever they skip for a block of pixels could not have changed one.
 
+mod band;
 mod blend;
 mod border;
 mod cells;
@@ -12,6 +13,7 @@ mod hex;
 mod nearest;
 mod prune;
 mod simplex;
+mod stream;
 mod tile;
 mod voronoi;
 mod worley;
@@ -20,29 +22,31 @@ mod worley_q10;
 use std::cell::RefCell;
 
 pub(crate) use fearless_simd::Level;
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{Simd, SimdBase, dispatch};
 use rayon::prelude::*;
 
-use self::cells::Scratch;
+use self::cells::{Cells, Line, Scratch, Source};
 use self::tile::{Plane, TILE_HEIGHT, TILE_WIDTH};
 use crate::tape::{Kernel, Tape};
 use crate::view::Region;
 
 /// A job is at most this many pixels wide, so that a few very long rows still reach every core.
-const JOB_WIDTH: usize = 16 * TILE_WIDTH;
+const JOB_WIDTH: usize = 4 * TILE_WIDTH;
 
 /// A thread's working memory.
+#[derive(Default)]
 struct Workspace {
     /// The tile being summed, a plane for each channel.
     sum: [Plane; 3],
     /// An octave on its way into the sum.
     octave: [Plane; 2],
     scratch: Scratch,
+    /// For cells beyond the 3×3 that an exact search must look at.
+    outer: (Cells, Line),
 }
 
 thread_local! {
-    static WORKSPACE: RefCell<Workspace> =
-        RefCell::new(Workspace { sum: Default::default(), octave: Default::default(), scratch: Scratch::default() });
+    static WORKSPACE: RefCell<Workspace> = RefCell::default();
 }
 
 /// A band of one slice, and where its rows go.
@@ -82,21 +86,36 @@ pub(crate) fn store_constant(level: Level, values: &mut [f32]) {
 fn render_job<S: Simd>(simd: S, tape: &Tape, job: &mut Job, workspace: &mut Workspace) {
     let channels = tape.structure.channels;
     let mut candidates = nearest::Candidates::default();
-    for (n, tile) in job.region.split([TILE_WIDTH as u32, TILE_HEIGHT as u32, 1]).enumerate() {
+    for mut tile in job.region.split([TILE_WIDTH as u32, TILE_HEIGHT as u32, 1]) {
+        let part = |tile: Region| {
+            let start = (tile.corner[0] - job.region.corner[0]) as usize * channels;
+            start..start + tile.size[0] as usize * channels
+        };
+        let whole = tile.size[0] - tile.size[0] % S::f32s::LEN as u32;
+        if stream::suits(tape) && whole > 0 {
+            let streamed = Region { size: [whole, tile.size[1], 1], ..tile };
+            let mut rows: Vec<_> = job.rows.iter_mut().map(|row| &mut row[part(streamed)]).collect();
+            stream::render(simd, tape, streamed, &mut workspace.scratch, &mut candidates, &mut rows);
+            // Any columns left over go through the planes, which gives the same bytes.
+            (tile.corner[0], tile.size[0]) = (tile.corner[0] + whole, tile.size[0] - whole);
+            if tile.size[0] == 0 {
+                continue;
+            }
+        }
         for (plane, bias) in workspace.sum[..channels].iter_mut().zip(tape.numbers.bias) {
             plane.fill(tile, bias);
         }
         for octave in &tape.octaves {
             match tape.structure.kernel {
                 Kernel::Worley | Kernel::Voronoi | Kernel::WorleyQ10 => {
-                    cellular::add_octave(simd, tape, octave, tile, workspace, &mut candidates);
+                    cellular::add_octave(simd, &Source::new(tape, octave), tile, workspace, &mut candidates);
                 }
                 Kernel::Fbm(basis) => fbm::add_octave(simd, basis, tape, octave, tile, workspace),
                 Kernel::Hex => hex::add_octave(simd, tape, octave, tile, workspace),
             }
         }
         for (y, row) in job.rows.iter_mut().enumerate() {
-            let out = &mut row[n * TILE_WIDTH * channels..][..tile.size[0] as usize * channels];
+            let out = &mut row[part(tile)];
             match channels {
                 1 if tape.structure.is_clamped() => {
                     out.iter_mut().zip(&workspace.sum[0][y].0).for_each(|(out, value)| *out = value.clamp(0.0, 1.0));

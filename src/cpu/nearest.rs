@@ -5,12 +5,30 @@
 
 use fearless_simd::prelude::*;
 
-use crate::fields::common::Metric;
+use super::tile::TILE_HEIGHT;
+use crate::fields::common::{Metric, Output};
+use crate::tape::Tape;
 
 /// A metric as a const parameter.
 pub(super) const EUCLIDEAN: u8 = Metric::Euclidean as u8;
 pub(super) const MANHATTAN: u8 = Metric::Manhattan as u8;
 pub(super) const CHEBYSHEV: u8 = Metric::Chebyshev as u8;
+
+/// Runs `$body` with SIMD enabled, and with `$name` as the metric's const parameter.
+macro_rules! with_metric {
+    ($simd:expr, $metric:expr, $name:ident => $body:expr) => {
+        with_metric!($simd, $metric, $name => $body; Euclidean Manhattan Chebyshev)
+    };
+    ($simd:expr, $metric:expr, $name:ident => $body:expr; $($variant:ident)+) => {
+        match $metric {
+            $($crate::fields::common::Metric::$variant => {
+                const $name: u8 = $crate::fields::common::Metric::$variant as u8;
+                $simd.vectorize(#[inline(always)] || $body)
+            })+
+        }
+    };
+}
+pub(super) use with_metric;
 
 /// Beyond any real distance.
 pub(super) const FAR: f32 = 1e9;
@@ -41,14 +59,61 @@ fn insert<S: Simd, const KEPT: usize>(sorted: &mut [S::f32s; KEPT], mut key: S::
     }
 }
 
+/// Where a block's pixels are in their cells.
+pub(super) struct Block<'a, S: Simd> {
+    pub simd: S,
+    pub tape: &'a Tape,
+    pub x: S::f32s,
+    pub ys: &'a [f32],
+    pub z: f32,
+}
+
+/// A block's results, by channel and row.
+pub(super) type Values<S> = [[<S as Simd>::f32s; TILE_HEIGHT]; 3];
+
+impl<S: Simd> Block<'_, S> {
+    /// Stores `row`'s channels for each row. It also gives a key or distance that the search had to reach, and this
+    /// returns the largest.
+    #[inline(always)]
+    pub fn each_row<const N: usize>(
+        &self,
+        out: &mut Values<S>,
+        row: impl Fn(f32) -> ([S::f32s; N], S::f32s),
+    ) -> S::f32s {
+        let mut most = S::f32s::splat(self.simd, 0.0);
+        for (n, &y) in (0..TILE_HEIGHT).zip(self.ys) {
+            let (channels, needed) = row(y);
+            for (out, value) in out.iter_mut().zip(channels) {
+                out[n] = value;
+            }
+            most = most.max(needed);
+        }
+        most
+    }
+}
+
+/// The smallest keys, in order, for several rows, which share the loads and the loop.
+#[inline(always)]
+pub(super) fn nearest_in_rows<S: Simd, const METRIC: u8, const KEPT: usize, const ROWS: usize>(
+    simd: S,
+    candidates: &[Candidate<S>],
+    ys: [f32; ROWS],
+) -> [[S::f32s; KEPT]; ROWS] {
+    let mut rows = [[S::f32s::splat(simd, FAR); KEPT]; ROWS];
+    for candidate in candidates {
+        for (keys, y) in rows.iter_mut().zip(ys) {
+            insert::<S, KEPT>(keys, join::<S, METRIC>(candidate.across, candidate.y - y));
+        }
+    }
+    rows
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Candidate<S: Simd> {
     /// The key of the distance in x and z, which is the same for every row.
     pub across: S::f32s,
     /// From the centre of the block's own cell.
     pub y: S::f32s,
-    /// An index into `details`, if the output needs them.
-    pub detail: usize,
 }
 
 /// What outputs need of an owner.
@@ -64,6 +129,7 @@ pub(super) struct Detail<S: Simd> {
 
 pub(super) struct Candidates<S: Simd> {
     pub list: Vec<Candidate<S>>,
+    /// One for each candidate, if the output needs them.
     pub details: Vec<Detail<S>>,
 }
 
@@ -74,26 +140,38 @@ impl<S: Simd> Default for Candidates<S> {
 }
 
 impl<S: Simd> Candidates<S> {
+    #[inline(always)]
+    pub fn truncate(&mut self, len: usize) {
+        self.list.truncate(len);
+        self.details.truncate(len);
+    }
+
+    /// `read` gives the cell's planes: the point's axes, then its tag.
+    #[inline(always)]
+    pub fn push<const METRIC: u8>(&mut self, block: &Block<S>, mut cell: [f32; 3], read: impl Fn(usize) -> S::f32s) {
+        let (structure, zero) = (&block.tape.structure, S::f32s::splat(block.simd, 0.0));
+        let mut point = [read(0), read(1), zero];
+        let mut across = to_key::<S, METRIC>(point[0] + cell[0] - block.x);
+        if structure.dims == 3 {
+            point[2] = read(2);
+            across = join::<S, METRIC>(across, point[2] + cell[2] - block.z);
+        } else {
+            cell[2] = 0.0;
+        }
+        self.list.push(Candidate { across, y: point[1] + cell[1] });
+        let tag = match structure.output {
+            Output::Color => [read(2), read(3), read(4)],
+            Output::Cell => [read(3), zero, zero],
+            Output::Border | Output::ToPoint | Output::Gradient => [zero; 3],
+            _ => return,
+        };
+        self.details.push(Detail { cell, point, tag });
+    }
+
     /// The smallest keys for a row, in order.
     #[inline(always)]
     pub fn nearest<const METRIC: u8, const KEPT: usize>(&self, simd: S, y: f32) -> [S::f32s; KEPT] {
-        let mut keys = [S::f32s::splat(simd, FAR); KEPT];
-        for candidate in &self.list {
-            insert::<S, KEPT>(&mut keys, join::<S, METRIC>(candidate.across, candidate.y - y));
-        }
-        keys
-    }
-
-    /// As `nearest` for four rows, which share the loads and the loop.
-    #[inline(always)]
-    pub fn nearest_four<const METRIC: u8, const KEPT: usize>(&self, simd: S, ys: [f32; 4]) -> [[S::f32s; KEPT]; 4] {
-        let mut rows = [[S::f32s::splat(simd, FAR); KEPT]; 4];
-        for candidate in &self.list {
-            for (keys, y) in rows.iter_mut().zip(ys) {
-                insert::<S, KEPT>(keys, join::<S, METRIC>(candidate.across, candidate.y - y));
-            }
-        }
-        rows
+        nearest_in_rows::<S, METRIC, KEPT, 1>(simd, &self.list, [y])[0]
     }
 
     /// As `nearest`, with what `pick` takes from the owner. In a tie the first candidate wins.
@@ -105,10 +183,10 @@ impl<S: Simd> Candidates<S> {
         pick: impl Fn(&Detail<S>) -> [S::f32s; N],
     ) -> ([S::f32s; KEPT], [S::f32s; N]) {
         let (mut keys, mut picked) = ([S::f32s::splat(simd, FAR); KEPT], [S::f32s::splat(simd, 0.0); N]);
-        for candidate in &self.list {
+        for (candidate, detail) in self.list.iter().zip(&self.details) {
             let key = join::<S, METRIC>(candidate.across, candidate.y - y);
             let wins = key.simd_lt(keys[0]);
-            for (best, this) in picked.iter_mut().zip(pick(&self.details[candidate.detail])) {
+            for (best, this) in picked.iter_mut().zip(pick(detail)) {
                 *best = wins.select(this, *best);
             }
             insert::<S, KEPT>(&mut keys, key);

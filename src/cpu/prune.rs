@@ -1,7 +1,7 @@
 //! Rules out the neighbours whose points cannot matter anywhere in a patch of pixels.
 //! With large cells that leaves two or three of the nine.
 
-use super::cells::{Columns, Line};
+use super::band::Band;
 use super::nearest::{CHEBYSHEV, EUCLIDEAN, FAR, SLACK};
 use crate::fields::common::Output;
 use crate::tape::Tape;
@@ -13,22 +13,14 @@ pub(super) type Neighbours = u32;
 pub(super) fn patch_width(tape: &Tape, step_cells: f64) -> Option<usize> {
     // A border depends on points that are never the nearest.
     let worthwhile = step_cells <= 1.0 / 20.0 && tape.structure.output != Output::Border;
-    worthwhile.then(|| ((0.125 / step_cells) as usize).clamp(16, 64).next_power_of_two())
-}
-
-/// The lines of cells around a run of rows, and where those rows are in their cell.
-pub(super) struct Band<'a> {
-    pub tape: &'a Tape,
-    pub columns: &'a Columns,
-    /// By y, then z.
-    pub lines: [&'a [Line; 3]; 3],
-    pub ys: [f32; 2],
-    pub z: f32,
+    worthwhile.then(|| ((0.25 / step_cells) as usize).clamp(16, 64).next_power_of_two())
 }
 
 impl Band<'_> {
-    pub fn everyone(&self) -> Neighbours {
-        (1 << 3u32.pow(self.tape.structure.dims as u32)) - 1
+    /// Where the first and last rows are in their cell.
+    #[inline(always)]
+    pub fn span(&self) -> [f32; 2] {
+        [self.ys[0], self.ys[self.ys.len() - 1]]
     }
 
     /// The neighbours that matter to any of `width` columns from `x`.
@@ -55,14 +47,15 @@ impl Band<'_> {
         let join = |a: [f32; 2], b: [f32; 2]| {
             [0, 1].map(|n| if METRIC == CHEBYSHEV { larger(a[n], b[n]) } else { a[n] + b[n] })
         };
-        let solid = self.tape.structure.dims == 3;
+        let tape = self.source.tape;
+        let solid = tape.structure.dims == 3;
         let (mut least, mut greatest) = ([FAR; 27], [FAR; 3]);
         for dz in 0..if solid { 3 } else { 1 } {
             for dy in 0..3 {
                 for dx in 0..3 {
                     let point =
                         |axis: usize, offset: usize| self.lines[dy][dz].0[axis][entry + dx] + (offset as f32 - 1.0);
-                    let mut keys = join(along(point(0, dx), xs), along(point(1, dy), self.ys));
+                    let mut keys = join(along(point(0, dx), xs), along(point(1, dy), self.span()));
                     if solid {
                         keys = join(keys, along(point(2, dz), [self.z; 2]));
                     }
@@ -73,9 +66,9 @@ impl Band<'_> {
                 }
             }
         }
-        let (key, margin) = match self.tape.structure.output {
-            Output::Smooth => (greatest[0], self.tape.numbers.smoothness + SLACK),
-            _ => (greatest[self.tape.structure.distances_kept() - 1], SLACK),
+        let (key, margin) = match tape.structure.output {
+            Output::Smooth => (greatest[0], tape.numbers.smoothness + SLACK),
+            _ => (greatest[tape.structure.distances_kept() - 1], SLACK),
         };
         let bound = if METRIC == EUCLIDEAN { (key.sqrt() + margin).powi(2) } else { key + margin };
         least.iter().enumerate().fold(0, |survivors, (n, &key)| survivors | u32::from(key <= bound) << n)

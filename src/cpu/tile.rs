@@ -7,8 +7,8 @@ use fearless_simd::prelude::*;
 use crate::fixed::{Axis, Fixed};
 use crate::view::Region;
 
-pub(super) const TILE_WIDTH: usize = 256;
-pub(super) const TILE_HEIGHT: usize = 32;
+pub(super) const TILE_WIDTH: usize = 512;
+pub(super) const TILE_HEIGHT: usize = 64;
 /// The widest vector, in f32s.
 pub(super) const MAX_LANES: usize = 16;
 

@@ -3,8 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::cells::{Line, LineSource};
-use super::cellular::{Block, Values};
-use super::nearest::{Candidates, EUCLIDEAN};
+use super::nearest::{Block, Candidates, EUCLIDEAN, Values};
 use super::tile::{centred, cos_sin};
 use super::worley;
 use crate::fields::common::Output;

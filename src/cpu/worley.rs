@@ -4,8 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::border::border;
 use super::cells::{Line, LineSource};
-use super::cellular::{Block, Values};
-use super::nearest::{Candidates, EUCLIDEAN, FAR, MANHATTAN, to_distance};
+use super::nearest::{Block, Candidates, EUCLIDEAN, FAR, MANHATTAN, Values, nearest_in_rows, to_distance};
 use super::tile::centred;
 use crate::fields::common::{Fractal, Output};
 use crate::fields::worley::{CELL_STREAM, SMOOTH_POINTS};
@@ -52,7 +51,7 @@ pub(super) fn nth<S: Simd, const METRIC: u8, const N: usize>(
     let ((fours, rest), (simd, out)) = (block.ys.as_chunks(), (block.simd, &mut out[0]));
     let mut most = S::f32s::splat(simd, 0.0);
     for (out, &ys) in out.as_chunks_mut::<4>().0.iter_mut().zip(fours) {
-        for (out, keys) in out.iter_mut().zip(candidates.nearest_four::<METRIC, N>(simd, ys)) {
+        for (out, keys) in out.iter_mut().zip(nearest_in_rows::<S, METRIC, N, 4>(simd, &candidates.list, ys)) {
             (*out, most) = (to_distance::<S, METRIC>(keys[N - 1]), most.max(keys[N - 1]));
         }
     }

@@ -4,8 +4,7 @@
 use fearless_simd::prelude::*;
 
 use super::cells::{Line, LineSource};
-use super::cellular::{Block, Values};
-use super::nearest::{Candidates, EUCLIDEAN};
+use super::nearest::{Block, Candidates, EUCLIDEAN, Values};
 use super::tile::centred;
 use super::worley;
 use crate::fields::common::Output;

@@ -1,0 +1,124 @@
+//! Walks a tile's rows in bands that share a cell, and finds each vector of columns its candidates.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+
+use super::cells::{Columns, Line, LineSource, Scratch, Source};
+use super::nearest::{Block, Candidates};
+use super::prune::{Neighbours, patch_width};
+use super::tile::within;
+use super::{voronoi, worley, worley_q10};
+use crate::tape::Kernel;
+use crate::view::Region;
+
+/// For each bit of a set of neighbours: its place among the lines, and its offset.
+const NEIGHBOURS: [([u8; 3], [f32; 3]); 27] = {
+    let (mut table, mut n) = ([([0; 3], [0.0; 3]); 27], 0);
+    while n < 27 {
+        let [x, y, z] = [n % 3, n / 3 % 3, n / 9];
+        table[n as usize] = ([x, y, z], [x as f32 - 1.0, y as f32 - 1.0, z as f32 - 1.0]);
+        n += 1;
+    }
+    table
+};
+
+/// The rows of a tile that share a cell, and the lines of cells around them.
+pub(super) struct Band<'a> {
+    pub source: &'a Source<'a>,
+    pub columns: &'a Columns,
+    /// By y, then z.
+    pub lines: [&'a [Line; 3]; 3],
+    pub rows: Range<usize>,
+    pub cell_y: i64,
+    pub cell_z: i64,
+    /// Where the rows, and the slice, are in the cell.
+    pub ys: &'a [f32],
+    pub z: f32,
+    patch_width: Option<usize>,
+    survivors: Neighbours,
+}
+
+/// Fills a line with its cells' points, then their tags.
+pub(super) fn hash<S: Simd>(simd: S, source: &LineSource, line: &mut Line) {
+    simd.vectorize(
+        #[inline(always)]
+        || match source.tape.structure.kernel {
+            Kernel::Voronoi => voronoi::hash(source, line),
+            Kernel::WorleyQ10 => worley_q10::hash(source, line),
+            _ => worley::hash(source, line),
+        },
+    );
+}
+
+#[inline(always)]
+pub(super) fn for_each_band<S: Simd>(
+    simd: S,
+    source: &Source,
+    tile: Region,
+    scratch: &mut Scratch,
+    mut draw: impl FnMut(&mut Band),
+) {
+    let (Scratch { columns, rows, lines, .. }, Source { tape, octave, .. }) = (scratch, *source);
+    let mask = tape.structure.position_mask();
+    columns.place(source, tile, [-1, 1], mask);
+    rows.place(octave.axes[1], tile.corner[1], tile.size[1], mask);
+    let z = octave.axes[2].at(tile.corner[2]);
+    let (layers, z_within): (&[i64], _) =
+        if tape.structure.dims == 3 { (&[-1, 0, 1], within(z, mask)) } else { (&[0], 0.0) };
+    let patch_width = patch_width(tape, octave.axes[0].step.to_f64());
+
+    let mut held = [None; 3];
+    for (cell_y, run) in rows.runs() {
+        // Each line keeps its slot while the bands move down, so it is hashed once.
+        let slots = [-1, 0, 1].map(|dy| (cell_y + dy).rem_euclid(3) as usize);
+        for (y, slot) in (cell_y - 1..).zip(slots) {
+            if held[slot].replace(y) != Some(y) {
+                for (dz, line) in layers.iter().zip(&mut lines[slot]) {
+                    hash(simd, &source.line(&columns.cells, y, z.cell() + dz), line);
+                }
+            }
+        }
+        draw(&mut Band {
+            source,
+            columns,
+            lines: slots.map(|slot| &lines[slot]),
+            ys: &rows.within[run.clone()],
+            rows: run,
+            cell_y,
+            cell_z: z.cell(),
+            z: z_within,
+            patch_width,
+            survivors: (1 << (9 * layers.len())) - 1,
+        });
+    }
+}
+
+impl<'a> Band<'a> {
+    /// The block at column `x`, with its candidates added to the list. Blocks must be taken from left to right.
+    #[inline(always)]
+    pub fn gather<S: Simd, const METRIC: u8>(
+        &mut self,
+        simd: S,
+        x: usize,
+        candidates: &mut Candidates<S>,
+    ) -> Block<'a, S> {
+        if let Some(width) = self.patch_width.filter(|width| x & (width - 1) == 0) {
+            self.survivors = self.survivors::<METRIC>(x, width);
+        }
+        let block = Block { simd, tape: self.source.tape, x: self.columns.within(simd, x), ys: self.ys, z: self.z };
+        let (gather, mut left) = (self.columns.gather(simd, x), self.survivors);
+        while left != 0 {
+            let ([dx, dy, dz], cell) = NEIGHBOURS[left.trailing_zeros() as usize];
+            let line = &self.lines[usize::from(dy)][usize::from(dz)];
+            candidates.push::<METRIC>(
+                &block,
+                cell,
+                #[inline(always)]
+                |plane| gather.read(line, plane, dx.into()),
+            );
+            left &= left - 1;
+        }
+        block
+    }
+}

@@ -1,0 +1,267 @@
+//! The command, run as a script would run it.
+
+use std::fs;
+use std::process::Command;
+
+use noisekiln::{Align, View};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::files::{read_npy, read_png};
+use crate::support::*;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_noisekiln");
+/// Leaves wgpu no graphics API to find an adapter on.
+const NO_ADAPTER: [(&str, &str); 1] = [("WGPU_BACKEND", "noop")];
+
+struct Ran {
+    code: i32,
+    out: String,
+    err: String,
+    folder: TempDir,
+}
+
+impl Ran {
+    fn of(command: &mut Command, folder: TempDir) -> Self {
+        let output = command.current_dir(&folder).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code().unwrap(), out, err, folder }
+    }
+
+    fn ok(self) -> Self {
+        assert_eq!(self.code, 0, "{}{}", self.out, self.err);
+        self
+    }
+
+    fn json(self) -> Value {
+        serde_json::from_str(&self.ok().out).unwrap()
+    }
+
+    fn files(&self) -> usize {
+        fs::read_dir(&self.folder).unwrap().count()
+    }
+}
+
+fn run_with(env: &[(&str, &str)], line: &str) -> Ran {
+    Ran::of(Command::new(BINARY).args(line.split(' ')).envs(env.iter().copied()), tempfile::tempdir().unwrap())
+}
+
+fn run(line: &str) -> Ran {
+    run_with(&NO_ADAPTER, line)
+}
+
+#[test]
+fn render_needs_no_driver_and_prints_one_line() {
+    let ran = run("render voronoi -o out/voronoi.png").ok();
+    assert!(ran.out.is_empty() && ran.err.lines().count() == 1, "{}", ran.err);
+    assert!(ran.err.starts_with("out/voronoi.png: 512x512 on cpu in "), "{}", ran.err);
+    assert_eq!(read_png(&ran.folder.path().join("out/voronoi.png")).0.size(), (512, 512));
+}
+
+#[test]
+fn every_option_reaches_the_picture() {
+    let flat =
+        View::new(40, 30).scale(5.5).origin([-3.0, -4.0]).align(Align::Corner).crop(3, 2, 20, 10).seed(-5).time(-1.5);
+    let solid =
+        View::new(9, 8).depth(7).scale(20.0).origin([1.0, 2.0, -3.5]).crop(1, 2, 3, 4).crop_slices(2, 5).time(1.0);
+    for (line, field, view) in [
+        (
+            "Worley_Q10 --set OUTPUT=F2 --size 40x30 --scale 5.5 --origin -3,-4 --align CORNER --crop 3,2,20x10 --seed -5 --time -1.5",
+            field("worley-q10 output=f2"),
+            flat,
+        ),
+        (
+            "voronoi --size 9 --time 2 --set Rotate-Speed=-2 --threads 1",
+            field("voronoi rotate_speed=-2"),
+            View::new(9, 9).time(2.0),
+        ),
+        (
+            "fbm --set drift=1.5,-2 --size 9x8x7 --scale 20 --origin 1,2,-3.5 --crop 1,2,2,3x4x5 --time 1 --seamless=x,z --loop 3 --band-limit",
+            field("fbm drift=1.5,-2"),
+            solid.seamless([true, false, true]).looping(3.0).band_limit(true),
+        ),
+    ] {
+        // A view prints as the options that make it.
+        for line in [line.to_owned(), format!("{} {view}", field.to_string().replace(' ', " --set "))] {
+            let ran = run(&format!("render {line} --output a.npy")).ok();
+            assert_eq!(read_npy(&ran.folder.path().join("a.npy")).1, on_cpu(&field, &view).values(), "{line}");
+        }
+    }
+}
+
+#[test]
+fn render_reports_clipping_stretching_and_changed_speeds() {
+    let ran = run("render fbm --size 64 --scale 2.4 --seamless --loop 1 --range 0.45,0.55 --pixel u16 -o a.png").ok();
+    assert!(
+        ["clipped; --range", "stretched by +20%", "drift along x"].iter().all(|note| ran.err.contains(note)),
+        "{}",
+        ran.err
+    );
+}
+
+#[test]
+fn sample_prints_a_line_of_numbers_for_each_point() {
+    assert_eq!(
+        run("sample worley-q10 --seed 42 --at 0.5,0.5 --at -0.5,-0.5").ok().out,
+        format!("{}\n{}\n", 453f32 / 1024.0, 593f32 / 1024.0)
+    );
+    for line in ["sample voronoi --at 1,2", "sample perlin --set output=gradient --at 1,2,-3"] {
+        assert_eq!(run(line).ok().out.trim().split(' ').map(|word| word.parse::<f32>().unwrap()).count(), 3);
+    }
+}
+
+#[test]
+fn bad_input_exits_2_naming_the_cause_and_what_is_allowed() {
+    for (line, says) in [
+        ("render worly -o a.png", "did you mean `worley`"),
+        ("render fbm --set octave=3 -o a.png", "did you mean `octaves`"),
+        ("render worley --set output=egde -o a.png", "did you mean `edge`"),
+        ("render worley --set octaves -o a.png", "NAME=VALUE"),
+        ("render worley --set octaves=0 -o a.png", "from 1 to 16"),
+        ("render worley --set octaves=1e6 -o a.png", "from 1 to 16"),
+        ("render worley --set jitter=nan -o a.png", "from 0 to 1"),
+        ("render worley --set variant=1.5 -o a.png", "whole number"),
+        ("render worley --set output=gradient --set fractal=ridged -o a.png", "fractal=plain"),
+        ("render voronoi --set palette_a=1,2 -o a.png", "3 numbers"),
+        ("render voronoi --set edge_width=0.0001 -o a.png", "or 0"),
+        ("render hex --set vary=maybe -o a.png", "true or false"),
+        ("render fbm --set gain=0.5 --set hurst=1 -o a.png", "only one"),
+        ("render fbm --set octaves=16 --set lacunarity=4 --origin 1e12,0 -o a.png", "2^62"),
+        ("render hex --size 4x4x4 -o a.npy", "no 3D form"),
+        ("render fbm --size 4x4x4 -o a.png", ".npy"),
+        ("render fbm --size 0 -o a.png", "from 1 to 1048576"),
+        ("render fbm --size -4 -o a.png", "whole numbers"),
+        ("render fbm --size 1048577x1 -o a.png", "from 1 to 1048576"),
+        ("render fbm --size 1048576 -o a.png", "2^36"),
+        ("render fbm --scale 0 -o a.png", "scale must be"),
+        ("render fbm --scale inf -o a.png", "scale must be"),
+        ("render fbm --origin 1e13,0 -o a.png", "1e12"),
+        ("render fbm --origin nan,0 -o a.png", "origin must be"),
+        ("render fbm --origin 5 -o a.png", "X,Y"),
+        ("render fbm --time 2e9 -o a.png", "1e9"),
+        ("render fbm --loop 0 -o a.png", "loop must be"),
+        ("render fbm --seamless=w -o a.png", "x, y and z"),
+        ("render fbm --seed 1.5 -o a.png", "whole number"),
+        ("render fbm --crop 500,0,13x1 -o a.png", "inside the image"),
+        ("render fbm --crop 4294967295,0,2x1 -o a.png", "inside the image"),
+        ("render fbm --crop 0,0,0x1 -o a.png", "at least 1"),
+        ("render fbm --threads 0 -o a.png", "from 1 to 1024"),
+        ("render fbm --backend gpuu -o a.png", "did you mean `gpu`"),
+        ("render fbm --backend cpu --adapter any -o a.png", "gpu backend"),
+        ("render fbm --range 1,1 -o a.png", "the lower first"),
+        ("render fbm --range 0,inf -o a.png", "finite"),
+        ("render fbm --pixel f32 -o a.png", ".npy"),
+        ("render fbm --pixel u8 -o a.npy", ".png"),
+        ("render fbm --backend gpu -o new/a.bmp", "png, npy"),
+        ("render fbm -o new/a", "png, npy"),
+        ("sample fbm --at 1,2 --at 1e30,0", "a point must be"),
+        ("sample fbm --at 1,2 --at 1,2,3", "2 coordinates"),
+        ("sample voronoi --at 1,2,3", "no 3D form"),
+        ("verify --set octaves=2", "needs a field"),
+        ("verify fbm --diff d.jpg", ".png"),
+        ("verify fbm --size 100000", "2^28"),
+        ("bench fbm --size 100000", "2^30"),
+        ("describe perlim", "did you mean `perlin`"),
+    ] {
+        let ran = run(line);
+        assert!(
+            ran.code == 2 && ran.err.contains(says) && ran.out.is_empty() && ran.files() == 0,
+            "{line}: {}",
+            ran.err
+        );
+    }
+}
+
+#[test]
+fn the_gpu_backend_never_falls_back() {
+    for line in ["render fbm --backend gpu -o a.png", "render fbm --adapter any -o a.png", "verify fbm --backend gpu"] {
+        let ran = run(line);
+        assert!(ran.code == 1 && ran.err.contains("no GPU adapter") && ran.files() == 0, "{line}: {}", ran.err);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_partway_leaves_the_old_file() {
+    for name in ["a.png", "a.npy"] {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join(name), "old").unwrap();
+        let script = format!("trap '' XFSZ; ulimit -f 64; exec \"$0\" render fbm --size 2000 --backend cpu -o {name}");
+        let ran = Ran::of(Command::new("sh").args(["-c", &script, BINARY]), folder);
+        assert!(ran.code == 1 && ran.err.contains(&format!("cannot write {name}")), "{}", ran.err);
+        assert_eq!((ran.files(), fs::read(ran.folder.path().join(name)).unwrap()), (1, b"old".to_vec()));
+    }
+}
+
+#[test]
+fn verify_says_when_there_was_no_adapter_to_check() {
+    let ran = run("verify hex --size 32 --diff d.png").ok();
+    assert!(ran.out.contains("tolerance") && ran.out.contains("no GPU adapter was checked"), "{}", ran.out);
+    assert_eq!(read_png(&ran.folder.path().join("d.png")).0.size(), (32, 32));
+
+    let report = run("verify worley --size 32 --json").json();
+    assert_eq!((&report["passed"], &report["adapter"]), (&Value::Bool(true), &Value::Null));
+    let case = &report["cases"][0];
+    assert!(
+        case["tolerance"] == 1e-5
+            && case["max_error"].as_f64() > Some(0.0)
+            && case["at"].as_array().unwrap().len() == 2
+    );
+}
+
+#[test]
+fn bench_gives_the_floor() {
+    let report = run("bench perlin --size 64 --json").json();
+    assert!(
+        report["mpx_per_s"].is_f64()
+            && report["floor_mpx_per_s"].is_f64()
+            && report.get("baseline_mpx_per_s").is_none()
+    );
+}
+
+#[test]
+fn list_describe_and_completions_cover_the_registry() {
+    let listed = run("list").ok().out;
+    for info in noisekiln::fields() {
+        assert!(listed.lines().any(|line| line.starts_with(info.name)));
+        let (text, json) =
+            (run(&format!("describe {}", info.name)).ok().out, run(&format!("describe {} --json", info.name)).json());
+        for (n, param) in info.params.iter().enumerate() {
+            assert!(
+                text.contains(&format!("{}={}", param.name, param.default_value()))
+                    && json["parameters"][n]["name"] == param.name
+            );
+        }
+    }
+    assert!(run("completions bash").ok().out.contains("--band-limit"));
+    assert!(run("adapters").ok().err.contains("no GPU adapter"));
+}
+
+#[test]
+#[ignore = "needs a GPU adapter: tests/run provides one"]
+fn an_adapter_is_chosen_by_name() {
+    let listed = run_with(&[], "adapters").ok().out;
+    let name = listed.split(' ').next().unwrap().to_uppercase();
+    let ran = run_with(&[], &format!("render perlin --size 8 --adapter {name} -o a.png")).ok();
+    assert!(ran.err.lines().count() == 1 && ran.err.to_uppercase().contains(&name), "{}", ran.err);
+    for ran in [
+        run_with(&[], "render perlin --adapter absent -o a.png"),
+        run_with(&[("WGPU_ADAPTER_NAME", "absent")], "render perlin --backend gpu -o a.png"),
+    ] {
+        assert!(ran.code == 1 && ran.err.contains("no GPU adapter matches `absent`"), "{}", ran.err);
+    }
+    let has_hardware = listed.lines().any(|line| !line.contains("software"));
+    assert_eq!(run_with(&[], "render perlin --size 8 -o a.png").ok().err.contains(" on gpu "), has_hardware);
+    assert!(run_with(&[], "bench perlin --size 64 --backend gpu --json").json()["baseline_mpx_per_s"].is_f64());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs Vulkan and OpenGL adapters: tests/run provides them"]
+fn the_suite_passes_on_vulkan_and_opengl() {
+    for api in ["vulkan", "gl"] {
+        let report = run_with(&[("WGPU_BACKEND", api)], "verify --json").json();
+        assert!(report["adapter"].as_str().unwrap().contains(&format!("[{api}")));
+        assert_eq!(report["cases"].as_array().unwrap().len(), 2 * noisekiln::verify_suite().len());
+    }
+}

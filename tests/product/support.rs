@@ -1,0 +1,109 @@
+//! What the tests share.
+
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use noisekiln::{Backend, Field, Image, Plan, Renderer, View, fields};
+
+/// Makes a function of a renderer into a test on each backend named. The GPU's is ignored unless asked for.
+macro_rules! on_backends {
+    ($body:ident: $($backend:ident),+) => {
+        mod $body {
+            $(crate::support::on_backends!(@$backend $body);)+
+        }
+    };
+    (@gpu $body:ident) => {
+        #[test]
+        #[ignore = "needs a GPU adapter: tests/run provides one"]
+        fn gpu() {
+            crate::support::with_gpu(super::$body);
+        }
+    };
+    (@$backend:ident $body:ident) => {
+        #[test]
+        fn $backend() {
+            super::$body(&mut noisekiln::Renderer::new(stringify!($backend).parse().unwrap()).unwrap());
+        }
+    };
+}
+pub(crate) use on_backends;
+
+/// The tests take turns with one device, so that each kernel is compiled once.
+pub fn with_gpu(body: fn(&mut Renderer)) {
+    static GPU: LazyLock<Mutex<Renderer>> = LazyLock::new(|| Mutex::new(Renderer::new(Backend::Gpu).unwrap()));
+    body(&mut GPU.lock().unwrap_or_else(PoisonError::into_inner));
+}
+
+/// A field from a line such as `worley output=f2 octaves=3`.
+pub fn field(line: &str) -> Field {
+    let mut words = line.split_whitespace();
+    let field = Field::new(words.next().unwrap()).unwrap();
+    words.map(|word| word.split_once('=').unwrap()).fold(field, |field, (name, value)| field.set(name, value).unwrap())
+}
+
+/// Each field that has the parameter, with it set. Fields that lack it are left out.
+pub fn fields_with(name: &str, value: &str) -> Vec<Field> {
+    let found: Vec<_> = each_field().filter_map(|field| field.set(name, value).ok()).collect();
+    assert!(!found.is_empty());
+    found
+}
+
+pub fn each_field() -> impl Iterator<Item = Field> {
+    fields().iter().map(Field::from)
+}
+
+pub fn each_output() -> impl Iterator<Item = Field> {
+    each_field()
+        .flat_map(|field| field.info().outputs().iter().map(move |&name| field.clone().set("output", name).unwrap()))
+}
+
+/// The view, and if the field has a 3D form the same as a volume.
+pub fn each_form(field: &Field, view: &View, depth: u32) -> Vec<View> {
+    [view.clone()].into_iter().chain(field.info().has_3d.then(|| view.clone().depth(depth))).collect()
+}
+
+pub fn plan(field: &Field, view: &View) -> Plan {
+    Plan::new(field, view).unwrap_or_else(|error| panic!("{field} {view}: {error}"))
+}
+
+pub fn on_cpu(field: &Field, view: &View) -> Image {
+    Renderer::new(Backend::Cpu).unwrap().render(&plan(field, view)).unwrap()
+}
+
+pub fn pixel(image: &Image, [x, y, z]: [u32; 3]) -> &[f32] {
+    let [width, height, _] = image.size();
+    &image.values()[((z * height + y) * width + x) as usize * image.channels()..][..image.channels()]
+}
+
+pub fn pixels([width, height, depth]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
+    (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
+}
+
+pub fn assert_verifies(renderer: &mut Renderer, field: &Field, view: &View) {
+    let verdict = renderer.verify(&plan(field, view)).unwrap();
+    assert!(verdict.passed(), "{field} {view}: {} pixels fail, the worst {:?}", verdict.failures, verdict.worst);
+}
+
+pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+pub fn widen(values: &[f32]) -> impl Iterator<Item = f64> {
+    values.iter().map(|&value| value.into())
+}
+
+/// The standard deviation.
+pub fn contrast(values: &[f32]) -> f64 {
+    let middle = mean(widen(values));
+    mean(widen(values).map(|value| (value - middle).powi(2))).sqrt()
+}
+
+pub fn rms_difference(a: &[f32], b: &[f32]) -> f64 {
+    assert_eq!(a.len(), b.len());
+    mean(widen(a).zip(widen(b)).map(|(a, b)| (a - b).powi(2))).sqrt()
+}
+
+pub fn correlation(a: &[f32], b: &[f32]) -> f64 {
+    let (middle_a, middle_b) = (mean(widen(a)), mean(widen(b)));
+    mean(widen(a).zip(widen(b)).map(|(a, b)| (a - middle_a) * (b - middle_b))) / (contrast(a) * contrast(b))
+}
