@@ -77,3 +77,8 @@ pub use plan::Plan;
 pub use render::{Backend, Image, Renderer, RendererBuilder, Sample};
 pub use verify::{PixelError, Verdict, verify_suite};
 pub use view::{Align, Point, View};
+
+/// Runs the README's example as a doctest.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -1,6 +1,8 @@
 //! The commonest cellular output, a plain F1, straight into the image. It gathers the candidates of many blocks and
 //! then runs along the rows, so that storing overlaps computing. Going through a plane takes twice as long.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
 use super::band::for_each_band;
@@ -21,8 +23,7 @@ pub(super) fn suits(tape: &Tape) -> bool {
         && !tape.octaves.is_empty()
 }
 
-/// Blocks side by side that have the same number of candidates.
-#[derive(Clone, Copy, Default)]
+/// Blocks side by side that have the same candidates.
 struct Run {
     candidates: usize,
     blocks: usize,
@@ -69,17 +70,24 @@ pub(super) fn render<S: Simd>(
                             while x < tile.size[0] as usize && candidates.list.len() < MOST_CANDIDATES {
                                 let before = candidates.list.len();
                                 band.gather::<S, EUCLIDEAN>(simd, x, candidates);
-                                match (runs.last_mut(), candidates.list.len() - before) {
-                                    (Some(run), count) if run.candidates == count => run.blocks += 1,
-                                    (_, count) => runs.push(Run { candidates: count, blocks: 1 }),
+                                let (earlier, new) = candidates.list.split_at(before);
+                                let same = |(a, b): (&Candidate<S>, &Candidate<S>)| a.y.simd_eq(b.y).all_true();
+                                match runs.last_mut() {
+                                    Some(run)
+                                        if run.candidates == new.len()
+                                            && earlier[before - new.len()..].iter().zip(new).all(same) =>
+                                    {
+                                        run.blocks += 1
+                                    }
+                                    _ => runs.push(Run { candidates: new.len(), blocks: 1 }),
                                 }
                                 x += S::f32s::LEN;
                             }
                             let stretch =
                                 Stretch { simd, first_x, candidates: &candidates.list, runs: &runs, weight, bias };
-                            let (rows, ys) = stretch.draw::<4>(&mut rows[band.rows.clone()], band.ys);
-                            let (rows, ys) = stretch.draw::<2>(rows, ys);
-                            stretch.draw::<1>(rows, ys);
+                            for (rows, ys) in rows[band.rows.clone()].chunks_mut(4).zip(band.ys.chunks(4)) {
+                                stretch.draw(rows, ys);
+                            }
                         }
                     },
                 );
@@ -89,54 +97,74 @@ pub(super) fn render<S: Simd>(
 }
 
 impl<S: Simd> Stretch<'_, S> {
-    /// Draws `ROWS` rows at a time, and returns those left over.
     #[inline(always)]
-    fn draw<'a, 'b, const ROWS: usize>(
-        &self,
-        rows: &'a mut [&'b mut [f32]],
-        ys: &'a [f32],
-    ) -> (&'a mut [&'b mut [f32]], &'a [f32]) {
-        let ((groups, rows_left), (group_ys, ys_left)) = (rows.as_chunks_mut::<ROWS>(), ys.as_chunks::<ROWS>());
-        for (rows, &ys) in groups.iter_mut().zip(group_ys) {
-            let (mut x, mut left) = (self.first_x, self.candidates);
-            for run in self.runs {
-                let (these, width);
-                ((these, left), width) = (left.split_at(run.candidates * run.blocks), run.blocks * S::f32s::LEN);
-                let rows = rows.each_mut().map(
-                    #[inline(always)]
-                    |row| &mut row[x..][..width],
-                );
-                // With the count known, the loop over the candidates disappears.
-                match run.candidates {
-                    1 => self.draw_run(these, 1, rows, ys),
-                    2 => self.draw_run(these, 2, rows, ys),
-                    3 => self.draw_run(these, 3, rows, ys),
-                    count => self.draw_run(these, count, rows, ys),
-                }
-                x += width;
+    fn draw(&self, rows: &mut [&mut [f32]], ys: &[f32]) {
+        let (mut x, mut left) = (self.first_x, self.candidates);
+        for run in self.runs {
+            let (these, xs);
+            ((these, left), xs) = (left.split_at(run.candidates * run.blocks), x..x + run.blocks * S::f32s::LEN);
+            x = xs.end;
+            match (run.candidates, ys) {
+                (1, _) => self.draw_few::<1>(these, rows, xs, ys),
+                (2, _) => self.draw_few::<2>(these, rows, xs, ys),
+                (3, _) => self.draw_few::<3>(these, rows, xs, ys),
+                (4, _) => self.draw_few::<4>(these, rows, xs, ys),
+                (count, &[a]) => self.draw_many(these, count, rows, xs.start, [a]),
+                (count, &[a, b]) => self.draw_many(these, count, rows, xs.start, [a, b]),
+                (count, &[a, b, c]) => self.draw_many(these, count, rows, xs.start, [a, b, c]),
+                (count, _) => self.draw_many(these, count, rows, xs.start, [ys[0], ys[1], ys[2], ys[3]]),
             }
         }
-        (rows_left, ys_left)
+    }
+
+    /// A row's distances in y stay in registers for the whole run.
+    #[inline(always)]
+    fn draw_few<const COUNT: usize>(
+        &self,
+        candidates: &[Candidate<S>],
+        rows: &mut [&mut [f32]],
+        xs: Range<usize>,
+        ys: &[f32],
+    ) {
+        let blocks = candidates.as_chunks::<COUNT>().0;
+        for (row, &y) in rows.iter_mut().zip(ys) {
+            let mut down = [S::f32s::splat(self.simd, 0.0); COUNT];
+            for (down, candidate) in down.iter_mut().zip(&blocks[0]) {
+                *down = (candidate.y - y) * (candidate.y - y);
+            }
+            for (out, block) in row[xs.clone()].chunks_exact_mut(S::f32s::LEN).zip(blocks) {
+                let mut key = block[0].across + down[0];
+                for n in 1..COUNT {
+                    key = key.min(block[n].across + down[n]);
+                }
+                self.store(key, out);
+            }
+        }
     }
 
     #[inline(always)]
-    fn draw_run<const ROWS: usize>(
+    fn draw_many<const ROWS: usize>(
         &self,
         mut candidates: &[Candidate<S>],
         count: usize,
-        mut rows: [&mut [f32]; ROWS],
+        rows: &mut [&mut [f32]],
+        mut x: usize,
         ys: [f32; ROWS],
     ) {
-        let Self { simd, weight, bias, .. } = *self;
-        for block in 0..rows[0].len() / S::f32s::LEN {
-            let these;
-            (these, candidates) = candidates.split_at(count);
-            for (row, [key]) in rows.iter_mut().zip(nearest_in_rows::<S, EUCLIDEAN, 1, ROWS>(simd, these, ys)) {
-                let out = &mut row[block * S::f32s::LEN..][..S::f32s::LEN];
-                let under =
-                    if let Some(bias) = bias { S::f32s::splat(simd, bias) } else { S::f32s::from_slice(simd, out) };
-                (key.sqrt() * weight + under).store_slice(out);
+        while let Some((block, rest)) = candidates.split_at_checked(count) {
+            for (row, [key]) in rows.iter_mut().zip(nearest_in_rows::<S, EUCLIDEAN, 1, ROWS>(self.simd, block, ys)) {
+                self.store(key, &mut row[x..][..S::f32s::LEN]);
             }
+            (candidates, x) = (rest, x + S::f32s::LEN);
+        }
+    }
+
+    #[inline(always)]
+    fn store(&self, key: S::f32s, out: &mut [f32]) {
+        let value = key.sqrt() * self.weight;
+        match self.bias {
+            Some(bias) => (value + bias).store_slice(out),
+            None => (value + S::f32s::from_slice(self.simd, out)).store_slice(out),
         }
     }
 }
