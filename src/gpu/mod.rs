@@ -6,8 +6,6 @@ mod target;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use wgpu::util::DeviceExt;
-
 pub use self::adapter::{AdapterInfo, adapters};
 use self::target::Target;
 use crate::error::{Error, Result};
@@ -97,11 +95,14 @@ impl Gpu {
             _ => Target::new(&self.device, piece, tape.structure.channels),
         };
         self.check()?;
-        let block = self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        // Not `create_buffer_init`, which panics on a lost device.
+        let block = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("noisekiln block"),
-            contents: bytemuck::bytes_of(&Block::new(tape, &tiling, piece)),
-            usage: wgpu::BufferUsages::UNIFORM,
+            size: size_of::<Block>() as u64,
+            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
         });
+        self.queue.write_buffer(&block, 0, bytemuck::bytes_of(&Block::new(tape, &tiling, piece)));
         let bindings = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &pipeline.get_bind_group_layout(0),
