@@ -8,9 +8,11 @@ fn slice_point(octave: Octave, spot: Spot, offset: vec2<i32>, sweep: Sweep) -> v
 
 // `away` is the position less the lattice point.
 fn radial(gradient: vec3<f32>, away: vec3<f32>, slope_axis: i32) -> f32 {
-    let t = max(RADIUS_SQUARED - away.z * away.z - away.x * away.x - away.y * away.y, 0.0);
+    let used = min(away.z * away.z + away.x * away.x + away.y * away.y, RADIUS_SQUARED);
+    let t = RADIUS_SQUARED - used;
     let ramp = gradient.x * away.x + gradient.z * away.z + gradient.y * away.y;
-    let square = t * t;
+    // t * t, expanded: squaring would double the rounding of t, which a high contrast then shows.
+    let square = RADIUS_SQUARED * RADIUS_SQUARED - used * (2.0 * RADIUS_SQUARED - used);
     if slope_axis == NO_SLOPE {
         return square * square * ramp;
     }

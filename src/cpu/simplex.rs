@@ -42,15 +42,17 @@ pub(super) fn add<S: Simd>(simd: S, pass: &Pass, scratch: &mut Scratch, plane: &
                         let dx = columns.within(simd, x) + (0.5 - side as f32);
                         let gz = if solid { gather.read(line, 2, side) } else { S::f32s::splat(simd, 0.0) };
                         let gradient = [gather.read(line, 0, side), gather.read(line, 1, side), gz];
-                        let (room, ramp) = (-(dx * dx) + (RADIUS_SQUARED - dz * dz), gradient[0] * dx + gz * dz);
+                        let (across, ramp) = (dx * dx + dz * dz, gradient[0] * dx + gz * dz);
                         for y in run.clone() {
                             let dy = rows.within[y] * y_scale + y_shift;
-                            let (t, ramp) = ((room - dy * dy).max(0.0), ramp + gradient[1] * dy);
-                            let square = t * t;
+                            let (used, ramp) = ((across + dy * dy).min(RADIUS_SQUARED), ramp + gradient[1] * dy);
+                            // t · t, expanded: squaring would double the rounding of t, which a high contrast shows.
+                            let square = used * (used - 2.0 * RADIUS_SQUARED) + RADIUS_SQUARED * RADIUS_SQUARED;
                             let value = match pass.slope_axis {
                                 None => square * square * ramp,
                                 Some(axis) => {
                                     let from = [dx, S::f32s::splat(simd, dy), S::f32s::splat(simd, dz)][axis];
+                                    let t = -used + RADIUS_SQUARED;
                                     square * t * (t * gradient[axis] - from * ramp * 8.0)
                                 }
                             };

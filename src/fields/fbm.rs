@@ -145,6 +145,14 @@ fn build(basis: Basis, field: &Field, setting: &mut Setting) -> Result<Node> {
         fractal: field.choice("fractal"),
         contrast: field.number("contrast"),
     };
+    if basis == Basis::Simplex && output == Output::Value && fbm.fractal != Fractal::Plain && fbm.contrast > 16.0 {
+        refuse!(
+            "with fractal={}, simplex's contrast must be from 0 to 16, not {}: the fold doubles its slope, and f32 \
+             would miss the tolerance",
+            fbm.fractal,
+            fbm.contrast
+        );
+    }
     // Gradient noise is zero on its lattice points, so even its first octave is kept off whole positions.
     let (stagger, first_stagger) = match basis {
         Basis::Value => ([31.40625, -17.71875, 11.28125], 0),

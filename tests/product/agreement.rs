@@ -102,6 +102,18 @@ fn the_heaviest_settings_are_right(renderer: &mut Renderer) {
     }
 }
 
+// Contrast magnifies rounding, and so does a fold.
+on_backends!(the_steepest_settings_are_right: gpu, cpu);
+fn the_steepest_settings_are_right(renderer: &mut Renderer) {
+    for steep in fields_with("contrast", "32") {
+        let steep = steep.set("octaves", 1).unwrap();
+        let most = if steep.info().name == "simplex" { 16 } else { 32 };
+        for field in [steep.clone(), steep.set("fractal", "ridged").unwrap().set("contrast", most).unwrap()] {
+            assert_verifies(renderer, &field, &View::new(300, 300).scale(131.7));
+        }
+    }
+}
+
 // With no jitter, pixels on a whole-number grid lie on every border and corner at once.
 on_backends!(ties_go_to_a_cell_that_may_own_the_pixel: gpu, cpu);
 fn ties_go_to_a_cell_that_may_own_the_pixel(renderer: &mut Renderer) {

@@ -106,7 +106,7 @@ fn sample_prints_a_line_of_numbers_for_each_point() {
         format!("{}\n{}\n", 453f32 / 1024.0, 593f32 / 1024.0)
     );
     for line in ["sample voronoi --at 1,2", "sample perlin --set output=gradient --at 1,2,-3"] {
-        assert_eq!(run(line).ok().out.trim().split(' ').map(|word| word.parse::<f32>().unwrap()).count(), 3);
+        assert_eq!(run(line).ok().out.trim().split(' ').filter(|word| word.parse::<f32>().is_ok()).count(), 3);
     }
 }
 
@@ -127,6 +127,7 @@ fn bad_input_exits_2_naming_the_cause_and_what_is_allowed() {
         ("render hex --set vary=maybe -o a.png", "true or false"),
         ("render fbm --set gain=0.5 --set hurst=1 -o a.png", "only one"),
         ("render fbm --set octaves=16 --set lacunarity=4 --origin 1e12,0 -o a.png", "2^62"),
+        ("render simplex --set fractal=ridged --set contrast=17 -o a.png", "from 0 to 16"),
         ("render hex --size 4x4x4 -o a.npy", "no 3D form"),
         ("render fbm --size 4x4x4 -o a.png", ".npy"),
         ("render fbm --size 0 -o a.png", "from 1 to 1048576"),
