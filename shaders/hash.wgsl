@@ -86,9 +86,9 @@ fn axis_key(axis: u32, index: U64, seed: U64) -> u32 {
 }
 
 fn modern_key(cell: Cell, seed: U64) -> u32 {
-    let key = axis_key(0u, cell.x, seed) ^ axis_key(1u, cell.y, seed);
+    var key = axis_key(0u, cell.x, seed) ^ axis_key(1u, cell.y, seed);
     if DIMS == 3 {
-        return key ^ axis_key(2u, cell.z, seed);
+        key ^= axis_key(2u, cell.z, seed);
     }
     return key;
 }

@@ -17,9 +17,16 @@ fn edge_at(frac: vec2<u32>) -> f32 {
     return 0.5 - max(pointy.x, 1.5 * pointy.y + 0.5 * pointy.x);
 }
 
-// The second lattice's cells are the first's, moved by a half.
-fn edges_at(frac: vec2<u32>) -> vec2<f32> {
-    return vec2(edge_at(frac), edge_at(frac ^ vec2(0x80000000u)));
+// The first lattice's cells are the second's, moved by a half.
+fn frac_on(second: bool, frac: vec2<u32>) -> vec2<u32> {
+    return frac ^ vec2(u32(!second) << 31u);
+}
+
+// Whether a fraction of the second lattice's cell is in its hexagon. It is in integers so that, however often the
+// question is asked, exactly one lattice owns each pixel.
+fn second_owns(frac: vec2<u32>) -> bool {
+    let along = abs(bitcast<vec2<i32>>(frac >> vec2(2u)) - 0x20000000);
+    return dot(along, select(vec2(1, 3), vec2(3, 1), FLAT)) < 0x40000000;
 }
 
 fn lattice_of(whole: Octave, second: bool) -> Octave {
@@ -93,8 +100,7 @@ fn frac_at(octave: Octave, pixel: vec3<u32>) -> vec2<u32> {
 
 fn field_point(whole: Octave, pixel: vec3<u32>) -> vec3<f32> {
     let frac = frac_at(whole, pixel);
-    let edges = edges_at(frac);
-    let second = edges.x > edges.y;
+    let second = second_owns(frac);
     let octave = lattice_of(whole, second);
     let id = id_of(neighbour(octave, spot_at(octave, pixel).cell, vec3(0)), second);
     var noise = 0.5;
@@ -102,13 +108,13 @@ fn field_point(whole: Octave, pixel: vec3<u32>) -> vec3<f32> {
         var k = 0u;
         loop {
             let fill = block.octaves[k + 1u];
-            let spot = fill_spot(fill, frac ^ vec2(u32(!second) << 31u));
+            let spot = fill_spot(fill, frac_on(second, frac));
             noise += fill.weight.x * sweep_point(fill, spot, fill_sweep(id, k));
             k++;
             if k >= FILL_OCTAVES { break; }
         }
     }
-    return paint(tint_of(octave, id), max(edges.x, edges.y), noise);
+    return paint(tint_of(octave, id), edge_at(frac_on(second, frac)), noise);
 }
 
 // A fraction in cell `own`, held to the nearest one in cell `wanted`.
@@ -165,10 +171,9 @@ fn paint_lattice(column: ptr<function, Column>, octave: Octave, second: bool, co
                 noise = fill_column(id, at, low, high, walk);
             }
             for (var r = 0; r < ROWS; r++) {
-                // Both lattices must see the same two numbers, so that exactly one owns a pixel.
-                let edges = edges_at(vec2(walk.x, walk.ys[r]) ^ vec2(u32(!second) << 31u));
-                let owned = all(vec2(walk.column, walk.rows[r]) == at) & ((edges.x > edges.y) == second);
-                let value = paint(tint, max(edges.x, edges.y), noise[r] + 0.5);
+                let frac = vec2(walk.x, walk.ys[r]);
+                let owned = all(vec2(walk.column, walk.rows[r]) == at) & (second_owns(frac_on(second, frac)) == second);
+                let value = paint(tint, edge_at(frac), noise[r] + 0.5);
                 (*column).values[r] = select((*column).values[r], value, owned);
             }
         }
@@ -182,8 +187,8 @@ fn field_column(whole: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
     if OUTPUT == OUTPUT_EDGE {
         let walk = walk_of(whole, Cell(), pixel);
         for (var r = 0; r < ROWS; r++) {
-            let edges = edges_at(vec2(walk.x, walk.ys[r]));
-            column.values[r] = paint(vec2(0.0), max(edges.x, edges.y), 0.0);
+            let frac = vec2(walk.x, walk.ys[r]);
+            column.values[r] = paint(vec2(0.0), edge_at(frac_on(second_owns(frac), frac)), 0.0);
         }
     } else {
         var second = false;

@@ -43,29 +43,38 @@ fn smooth_minimum(nearest: Nearest) -> f32 {
         let depth = max(level - distance_of(nearest.keys[n]), 0.0);
         squares += depth * depth;
     }
-    return max(level - 0.5 * (squares / block.numbers.smoothness + block.numbers.smoothness), 0.0);
+    return level - 0.5 * (squares / block.numbers.smoothness + block.numbers.smoothness);
+}
+
+fn scalar_output(nearest: Nearest) -> f32 {
+    let first = nearest.keys[0];
+    let last = nearest.keys[KEPT - 1];
+    if OUTPUT == OUTPUT_EDGE {
+        return sqrt((last - first) * select(last + first, 1.0, METRIC == METRIC_EUCLIDEAN));
+    } else if OUTPUT == OUTPUT_GAP {
+        return distance_of(last) - distance_of(first);
+    } else if OUTPUT == OUTPUT_BORDER {
+        return nearest.border;
+    } else if OUTPUT == OUTPUT_SMOOTH {
+        return smooth_minimum(nearest);
+    } else if OUTPUT == OUTPUT_CELL {
+        return nearest.owner.tag;
+    } else {
+        return distance_of(last);
+    }
 }
 
 fn cell_output(nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
-    let first = nearest.keys[0];
-    let last = nearest.keys[KEPT - 1];
-    var value = distance_of(last);
+    let value = scalar_output(nearest);
     if OUTPUT == OUTPUT_TO_POINT {
         return to_owner(nearest, within);
     } else if OUTPUT == OUTPUT_GRADIENT {
         return slope(to_owner(nearest, within), value);
-    } else if OUTPUT == OUTPUT_EDGE {
-        value = sqrt((last - first) * select(last + first, 1.0, METRIC == METRIC_EUCLIDEAN));
-    } else if OUTPUT == OUTPUT_GAP {
-        value -= distance_of(first);
-    } else if OUTPUT == OUTPUT_BORDER {
-        value = nearest.border;
-    } else if OUTPUT == OUTPUT_SMOOTH {
-        value = smooth_minimum(nearest);
-    } else if OUTPUT == OUTPUT_CELL {
-        value = nearest.owner.tag;
+    } else if FRACTAL == FRACTAL_PLAIN {
+        return vec3(value);
+    } else {
+        let top = block.numbers.top;
+        let folded = min(abs(2.0 * value - top), top);
+        return vec3(select(top - folded, folded, FRACTAL == FRACTAL_BILLOW));
     }
-    let top = block.numbers.top;
-    let folded = min(abs(2.0 * value - top), top);
-    return vec3(select(select(top - folded, folded, FRACTAL == FRACTAL_BILLOW), value, FRACTAL == FRACTAL_PLAIN));
 }

@@ -29,6 +29,7 @@ fn cell_output(nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
     let root = guess - f32(guess * guess > squared);
     if OUTPUT == OUTPUT_BAND {
         return vec3(dot(step(vec4(64.0, 256.0, 640.0, 1024.0), vec4(root)), vec4(1.0)));
+    } else {
+        return vec3(root * (1.0 / 1024.0));
     }
-    return vec3(root * (1.0 / 1024.0));
 }

@@ -12,7 +12,7 @@ pub enum Error {
     /// The request is wrong, and would fail on any machine. The text names the cause and what is allowed.
     #[error("{0}")]
     Invalid(String),
-    /// No GPU adapter fits the request.
+    /// No GPU adapter fits the request, or the one that does cannot be opened.
     #[error("{0}")]
     NoAdapter(String),
     /// The GPU device was lost, or failed.

@@ -23,12 +23,12 @@ impl Plan {
     /// Checks the field and the view against each other and the limits.
     pub fn new(field: &Field, view: &View) -> Result<Self> {
         let grid = view.checked(field.info().default_scale)?;
-        let mut setting = Setting { view, grid: &grid, notes: Vec::new() };
+        let mut setting = Setting::new(view, &grid);
         let mut node = field.checked(&mut setting)?;
         if node.layers.iter().any(|layer| layer.visibility < 1.0) {
-            node.mean = reference::mean(&node);
+            node.mean = *field.means[node.dims - 2].get_or_init(|| reference::mean(&node));
         }
-        let notes = setting.notes;
+        let notes = setting.into_notes();
         Ok(Self { tape: Tape::lower(&node, &grid), node, grid, is_volume: view.depth.is_some(), notes })
     }
 
@@ -65,7 +65,11 @@ impl Plan {
     /// The plan of one pixel at exactly this position.
     pub(crate) fn at(&self, point: Point) -> Result<Self> {
         if point.dimensions() != self.node.dims {
-            refuse!("the view is {}D, so a point needs {0} coordinates, not {}", self.node.dims, point.dimensions());
+            refuse!(
+                "every point needs {} coordinates here, not {}: 2D and 3D do not mix",
+                self.node.dims,
+                point.dimensions()
+            );
         }
         let grid = self.grid.moved_to(point.checked("a point", MAX_POSITION_CELLS)?);
         self.node.layers.iter().try_for_each(|layer| layer.check_reach(&grid, self.node.dims))?;

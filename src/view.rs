@@ -217,7 +217,7 @@ impl View {
         Self { time: seconds, ..self }
     }
 
-    /// Makes the field repeat with the image's extent along the chosen axes: x, y and z.
+    /// Makes the field repeat with the image's extent along the chosen axes: x, y and, in a volume, z.
     pub fn seamless(self, axes: [bool; 3]) -> Self {
         Self { seamless: axes, ..self }
     }
@@ -235,6 +235,11 @@ impl View {
     /// 3 if the view has a depth or a 3D origin, and otherwise 2.
     pub fn dimensions(&self) -> usize {
         if self.depth.is_some() { 3 } else { self.origin.dims }
+    }
+
+    /// A flat image has no extent in z to repeat with, even if it is a slice of a 3D field.
+    pub(crate) fn seamless_axes(&self) -> [bool; 3] {
+        [self.seamless[0], self.seamless[1], self.seamless[2] && self.depth.is_some()]
     }
 
     pub(crate) fn checked(&self, default_scale: f64) -> Result<Grid> {

@@ -11,6 +11,7 @@ mod verify;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser};
 use noisekiln::Error;
 
@@ -64,7 +65,7 @@ fn say(message: impl std::fmt::Display) {
 
 pub fn run() -> ExitCode {
     let out = &mut io::stdout().lock();
-    let outcome = match Command::parse() {
+    let outcome = match Command::try_parse().unwrap_or_else(|error| with_hint(error).exit()) {
         Command::Render(args) => render::run(&args),
         Command::Sample(args) => sample::run(&args, out),
         Command::Verify(args) => verify::run(&args, out),
@@ -81,6 +82,24 @@ pub fn run() -> ExitCode {
         }
         ExitCode::from(if matches!(failure, Failure::Library(Error::Invalid(_))) { 2 } else { 1 })
     })
+}
+
+/// Replaces clap's guess for the mistakes that people are likeliest to make.
+fn with_hint(mut error: clap::Error) -> clap::Error {
+    let typed = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
+    let typed = typed.map(ToString::to_string).unwrap_or_default();
+    let is_parameter = |name: &&str| {
+        noisekiln::fields().iter().flat_map(|info| info.params).any(|param| param.name == name.replace('-', "_"))
+    };
+    let hint = match typed.strip_prefix("--").filter(is_parameter) {
+        Some(name) => format!("a field's parameter is given as '--set {name}=VALUE'"),
+        None if typed.starts_with("--til") => "to make an image tile, use '--seamless'".into(),
+        None if parse::axes(&typed).is_ok() => format!("axes are given as '--seamless={typed}'"),
+        None => return error,
+    };
+    error.remove(ContextKind::SuggestedArg);
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![hint.into()]));
+    error
 }
 
 fn completions(shell: clap_complete::Shell, out: &mut dyn Write) -> Outcome {

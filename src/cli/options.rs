@@ -15,7 +15,7 @@ pub struct Options {
     #[arg(long, value_name = "WxH", value_parser = parse::size, allow_hyphen_values = true, help_heading = "View")]
     size: Option<Size>,
     /// Cells across the image's width [default: 8, or 4 for fbm]
-    #[arg(long, value_name = "S", allow_hyphen_values = true, help_heading = "View")]
+    #[arg(long, value_name = "S", value_parser = parse::number, allow_hyphen_values = true, help_heading = "View")]
     scale: Option<f64>,
     /// The top left corner, in cells; X,Y,Z picks the field's 3D form [default: 0,0]
     #[arg(long, value_name = "X,Y", value_parser = parse::point, allow_hyphen_values = true, help_heading = "View")]
@@ -26,18 +26,18 @@ pub struct Options {
     /// Only these pixels of the image, exactly as in the whole; X,Y,Z,WxHxD in a volume
     #[arg(long, value_name = "X,Y,WxH", value_parser = parse::crop, allow_hyphen_values = true, help_heading = "View")]
     crop: Option<Crop>,
-    /// Any 64-bit whole number [default: 0]
+    /// Any signed 64-bit whole number [default: 0]
     #[arg(long, value_name = "N", value_parser = parse::seed, allow_hyphen_values = true, help_heading = "View")]
     seed: Option<i64>,
     /// The moment, in seconds [default: 0]
-    #[arg(long, value_name = "T", allow_hyphen_values = true, help_heading = "View")]
+    #[arg(long, value_name = "T", value_parser = parse::number, allow_hyphen_values = true, help_heading = "View")]
     time: Option<f64>,
     /// Make the image tile, along all axes or only some: --seamless=x
     #[arg(long, value_name = "AXES", value_parser = parse::axes, help_heading = "View")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "xyz")]
     seamless: Option<[bool; 3]>,
     /// Make time repeat after this many seconds
-    #[arg(long = "loop", value_name = "SECONDS", allow_hyphen_values = true, help_heading = "View")]
+    #[arg(long = "loop", value_name = "SECONDS", value_parser = parse::number, allow_hyphen_values = true, help_heading = "View")]
     loop_seconds: Option<f64>,
     /// Fade out detail that is too fine for the pixels
     #[arg(long, help_heading = "View")]

@@ -57,6 +57,10 @@ pub fn setting(text: &str) -> Parsed<(String, String)> {
     Ok((name.into(), value.into()))
 }
 
+pub fn number(text: &str) -> Parsed<f64> {
+    text.trim().parse().map_err(|_| "expected one number, as in 2.5".into())
+}
+
 pub fn seed(text: &str) -> Parsed<i64> {
     text.trim().parse().map_err(|_| format!("expected a whole number from {} to {}", i64::MIN, i64::MAX))
 }

@@ -98,7 +98,15 @@ fn renderers(options: &Options) -> Result<Vec<Renderer>, Error> {
     }
 }
 
-pub fn run(Args { field, diff, json, options }: &Args, out: &mut dyn Write) -> Outcome {
+pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
+    report(args, out, Renderer::verify)
+}
+
+fn report(
+    Args { field, diff, json, options }: &Args,
+    out: &mut dyn Write,
+    verify: impl Fn(&mut Renderer, &Plan) -> Result<Verdict, Error>,
+) -> Outcome {
     let cases = cases(field.as_deref(), options)?;
     let diff = diff.as_ref().map(Export::new);
     diff.iter().try_for_each(Export::check_diff)?;
@@ -111,7 +119,7 @@ pub fn run(Args { field, diff, json, options }: &Args, out: &mut dyn Write) -> O
     let mut worst: Option<(&Plan, Verdict)> = None;
     for case in &cases {
         for renderer in &mut renderers {
-            let verdict = renderer.verify(&case.plan)?;
+            let verdict = verify(renderer, &case.plan)?;
             if !json {
                 writeln!(out, "{}", case.line(renderer.backend(), &verdict))?;
             }
@@ -138,4 +146,28 @@ pub fn run(Args { field, diff, json, options }: &Args, out: &mut dyn Write) -> O
         diff.write_diff(plan, &verdict)?;
     }
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+    use crate::cli::Command;
+
+    #[test]
+    fn one_wrong_pixel_fails_the_command() {
+        let broken = |renderer: &mut Renderer, plan: &Plan| {
+            let mut values = renderer.render(plan)?.into_values();
+            values[8 + 3] += 2e-5;
+            plan.verify(&values)
+        };
+        for (flag, says) in [("--seed=0", ["FAIL", "at 3,1"]), ("--json", ["\"passed\": false", "\"failures\": 1"])] {
+            let words = ["noisekiln", "verify", "fbm", "--size=8", "--backend=cpu", flag];
+            let (Command::Verify(args), mut out) = (Command::parse_from(words), Vec::new()) else { panic!() };
+            assert_eq!(report(&args, &mut out, broken).unwrap(), ExitCode::FAILURE);
+            let out = String::from_utf8(out).unwrap();
+            assert!(says.iter().all(|text| out.contains(text)), "{out}");
+        }
+    }
 }

@@ -162,7 +162,7 @@ fn smooth<S: Simd, const METRIC: u8>(
         let depth = (level - distance).max(0.0);
         squares += depth * depth;
     }
-    ([(level - squares * (0.5 / width) - 0.5 * width).max(0.0)], level)
+    ([level - squares * (0.5 / width) - 0.5 * width], level)
 }
 
 /// The gradient of the distance `f1` to the point at `to`.

@@ -187,7 +187,10 @@ impl Export {
             if self.path.is_dir() {
                 return Err(io::ErrorKind::IsADirectory.into());
             }
-            std::fs::create_dir_all(self.path.parent().unwrap_or(Path::new("")))?;
+            std::fs::create_dir_all(self.path.parent().unwrap_or(Path::new(""))).map_err(|error| {
+                // "File exists" would read as a refusal to overwrite.
+                if error.kind() == io::ErrorKind::AlreadyExists { io::ErrorKind::NotADirectory.into() } else { error }
+            })?;
             let mut file = BufWriter::with_capacity(1 << 20, AtomicWriteFile::open(&self.path)?);
             write(&mut file)?;
             file.into_inner()?.commit()

@@ -109,6 +109,14 @@ pub(super) const PERIOD: Param = Param::new(
 pub(super) const SPEED: ParamKind = number(-1000.0, 1000.0);
 
 impl Field {
+    /// A number that only one output reads.
+    pub(super) fn number_for(&self, name: &str, output: Output, setting: &mut Setting) -> f64 {
+        if self.is_set(name) && self.choice::<Output>("output") != output {
+            setting.notes.push(format!("{name} is not used: it is for output={output}"));
+        }
+        self.number(name)
+    }
+
     /// The hash in force. `needs_modern` is for what the classic hashes cannot do.
     pub(super) fn hash(&self, needs_modern: bool, setting: &mut Setting) -> Hash {
         let chosen = self.choice("hash");

@@ -21,7 +21,12 @@ const FADE: Param = Param::new(
     "the blend between lattice points; quintic leaves no creases in a normal map",
 );
 const OFFSET: Param = Param::new("offset", "0,0", vector(2, 1e12), "added to the position, in cells");
-const DRIFT: Param = Param::new("drift", "0,0", vector(2, 1000.0), "added to the position each second, in cells");
+const DRIFT: Param = Param::new(
+    "drift",
+    "0,0",
+    vector(2, 1000.0),
+    "added to the position each second, so the picture slides the other way",
+);
 
 pub(super) const FBM: FieldInfo = FieldInfo {
     name: "fbm",
@@ -143,7 +148,7 @@ fn build(basis: Basis, field: &Field, setting: &mut Setting) -> Result<Node> {
         basis,
         fade: if basis == Basis::Simplex { Fade::Cubic } else { field.choice("fade") },
         fractal: field.choice("fractal"),
-        contrast: field.number("contrast"),
+        contrast: field.number_for("contrast", Output::Value, setting),
     };
     if basis == Basis::Simplex && output == Output::Value && fbm.fractal != Fractal::Plain && fbm.contrast > 16.0 {
         refuse!(

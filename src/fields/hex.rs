@@ -77,7 +77,7 @@ fn build(field: &Field, setting: &mut Setting) -> Result<Node> {
         seamless: [false; 3],
         step_cells: step_cells * noise_scale,
     };
-    let drift = ([field.number("speed"); 3], "speed");
+    let drift = ([field.number("speed"), field.number("speed"), 0.0], "speed");
     let stack = Stack { octaves: FILL.count, drift, stagger: [31.0, -17.0, 0.0], ..Stack::PLAIN };
     let filled = matches!(output, Output::Color | Output::Noise);
     Ok(Node {

@@ -116,6 +116,8 @@ pub(crate) struct Setting<'a> {
     pub view: &'a View,
     pub grid: &'a Grid,
     pub notes: Vec<String>,
+    /// Whether any motion has been fitted to the loop.
+    moves: bool,
 }
 
 /// The nearest whole number of at least `least`, with the sign of `value`.
@@ -124,21 +126,31 @@ fn whole(value: f64, least: f64) -> Result<i64> {
     Ok(value.abs().round().max(least).copysign(value) as i64)
 }
 
-impl Setting<'_> {
+impl<'a> Setting<'a> {
+    pub fn new(view: &'a View, grid: &'a Grid) -> Self {
+        Self { view, grid, notes: Vec::new(), moves: false }
+    }
+
     pub fn dims(&self) -> usize {
         self.view.dimensions()
     }
 
     /// The layers of a field that fills the view.
     pub fn layers(&mut self, stack: Stack) -> Result<Vec<Layer>> {
-        let window =
-            Window { extent: self.grid.extent, seamless: self.view.seamless, step_cells: self.grid.step_cells() };
+        let window = Window {
+            extent: self.grid.extent,
+            seamless: self.view.seamless_axes(),
+            step_cells: self.grid.step_cells(),
+        };
         let layers = self.layers_in(window, stack)?;
         layers.iter().try_for_each(|layer| layer.check_reach(self.grid, self.dims()))?;
         Ok(layers)
     }
 
     pub fn layers_in(&mut self, window: Window, stack: Stack) -> Result<Vec<Layer>> {
+        if self.dims() == 2 && (stack.offset[2] != 0.0 || stack.drift.0[2] != 0.0) {
+            self.notes.push("a z in offset or drift is not used in 2D: give the origin a z".into());
+        }
         let mut repeats = [Repeat::default(); 3];
         for (axis, repeat) in repeats.iter_mut().enumerate().take(self.dims()) {
             *repeat = self.repeat(&window, &stack, axis)?;
@@ -155,7 +167,10 @@ impl Setting<'_> {
             .map(|(axis, stretch)| format!("{:+.0}% along {axis}", 100.0 * stretch))
             .collect();
         if !stretches.is_empty() {
-            self.notes.push(format!("to repeat, the first octave is stretched by {}", stretches.join(" and ")));
+            self.notes.push(format!(
+                "to fit a whole number of cells, the first octave is stretched by {}",
+                stretches.join(" and ")
+            ));
         }
         if let Some(clock) = layers[0].clock {
             self.note_speed("evolve", stack.evolve, (clock.period as f64).copysign(stack.evolve));
@@ -173,6 +188,13 @@ impl Setting<'_> {
             (false, true) => Some(Length::from_f64(period)),
             (false, false) => None,
         };
+        let fitted = length.map_or(0.0, Length::to_f64);
+        if period > 0.0 && (fitted / period - 1.0).abs() > NOTABLE_CHANGE {
+            self.notes.push(format!(
+                "to fit the image, period along {} is {fitted:.3} instead of {period}",
+                AXIS_NAMES[axis]
+            ));
+        }
         let (drift, name) = (stack.drift.0[axis], stack.drift.1);
         let Some(seconds) = self.view.loop_seconds.filter(|_| drift != 0.0) else {
             return Ok(Repeat { length, laps: None });
@@ -259,7 +281,21 @@ impl Setting<'_> {
         Ok(turns.frac_f64() * TAU)
     }
 
+    /// Tells of what the view asks for to no effect. Call it once the field has been fitted.
+    pub fn into_notes(mut self) -> Vec<String> {
+        if self.view.loop_seconds.is_some() && !self.moves {
+            self.notes.push(
+                "nothing in this field moves, so every frame of the loop is the same: set evolve or a speed".into(),
+            );
+        }
+        if self.view.seamless == [false, false, true] && self.view.depth.is_none() {
+            self.notes.push("only a volume can be seamless along z: give the size a depth".into());
+        }
+        self.notes
+    }
+
     fn note_speed(&mut self, name: &str, asked: f64, per_loop: f64) {
+        self.moves |= asked != 0.0;
         let Some(speed) = self.view.loop_seconds.map(|seconds| per_loop / seconds) else { return };
         if (speed / asked - 1.0).abs() > NOTABLE_CHANGE {
             self.notes.push(format!("to close the loop, {name} is {speed:.3} instead of {asked}"));

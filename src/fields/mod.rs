@@ -12,15 +12,26 @@ pub(crate) mod worley_q10;
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use self::layers::Setting;
 use self::node::Node;
 use self::param::{Param, ParamKind, Value};
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 use crate::names;
 
 static FIELDS: [FieldInfo; 7] =
     [worley::INFO, voronoi::INFO, worley_q10::INFO, fbm::FBM, fbm::PERLIN, fbm::SIMPLEX, hex::INFO];
+
+/// Parameters that other noise tools have, and where each is here.
+const ELSEWHERE: [(&str, &str); 6] = [
+    ("seed", "the view's seed (--seed)"),
+    ("time", "the view's time (--time)"),
+    ("scale", "the view's scale (--scale)"),
+    ("frequency", "the view's scale (--scale)"),
+    ("persistence", "gain"),
+    ("roughness", "gain"),
+];
 
 /// Every field that there is.
 pub fn fields() -> &'static [FieldInfo] {
@@ -64,6 +75,8 @@ pub struct Field {
     info: &'static FieldInfo,
     /// One for each of `info.params`. Some defaults depend on other parameters, so "not set" is kept.
     values: Vec<Option<Value>>,
+    /// What an octave averages in 2D and in 3D. Finding it takes thousands of samples, so it is kept for later views.
+    pub(crate) means: [OnceLock<[f64; 3]>; 2],
 }
 
 impl Field {
@@ -76,8 +89,12 @@ impl Field {
     /// Sets a parameter, refusing an unknown name or a value out of bounds.
     pub fn set(mut self, name: &str, value: impl Into<Value>) -> Result<Self> {
         let names: Vec<_> = self.info.params.iter().map(|param| param.name).collect();
-        let index = names::find(&format!("{} parameter", self.info.name), name, &names)?;
+        let index = names::find(&format!("{} parameter", self.info.name), name, &names).map_err(|error| {
+            let elsewhere = ELSEWHERE.iter().find(|(typed, _)| typed.eq_ignore_ascii_case(name));
+            elsewhere.map_or(error, |(_, place)| Error::Invalid(format!("`{name}` is not a parameter: use {place}")))
+        })?;
         self.values[index] = Some(self.info.params[index].check(value.into())?);
+        self.means = Default::default();
         Ok(self)
     }
 
@@ -125,7 +142,7 @@ impl Field {
 
 impl From<&'static FieldInfo> for Field {
     fn from(info: &'static FieldInfo) -> Self {
-        Self { info, values: vec![None; info.params.len()] }
+        Self { info, values: vec![None; info.params.len()], means: Default::default() }
     }
 }
 

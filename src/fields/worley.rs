@@ -72,8 +72,8 @@ fn build(field: &Field, setting: &mut Setting) -> Result<Node> {
         jitter: field.number("jitter"),
         metric,
         search: if classic_form || field.is_set("search") { field.choice("search") } else { Search::Exact },
-        smoothness: field.number("smoothness"),
-        variant: field.number("variant") as u32,
+        smoothness: field.number_for("smoothness", Output::Smooth, setting),
+        variant: field.number_for("variant", Output::Cell, setting) as u32,
         fractal: field.choice("fractal"),
     };
     if worley.fractal != Fractal::Plain && matches!(output, Output::ToPoint | Output::Gradient) {

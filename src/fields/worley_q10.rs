@@ -3,6 +3,7 @@
 use super::common::{self, Octaves, Output, Search};
 use super::layers::{Setting, Stack};
 use super::node::{Node, Spec};
+use super::param::Param;
 use super::{Field, FieldInfo};
 use crate::error::Result;
 
@@ -18,7 +19,12 @@ pub(super) const INFO: FieldInfo = FieldInfo {
         ),
         common::PERIOD,
         common::SEARCH,
-        common::HASH,
+        Param::new(
+            "hash",
+            "classic",
+            common::HASH.kind,
+            "classic puts its points in visible rows; modern scatters them",
+        ),
     ],
     build,
 };

@@ -37,11 +37,16 @@ impl Gpu {
         if hardware_only && info.is_software {
             return Err(Error::NoAdapter(format!("{info} is not a hardware GPU")));
         }
-        let required_limits =
-            wgpu::Limits { max_compute_workgroup_storage_size: 16384, ..wgpu::Limits::downlevel_defaults() };
+        let required_limits = wgpu::Limits {
+            max_compute_workgroup_storage_size: 16384,
+            max_compute_invocations_per_workgroup: 128,
+            max_compute_workgroup_size_x: 128,
+            max_compute_workgroup_size_y: 128,
+            ..wgpu::Limits::downlevel_defaults()
+        };
         let descriptor = wgpu::DeviceDescriptor { label: Some("noisekiln"), required_limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|error| Error::Gpu(format!("cannot open {info}: {error}")))?;
+            .map_err(|error| Error::NoAdapter(format!("cannot open {info}: {error}")))?;
 
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&failure));

@@ -32,11 +32,9 @@ fn changing_a_number_compiles_nothing() {
 #[ignore = "needs a GPU adapter: tests/run provides one"]
 fn the_tiles_meant_for_hardware_are_right_too() {
     let mut gpu = Gpu { kind: AdapterKind::Hardware, ..Gpu::open(None, false).unwrap() };
-    for info in crate::fields() {
-        for scale in [1.5, 45.0, 200.0] {
-            let plan = Plan::new(&info.into(), &View::new(70, 40).scale(scale).origin([-1e9, -1.0])).unwrap();
-            assert_right(&plan, &render(&mut gpu, &plan).unwrap());
-        }
+    for (field, view) in crate::verify_suite() {
+        let plan = Plan::new(&field, &view).unwrap();
+        assert_right(&plan, &render(&mut gpu, &plan).unwrap());
     }
 }
 

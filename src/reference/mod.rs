@@ -1,5 +1,5 @@
 //! The definition of every field: plain f64, one sample at a time, to be read beside `docs/fields.md`.
-//! It shares the hashes and the fixed-point positions with the fast backends, and nothing else.
+//! It shares with the fast backends only the hashes and the checked node, which places each octave's lattice.
 
 mod border;
 mod cellular;
@@ -7,6 +7,8 @@ mod expected;
 mod fbm;
 pub(crate) mod hex;
 mod lattice;
+#[cfg(test)]
+mod tests;
 mod voronoi;
 mod worley;
 mod worley_q10;

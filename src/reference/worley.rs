@@ -70,7 +70,7 @@ fn smooth(width: f64, sites: &[Site]) -> f64 {
         let weight = (level - site.distance).max(0.0) / width;
         weight * site.distance + width / 2.0 * weight * weight
     };
-    (sites.iter().map(term).sum::<f64>() - width / 2.0).max(0.0)
+    sites.iter().map(term).sum::<f64>() - width / 2.0
 }
 
 /// The gradient of the distance to a site, and on a crease of the metric those of its other sides.
@@ -109,28 +109,51 @@ mod tests {
     use super::super::cellular::sites_within;
     use super::*;
     use crate::fields::node::Spec;
-    use crate::{Field, Plan, View};
+    use crate::{Backend, Field, Plan, Renderer, View};
 
+    /// The 3×3 is seldom wrong, so besides ordinary pixels this looks for those where it is.
     #[test]
     fn an_exact_search_equals_brute_force() {
-        let outputs = Field::new("worley").unwrap().info().outputs();
-        for (view, samples) in [(View::new(64, 64), 300), (View::new(64, 64).depth(64), 40)] {
-            for (&output, &metric) in outputs.iter().flat_map(|o| Metric::NAMES.iter().map(move |m| (o, m))) {
-                for jitter in ["1", "0.6", "0"] {
-                    let settings = [("output", output), ("metric", metric), ("jitter", jitter), ("smoothness", "1")];
-                    let field = Field::new("worley").unwrap().set("search", "exact").unwrap();
-                    let field =
-                        settings.iter().try_fold(field, |field, &(name, value)| field.set(name, value)).unwrap();
-                    let plan = Plan::new(&field, &view.clone().scale(151.7).origin([-70.3, -3.1])).unwrap();
+        let mut cpu = Renderer::new(Backend::Cpu).unwrap();
+        for view in [View::new(700, 700).scale(350.3), View::new(96, 96).depth(8).scale(70.3)] {
+            for metric in Metric::NAMES {
+                let mut hard_pixels = 0;
+                for (output, jitter) in
+                    Field::new("worley").unwrap().info().outputs().iter().flat_map(|o| [(o, "1"), (o, "0.6"), (o, "0")])
+                {
+                    let [classic, plan] = ["classic", "exact"]
+                        .map(|search| {
+                            let settings = [
+                                ("output", *output),
+                                ("metric", metric),
+                                ("jitter", jitter),
+                                ("smoothness", "1"),
+                                ("search", search),
+                            ];
+                            let field = settings
+                                .iter()
+                                .try_fold(Field::new("worley")?, |field, &(name, value)| field.set(name, value))?;
+                            Plan::new(&field, &view)
+                        })
+                        .map(Result::unwrap);
+                    let mut pixels: Vec<_> = (0..30).map(|n| n * 2411).collect();
+                    if jitter == "1" {
+                        let [near, far] = [&classic, &plan].map(|plan| cpu.render(plan).unwrap().into_values());
+                        pixels.extend(
+                            (0..near.len()).filter(|&n| near[n] != far[n]).take(30).map(|n| n / plan.channels()),
+                        );
+                        hard_pixels += pixels.len() - 30;
+                    }
                     let Spec::Worley(worley) = &plan.node.spec else { panic!() };
-                    for n in 0..samples {
-                        let spot = super::super::spot(&plan.node, &plan.grid, plan.grid.region.pixel(n * 13), 0);
+                    for n in pixels {
+                        let spot = super::super::spot(&plan.node, &plan.grid, plan.grid.region.pixel(n), 0);
                         let all = sites_within(&spot, 5, worley.metric, |at| to_point(&plan.node, worley, &spot, at));
                         let (got, want) =
                             (octave(&plan.node, worley, &spot), from_sites(&plan.node, worley, &spot, &all));
-                        assert_eq!(got.values[0], want.values[0], "{field}, sample {n}");
+                        assert_eq!(got.values[0], want.values[0], "{output} {metric} {jitter} {view}, pixel {n}");
                     }
                 }
+                assert!(hard_pixels > 0, "{metric} {view}");
             }
         }
     }

@@ -20,7 +20,7 @@ pub struct Verdict {
     /// The number of pixels beyond their tolerance.
     pub failures: u64,
     /// Each pixel's error over its tolerance, in the image's order. Over 1 is a failure.
-    pub shares: Vec<f32>,
+    pub(crate) shares: Vec<f32>,
 }
 
 /// One pixel against the reference.

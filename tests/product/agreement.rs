@@ -102,6 +102,23 @@ fn the_heaviest_settings_are_right(renderer: &mut Renderer) {
     }
 }
 
+on_backends!(an_exact_search_is_right_where_the_classic_one_is_wrong: gpu, cpu);
+fn an_exact_search_is_right_where_the_classic_one_is_wrong(renderer: &mut Renderer) {
+    for line in ["worley output=f1", "worley output=f2", "voronoi output=f2", "worley-q10 output=f3"] {
+        // The point form, then the grid form.
+        for scale in [3000.3, 700.3] {
+            let view = View::new(2000, 1500).scale(scale).time(0.8).seed(42);
+            let [classic, exact] = ["classic", "exact"].map(|search| field(&format!("{line} search={search}")));
+            let [near, far] = [&classic, &exact].map(|field| on_cpu(field, &view).into_values());
+            let hard: Vec<_> = (0..3_000_000).filter(|&n| near[n as usize] - far[n as usize] > 1e-3).take(5).collect();
+            assert!(!hard.is_empty(), "{line}");
+            for (n, field) in hard.into_iter().flat_map(|n| [(n, &classic), (n, &exact)]) {
+                assert_verifies(renderer, field, &view.clone().crop(n % 2000, n / 2000, 1, 1));
+            }
+        }
+    }
+}
+
 // Contrast magnifies rounding, and so does a fold.
 on_backends!(the_steepest_settings_are_right: gpu, cpu);
 fn the_steepest_settings_are_right(renderer: &mut Renderer) {

@@ -22,6 +22,10 @@ fn a_frame_comes_round_again(renderer: &mut Renderer) {
             let [first, next, much_later] = [1.25, 1.25 + SECONDS, 1.25 - 1e5 * SECONDS]
                 .map(|time| renderer.render(&plan(&field, &view.clone().time(time))).unwrap());
             assert!(first == next && first == much_later, "{field} {view}");
+            // Time is reduced on the host, so that alone would hold even if the loop did not close.
+            let [start, end] =
+                [0.0, SECONDS - 1e-7].map(|time| renderer.render(&plan(&field, &view.clone().time(time))).unwrap());
+            assert!(rms_difference(start.values(), end.values()) < 1e-4, "{field} {view}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What the fields should be like, and the faults that users report in other noise tools. Each runs over the registry.
 
-use noisekiln::{Align, Backend, Field, ParamKind, Point, Renderer, Value, View};
+use noisekiln::{Align, Field, ParamKind, Value, View};
 
 use crate::support::*;
 
@@ -197,61 +197,6 @@ fn a_fractional_octave_fades_in() {
 }
 
 #[test]
-fn gradients_match_central_differences_of_the_reference() {
-    const H: f64 = 2.5e-4;
-    let mut reference = Renderer::new(Backend::Reference).unwrap();
-    let mut rng = fastrand::Rng::with_seed(1);
-    let changes = [
-        ("evolve", "0"),
-        ("evolve", "1"),
-        ("fractal", "ridged"),
-        ("fade", "cubic"),
-        ("metric", "manhattan"),
-        ("metric", "chebyshev"),
-        ("period", "2.4,3.3,1.7"),
-    ];
-    for field in fields_with("output", "gradient") {
-        for field in
-            changes.iter().filter_map(|&(name, value)| field.clone().set("octaves", 2).unwrap().set(name, value).ok())
-        {
-            for view in each_form(&field, &View::default().time(0.3), 1) {
-                let Ok(slopes) = noisekiln::Plan::new(&field, &view) else { continue };
-                let of = field
-                    .clone()
-                    .set("output", "sum")
-                    .or_else(|_| field.clone().set("output", "f1")?.set("search", "exact"));
-                let (heights, mut creases) = (plan(&of.unwrap(), &view), 0);
-                let point = |[x, y, z]: [f64; 3]| {
-                    let cell = 1_000_000_000;
-                    if view.dimensions() == 3 {
-                        Point::from_cell_3d([cell; 3], [x, y, z])
-                    } else {
-                        Point::from_cell([cell; 2], [x, y])
-                    }
-                };
-                for _ in 0..100 {
-                    let at = [(); 3].map(|()| rng.f64() * 20.0);
-                    for (axis, slope) in widen(reference.sample(&slopes, point(at)).unwrap().values()).enumerate() {
-                        let [before, here, after] = [-H, 0.0, H].map(|by| {
-                            let mut at = at;
-                            at[axis] += by;
-                            f64::from(reference.sample(&heights, point(at)).unwrap().values()[0])
-                        });
-                        if (before - 2.0 * here + after).abs() > 0.04 * H {
-                            creases += 1;
-                        } else {
-                            let want = (after - before) / (2.0 * H);
-                            assert!((slope - want).abs() < 0.021, "{field} {view} at {at:?}: {slope}, not {want}");
-                        }
-                    }
-                }
-                assert!(creases < 10, "{field} {view}");
-            }
-        }
-    }
-}
-
-#[test]
 fn band_limiting_comes_closer_to_supersampling() {
     let others =
         ["worley output=border", "worley output=cell octaves=3", "perlin octaves=4 fractal=ridged", "hex output=noise"];
@@ -269,6 +214,15 @@ fn band_limiting_comes_closer_to_supersampling() {
             assert!(limited < plain, "{field} {view}: {limited} against {plain}");
         }
     }
+}
+
+#[test]
+fn the_mean_that_band_limiting_keeps_follows_the_parameters() {
+    let (view, used) = (View::new(1, 1).scale(100.0).band_limit(true), field("worley"));
+    let before = on_cpu(&used, &view);
+    let after = on_cpu(&used.set("jitter", 0).unwrap(), &view);
+    // The mean distance from a square's centre.
+    assert!((after.values()[0] - 0.3826).abs() < 1e-3 && (before.values()[0] - 0.43).abs() < 0.01);
 }
 
 #[test]

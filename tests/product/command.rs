@@ -100,6 +100,43 @@ fn render_reports_clipping_stretching_and_changed_speeds() {
 }
 
 #[test]
+fn a_setting_that_is_changed_or_unused_gets_a_note() {
+    for (options, says) in [
+        ("perlin --set drift=0,0,1", "not used in 2D"),
+        ("perlin --seamless=z", "only a volume"),
+        ("perlin --loop 4", "nothing in this field moves"),
+        ("perlin --seamless --set period=5,0", "period along x is 4.000 instead of 5"),
+        ("perlin --set output=sum --set contrast=2", "for output=value"),
+        ("worley --set variant=2", "for output=cell"),
+        ("worley --set smoothness=1", "for output=smooth"),
+        ("worley --set hash=classic --set evolve=1", "always take the modern hash"),
+    ] {
+        let ran = run(&format!("render {options} --size 8 -o a.npy")).ok();
+        assert!(
+            ran.err.starts_with("note: ") && ran.err.contains(says) && ran.err.lines().count() == 2,
+            "{options}: {}",
+            ran.err
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_killed_render_leaves_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = "render hex --size 100000 --backend reference -o a.png".split(' ');
+    let mut child = Command::new(BINARY).args(arguments).current_dir(&folder).spawn().unwrap();
+    let in_folder = |file: fs::DirEntry| fs::read_link(file.path()).is_ok_and(|to| to.parent() == Some(folder.path()));
+    while !fs::read_dir(format!("/proc/{}/fd", child.id())).unwrap().flatten().any(in_folder) {
+        assert!(child.try_wait().unwrap().is_none());
+        std::thread::yield_now();
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+}
+
+#[test]
 fn sample_prints_a_line_of_numbers_for_each_point() {
     assert_eq!(
         run("sample worley-q10 --seed 42 --at 0.5,0.5 --at -0.5,-0.5").ok().out,
@@ -116,6 +153,11 @@ fn bad_input_exits_2_naming_the_cause_and_what_is_allowed() {
         ("render worly -o a.png", "did you mean `worley`"),
         ("render fbm --set octave=3 -o a.png", "did you mean `octaves`"),
         ("render worley --set output=egde -o a.png", "did you mean `edge`"),
+        ("render fbm --octaves 3 -o a.png", "--set octaves=VALUE"),
+        ("render fbm --set frequency=3 -o a.png", "--scale"),
+        ("render fbm --seamless x -o a.png", "--seamless=x"),
+        ("render fbm --tile -o a.png", "use '--seamless'"),
+        ("render fbm --scale 4,8 -o a.png", "one number"),
         ("render worley --set octaves -o a.png", "NAME=VALUE"),
         ("render worley --set octaves=0 -o a.png", "from 1 to 16"),
         ("render worley --set octaves=1e6 -o a.png", "from 1 to 16"),

@@ -106,3 +106,12 @@ fn a_large_stretch_is_reported() {
     assert_eq!(notes(8.2), "");
     assert!(notes(2.4).contains("+20% along x and +20% along y"), "{}", notes(2.4));
 }
+
+#[test]
+fn a_seamless_slice_tiles_and_still_moves_through_z() {
+    for field in each_field().filter(|field| field.info().has_3d) {
+        let slice = |origin: [f64; 3]| on_cpu(&field, &View::new(32, 32).scale(4.0).seamless(ALL).origin(origin));
+        let difference = |origin| rms_difference(slice([0.0; 3]).values(), slice(origin).values());
+        assert!(difference([4.0, -4.0, 0.0]) < 1e-6 && difference([0.0, 0.0, 2.5]) > 0.02, "{field}");
+    }
+}
