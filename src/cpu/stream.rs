@@ -14,6 +14,8 @@ use crate::view::Region;
 
 /// Keeps the candidates in the first-level cache.
 const MOST_CANDIDATES: usize = 192;
+/// Fewer rows repeat the work for each run; more scatter the stores.
+const ROWS_AT_ONCE: usize = 8;
 
 pub(super) fn suits(tape: &Tape) -> bool {
     let structure = &tape.structure;
@@ -85,7 +87,9 @@ pub(super) fn render<S: Simd>(
                             }
                             let stretch =
                                 Stretch { simd, first_x, candidates: &candidates.list, runs: &runs, weight, bias };
-                            for (rows, ys) in rows[band.rows.clone()].chunks_mut(4).zip(band.ys.chunks(4)) {
+                            for (rows, ys) in
+                                rows[band.rows.clone()].chunks_mut(ROWS_AT_ONCE).zip(band.ys.chunks(ROWS_AT_ONCE))
+                            {
                                 stretch.draw(rows, ys);
                             }
                         }
@@ -104,15 +108,21 @@ impl<S: Simd> Stretch<'_, S> {
             let (these, xs);
             ((these, left), xs) = (left.split_at(run.candidates * run.blocks), x..x + run.blocks * S::f32s::LEN);
             x = xs.end;
-            match (run.candidates, ys) {
-                (1, _) => self.draw_few::<1>(these, rows, xs, ys),
-                (2, _) => self.draw_few::<2>(these, rows, xs, ys),
-                (3, _) => self.draw_few::<3>(these, rows, xs, ys),
-                (4, _) => self.draw_few::<4>(these, rows, xs, ys),
-                (count, &[a]) => self.draw_many(these, count, rows, xs.start, [a]),
-                (count, &[a, b]) => self.draw_many(these, count, rows, xs.start, [a, b]),
-                (count, &[a, b, c]) => self.draw_many(these, count, rows, xs.start, [a, b, c]),
-                (count, _) => self.draw_many(these, count, rows, xs.start, [ys[0], ys[1], ys[2], ys[3]]),
+            match run.candidates {
+                1 => self.draw_few::<1>(these, rows, xs, ys),
+                2 => self.draw_few::<2>(these, rows, xs, ys),
+                3 => self.draw_few::<3>(these, rows, xs, ys),
+                4 => self.draw_few::<4>(these, rows, xs, ys),
+                count => {
+                    for (rows, ys) in rows.chunks_mut(4).zip(ys.chunks(4)) {
+                        match *ys {
+                            [a] => self.draw_many(these, count, rows, xs.start, [a]),
+                            [a, b] => self.draw_many(these, count, rows, xs.start, [a, b]),
+                            [a, b, c] => self.draw_many(these, count, rows, xs.start, [a, b, c]),
+                            _ => self.draw_many(these, count, rows, xs.start, [ys[0], ys[1], ys[2], ys[3]]),
+                        }
+                    }
+                }
             }
         }
     }

@@ -8,7 +8,7 @@ mod tests;
 
 pub(crate) use self::block::Block;
 pub(crate) use self::source::source;
-use crate::fields::common::Output;
+use crate::fields::common::{Output, Search};
 use crate::fields::fbm::Basis;
 use crate::fixed::Fixed;
 use crate::tape::{Kernel, Octave, Structure, Tape};
@@ -54,16 +54,19 @@ pub(crate) struct Tiling {
 
 impl Tiling {
     pub fn new(structure: &Structure, kind: AdapterKind) -> Self {
-        // A software adapter pays dearly for each workgroup load, so it wants long columns, and a GPU pays for each
-        // register. Outputs that keep much for each pixel get short ones, which also keeps them within llvmpipe's
-        // budget of loop iterations.
+        // A GPU pays for each register, so outputs that keep much for each pixel get short columns. That also keeps
+        // them within llvmpipe's budget of loop iterations.
         let heavy =
             structure.dims == 3 || matches!(structure.output, Output::Border | Output::Smooth | Output::Gradient);
+        // A software adapter pays dearly for each workgroup load, which a long column spreads thinly. But it also
+        // takes a second to compile one, so only the commonest outputs get them.
+        let common =
+            matches!(structure.output, Output::F1 | Output::Value | Output::Sum) && structure.search == Search::Classic;
         match kind {
             _ if heavy => Self { workgroup: [32, 4], rows: 4 },
-            AdapterKind::Hardware => Self { workgroup: [32, 4], rows: 8 },
-            AdapterKind::Software if structure.channels > 1 => Self { workgroup: [32, 1], rows: 16 },
-            AdapterKind::Software => Self { workgroup: [32, 1], rows: 32 },
+            AdapterKind::Software if common => Self { workgroup: [32, 1], rows: 32 },
+            AdapterKind::Software if structure.output == Output::Color => Self { workgroup: [32, 1], rows: 16 },
+            _ => Self { workgroup: [32, 4], rows: 8 },
         }
     }
 
