@@ -8,7 +8,9 @@ use noisekiln::{Backend, Error, Export, Field, PixelError, Plan, Renderer, Verdi
 use serde_json::json;
 
 use super::options::{Options, join, say_notes};
-use super::{Outcome, say};
+use super::{Failure, Outcome, say};
+
+type Verify = fn(&mut Renderer, &Plan) -> Result<Verdict, Error>;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -102,45 +104,71 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
     report(args, out, Renderer::verify)
 }
 
-fn report(
-    Args { field, diff, json, options }: &Args,
-    out: &mut dyn Write,
-    verify: impl Fn(&mut Renderer, &Plan) -> Result<Verdict, Error>,
-) -> Outcome {
+/// Verifies each case on each renderer of a set, and hands over the verdicts in order. Compiling kernels is most of the
+/// work and takes one core, so the fields are dealt out in turn to several sets.
+fn for_each_verdict<'a>(
+    cases: &'a [Case],
+    sets: &mut [Vec<Renderer>],
+    verify: Verify,
+    mut take: impl FnMut(&'a Case, Backend, Verdict) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let groups: Vec<_> = cases.chunk_by(|a, b| a.field.to_string() == b.field.to_string()).collect();
+    let (groups, count, each) = (&groups, sets.len(), sets[0].len());
+    std::thread::scope(|scope| {
+        let mut queues = Vec::new();
+        for (n, renderers) in sets.iter_mut().enumerate() {
+            let (send, queue) = std::sync::mpsc::channel();
+            queues.push(queue);
+            scope.spawn(move || {
+                groups.iter().skip(n).step_by(count).copied().flatten().try_for_each(|case| {
+                    renderers
+                        .iter_mut()
+                        .try_for_each(|renderer| send.send((renderer.backend(), verify(renderer, &case.plan))).ok())
+                })
+            });
+        }
+        for (group, queue) in groups.iter().zip(queues.iter().cycle()) {
+            for case in *group {
+                for (backend, verdict) in queue.iter().take(each) {
+                    take(case, backend, verdict?)?;
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
+fn report(Args { field, diff, json, options }: &Args, out: &mut dyn Write, verify: Verify) -> Outcome {
     let cases = cases(field.as_deref(), options)?;
     let diff = diff.as_ref().map(Export::new);
     diff.iter().try_for_each(Export::check_diff)?;
-    let mut renderers = renderers(options)?;
+    let mut sets = vec![renderers(options)?];
     if field.is_some() {
         say_notes(&cases[0].plan);
+    } else if sets[0][0].adapter().is_some() {
+        sets.push(renderers(options)?);
     }
 
     let (mut reports, mut failed) = (Vec::new(), 0);
     let mut worst: Option<(&Plan, Verdict)> = None;
-    for case in &cases {
-        for renderer in &mut renderers {
-            let verdict = verify(renderer, &case.plan)?;
-            if !json {
-                writeln!(out, "{}", case.line(renderer.backend(), &verdict))?;
-            }
-            reports.push(case.json(renderer.backend(), &verdict));
-            failed += usize::from(!verdict.passed());
-            if worst.as_ref().is_none_or(|(_, worst)| verdict.worst.share() > worst.worst.share()) {
-                worst = Some((&case.plan, verdict));
-            }
+    for_each_verdict(&cases, &mut sets, verify, |case, backend, verdict| {
+        if !json {
+            writeln!(out, "{}", case.line(backend, &verdict))?;
         }
-    }
+        reports.push(case.json(backend, &verdict));
+        failed += usize::from(!verdict.passed());
+        if worst.as_ref().is_none_or(|(_, worst)| verdict.worst.share() > worst.worst.share()) {
+            worst = Some((&case.plan, verdict));
+        }
+        Ok(())
+    })?;
+    let renderers = &sets[0];
     let adapter = renderers[0].adapter().map(ToString::to_string);
     if *json {
         writeln!(out, "{:#}", json!({ "passed": failed == 0, "adapter": adapter, "cases": reports }))?;
     } else {
         let unchecked = if adapter.is_some() { "" } else { "; no GPU adapter was checked" };
-        writeln!(
-            out,
-            "{} passed, {failed} failed on {}{unchecked}",
-            reports.len() - failed,
-            join(&renderers, " and ")
-        )?;
+        writeln!(out, "{} passed, {failed} failed on {}{unchecked}", reports.len() - failed, join(renderers, " and "))?;
     }
     if let Some((diff, (plan, verdict))) = diff.zip(worst) {
         diff.write_diff(plan, &verdict)?;
