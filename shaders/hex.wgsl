@@ -25,8 +25,8 @@ fn frac_on(second: bool, frac: vec2<u32>) -> vec2<u32> {
 // Whether a fraction of the second lattice's cell is in its hexagon. It is in integers so that, however often the
 // question is asked, exactly one lattice owns each pixel.
 fn second_owns(frac: vec2<u32>) -> bool {
-    let along = abs(bitcast<vec2<i32>>(frac >> vec2(2u)) - 0x20000000);
-    return dot(along, select(vec2(1, 3), vec2(3, 1), FLAT)) < 0x40000000;
+    let along = abs(bitcast<vec2<i32>>(frac >> vec2(3u)) - 0x10000000);
+    return dot(along, select(vec2(1, 3), vec2(3, 1), FLAT)) < 0x20000000;
 }
 
 fn lattice_of(whole: Octave, second: bool) -> Octave {
