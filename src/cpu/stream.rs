@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::band::for_each_band;
+use super::band::{Band, for_each_band};
 use super::cells::{Scratch, Source};
 use super::nearest::{Candidate, Candidates, EUCLIDEAN, nearest_in_rows};
 use crate::fields::common::{Fractal, Metric, Output, Search};
@@ -51,12 +51,12 @@ pub(super) fn render<S: Simd>(
     candidates: &mut Candidates<S>,
     rows: &mut [&mut [f32]],
 ) {
-    let mut runs: Vec<Run> = Vec::new();
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            for (k, octave) in tape.octaves.iter().enumerate() {
-                let (weight, bias) = (octave.weight[0], (k == 0).then_some(tape.numbers.bias[0]));
+    let mut runs = Vec::new();
+    for (k, octave) in tape.octaves.iter().enumerate() {
+        let (weight, bias) = (octave.weight[0], (k == 0).then_some(tape.numbers.bias[0]));
+        simd.vectorize(
+            #[inline(always)]
+            || {
                 for_each_band(
                     simd,
                     &Source::new(tape, octave),
@@ -64,43 +64,56 @@ pub(super) fn render<S: Simd>(
                     scratch,
                     #[inline(always)]
                     |band| {
-                        let mut x = 0;
-                        while x < tile.size[0] as usize {
-                            let first_x = x;
-                            candidates.truncate(0);
-                            runs.clear();
-                            while x < tile.size[0] as usize && candidates.list.len() < MOST_CANDIDATES {
-                                let before = candidates.list.len();
-                                band.gather::<S, EUCLIDEAN>(simd, x, candidates);
-                                let (earlier, new) = candidates.list.split_at(before);
-                                let same = |(a, b): (&Candidate<S>, &Candidate<S>)| a.y.simd_eq(b.y).all_true();
-                                match runs.last_mut() {
-                                    Some(run)
-                                        if run.candidates == new.len()
-                                            && earlier[before - new.len()..].iter().zip(new).all(same) =>
-                                    {
-                                        run.blocks += 1
-                                    }
-                                    _ => runs.push(Run { candidates: new.len(), blocks: 1 }),
-                                }
-                                x += S::f32s::LEN;
-                            }
+                        let mut first_x = 0;
+                        while first_x < band.columns.placed.len {
+                            let end = gather_runs(simd, band, first_x, candidates, &mut runs);
                             let stretch =
                                 Stretch { simd, first_x, candidates: &candidates.list, runs: &runs, weight, bias };
-                            for (rows, ys) in
-                                rows[band.rows.clone()].chunks_mut(ROWS_AT_ONCE).zip(band.ys.chunks(ROWS_AT_ONCE))
-                            {
-                                stretch.draw(rows, ys);
-                            }
+                            stretch.draw_band(&mut rows[band.rows.clone()], band.ys);
+                            first_x = end;
                         }
                     },
-                );
+                )
+            },
+        );
+    }
+}
+
+/// Replaces `candidates` and `runs` with those of as many blocks from `x` as fit, and returns where they end.
+#[inline(always)]
+fn gather_runs<S: Simd>(
+    simd: S,
+    band: &mut Band,
+    mut x: usize,
+    candidates: &mut Candidates<S>,
+    runs: &mut Vec<Run>,
+) -> usize {
+    candidates.truncate(0);
+    runs.clear();
+    while x < band.columns.placed.len && candidates.list.len() < MOST_CANDIDATES {
+        let before = candidates.list.len();
+        band.gather::<S, EUCLIDEAN>(simd, x, candidates);
+        let (earlier, new) = candidates.list.split_at(before);
+        let same = |(a, b): (&Candidate<S>, &Candidate<S>)| a.y.simd_eq(b.y).all_true();
+        match runs.last_mut() {
+            Some(run) if run.candidates == new.len() && earlier[before - new.len()..].iter().zip(new).all(same) => {
+                run.blocks += 1
             }
-        },
-    );
+            _ => runs.push(Run { candidates: new.len(), blocks: 1 }),
+        }
+        x += S::f32s::LEN;
+    }
+    x
 }
 
 impl<S: Simd> Stretch<'_, S> {
+    #[inline(always)]
+    fn draw_band(&self, rows: &mut [&mut [f32]], ys: &[f32]) {
+        for (rows, ys) in rows.chunks_mut(ROWS_AT_ONCE).zip(ys.chunks(ROWS_AT_ONCE)) {
+            self.draw(rows, ys);
+        }
+    }
+
     #[inline(always)]
     fn draw(&self, rows: &mut [&mut [f32]], ys: &[f32]) {
         let (mut x, mut left) = (self.first_x, self.candidates);
