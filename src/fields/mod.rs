@@ -90,8 +90,11 @@ impl Field {
     pub fn set(mut self, name: &str, value: impl Into<Value>) -> Result<Self> {
         let names: Vec<_> = self.info.params.iter().map(|param| param.name).collect();
         let index = names::find(&format!("{} parameter", self.info.name), name, &names).map_err(|error| {
-            let elsewhere = ELSEWHERE.iter().find(|(typed, _)| typed.eq_ignore_ascii_case(name));
-            elsewhere.map_or(error, |(_, place)| Error::Invalid(format!("`{name}` is not a parameter: use {place}")))
+            let has = |(_, place): &&(&str, &str)| *place != "gain" || names.contains(place);
+            match ELSEWHERE.iter().filter(has).find(|(typed, _)| typed.eq_ignore_ascii_case(name)) {
+                Some((_, place)) => Error::Invalid(format!("{error}. For `{name}`, use {place}")),
+                None => error,
+            }
         })?;
         self.values[index] = Some(self.info.params[index].check(value.into())?);
         self.means = Default::default();

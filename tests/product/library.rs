@@ -79,6 +79,13 @@ fn every_declared_default_is_the_one_in_force() {
 }
 
 #[test]
+fn another_tool_s_name_is_translated_only_where_that_helps() {
+    let message = |name: &str| field(name).set("persistence", 0.5).unwrap_err().to_string();
+    assert!(message("perlin").contains("Choose from: output") && message("perlin").ends_with("use gain"));
+    assert!(message("voronoi").contains("Choose from: output") && !message("voronoi").contains("gain"));
+}
+
+#[test]
 fn a_slice_of_the_wrong_length_is_refused_untouched() {
     let (plan, mut values) = (plan(&field("voronoi"), &View::new(4, 4)), [7.0; 49]);
     assert!(matches!(cpu().render_into(&plan, &mut values), Err(Error::Invalid(_))) && values == [7.0; 49]);
