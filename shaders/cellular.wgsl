@@ -81,8 +81,8 @@ fn visit(so_far: Nearest, stage: i32, site: Site, to: vec3<f32>, within: vec3<f3
 }
 
 // The distance beyond which a point has no weight in `smooth`.
-fn smooth_level(nearest: Nearest) -> f32 {
-    var sum = block.numbers.smoothness;
+fn smooth_level(numbers: Numbers, nearest: Nearest) -> f32 {
+    var sum = numbers.smoothness;
     var level = FAR;
     for (var n = 0; n < KEPT; n++) {
         sum += distance_of(nearest.keys[n]);
@@ -92,64 +92,64 @@ fn smooth_level(nearest: Nearest) -> f32 {
 }
 
 // How far along an axis a cell's centre can be if its point is to change the result.
-fn reach_of(nearest: Nearest, stage: i32) -> f32 {
+fn reach_of(numbers: Numbers, nearest: Nearest, stage: i32) -> f32 {
     var radius = distance_of(nearest.keys[KEPT - 1]);
     if OUTPUT == OUTPUT_SMOOTH {
-        radius = smooth_level(nearest);
+        radius = smooth_level(numbers, nearest);
     }
     if stage == FIND_BORDER {
         radius += 2.0 * METRIC_STRETCH * nearest.border;
     }
-    return radius + block.numbers.spread + SLACK;
+    return radius + numbers.spread + SLACK;
 }
 
 // Whether no cell beyond the 3x3 could change the result.
-fn is_settled(nearest: Nearest, stage: i32, within: vec3<f32>) -> bool {
-    return SEARCH == SEARCH_CLASSIC || all(abs(within) + reach_of(nearest, stage) < vec3(2.0));
+fn is_settled(numbers: Numbers, nearest: Nearest, stage: i32, within: vec3<f32>) -> bool {
+    return SEARCH == SEARCH_CLASSIC || all(abs(within) + reach_of(numbers, nearest, stage) < vec3(2.0));
 }
 
-fn visit_hashed(nearest: Nearest, stage: i32, octave: Octave, spot: Spot, offset: vec3<i32>) -> Nearest {
-    let site = Site(vec3<f32>(offset), cell_point(octave, neighbour(octave, spot.cell, offset)), 0.0);
+fn visit_hashed(numbers: Numbers, nearest: Nearest, stage: i32, octave: Octave, spot: Spot, offset: vec3<i32>) -> Nearest {
+    let site = Site(vec3<f32>(offset), cell_point(numbers, octave, neighbour(octave, spot.cell, offset)), 0.0);
     return visit(nearest, stage, site, site.cell - spot.within + site.point, spot.within);
 }
 
-fn search_point(so_far: Nearest, stage: i32, octave: Octave, spot: Spot) -> Nearest {
+fn search_point(numbers: Numbers, so_far: Nearest, stage: i32, octave: Octave, spot: Spot) -> Nearest {
     var nearest = so_far;
     var line = 0u;
     loop {
         let layer = select(0u, line / 3u, DIMS == 3);
         for (var n = 0; n < SIDE; n++) {
-            nearest = visit_hashed(nearest, stage, octave, spot, vec3(n, i32(line - 3u * layer), i32(layer)) - AXES);
+            nearest = visit_hashed(numbers, nearest, stage, octave, spot, vec3(n, i32(line - 3u * layer), i32(layer)) - AXES);
         }
         line++;
         if line >= u32(3 * LAYERS) { break; }
     }
     if SEARCH == SEARCH_EXACT {
         // One flat loop over the box of cells in reach: llvmpipe allows an invocation only 65535 iterations in all.
-        let reach = reach_of(nearest, stage);
+        let reach = reach_of(numbers, nearest, stage);
         let low = vec3<i32>(ceil(spot.within - reach)) * AXES;
         let size = vec3<u32>(vec3<i32>(floor(spot.within + reach)) * AXES - low + 1);
-        let count = select(size.x * size.y * size.z, 0u, is_settled(nearest, stage, spot.within));
+        let count = select(size.x * size.y * size.z, 0u, is_settled(numbers, nearest, stage, spot.within));
         for (var n = 0u; n < count; n++) {
             let offset = low + cell_in_box(n, size.xy);
             if any(abs(offset) > vec3(1)) {
-                nearest = visit_hashed(nearest, stage, octave, spot, offset);
+                nearest = visit_hashed(numbers, nearest, stage, octave, spot, offset);
             }
         }
     }
     return nearest;
 }
 
-fn field_point(octave: Octave, pixel: vec3<u32>) -> vec3<f32> {
-    let spot = spot_at(octave, pixel);
-    var nearest = search_point(nothing_near(), FIND_OWNER, octave, spot);
+fn field_point(numbers: Numbers, octave: Octave, place: Place) -> vec3<f32> {
+    let spot = spot_of(place);
+    var nearest = search_point(numbers, nothing_near(), FIND_OWNER, octave, spot);
     if OUTPUT == OUTPUT_BORDER {
-        nearest = search_point(nearest, FIND_BORDER, octave, spot);
+        nearest = search_point(numbers, nearest, FIND_BORDER, octave, spot);
     }
     if TAGGED {
-        nearest.owner.tag = cell_tag(octave, neighbour(octave, spot.cell, vec3<i32>(nearest.owner.cell)));
+        nearest.owner.tag = cell_tag(numbers, octave, neighbour(octave, spot.cell, vec3<i32>(nearest.owner.cell)));
     }
-    return cell_output(nearest, spot.within);
+    return cell_output(numbers, nearest, spot.within);
 }
 
 // Loads each cached point near the column once, and offers it to every row.
@@ -183,7 +183,7 @@ fn search_column(so_far: array<Nearest, ROWS>, stage: i32, size: vec2<i32>, walk
     return nearest;
 }
 
-fn field_column(octave: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
+fn field_column(numbers: Numbers, octave: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
     let extent = extent_of(octave, corner);
     let size = extent.last + 3;
     workgroupBarrier();
@@ -191,9 +191,9 @@ fn field_column(octave: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
     var n = lane;
     loop {
         let cell = neighbour(octave, extent.first.cell, cell_in_box(n, vec2<u32>(size)) - AXES);
-        var words = vec4(cell_point(octave, cell), 0.0);
+        var words = vec4(cell_point(numbers, octave, cell), 0.0);
         if TAGGED {
-            words[DIMS] = cell_tag(octave, cell);
+            words[DIMS] = cell_tag(numbers, octave, cell);
         }
         store_cell(n, count, words);
         n += LANES;
@@ -213,8 +213,8 @@ fn field_column(octave: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
     var column: Column;
     for (var r = 0; r < ROWS; r++) {
         let within = vec3(within_cell(walk.x), within_cell(walk.ys[r]), extent.first.within.z);
-        let settled = is_settled(nearest[r], select(FIND_OWNER, FIND_BORDER, OUTPUT == OUTPUT_BORDER), within);
-        column.values[r] = cell_output(nearest[r], within);
+        let settled = is_settled(numbers, nearest[r], select(FIND_OWNER, FIND_BORDER, OUTPUT == OUTPUT_BORDER), within);
+        column.values[r] = cell_output(numbers, nearest[r], within);
         column.pending |= u32(!settled) << u32(r);
     }
     return column;

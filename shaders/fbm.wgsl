@@ -33,15 +33,13 @@ fn nth_sweep(n: u32) -> Sweep {
 }
 
 // Simplex's second lattice lies half a cell along every axis.
-fn lattice_of(whole: Octave, sweep: Sweep) -> Octave {
-    var octave = whole;
+fn lattice_shift(sweep: Sweep) -> Place {
     if IS_SIMPLEX {
         let shift = Fixed(0u, 0x80000000u, 0xFFFFFFFFu, 0xFFFFFFFFu) * sweep.lattice;
-        octave.x.start = add_fixed(octave.x.start, shift);
-        octave.y.start = add_fixed(octave.y.start, select(shift, FIXED_HALF * (1u - sweep.lattice), DIMS == 2));
-        octave.z.start = add_fixed(octave.z.start, shift);
+        return Place(shift, select(shift, FIXED_HALF * (1u - sweep.lattice), DIMS == 2), shift);
+    } else {
+        return Place();
     }
-    return octave;
 }
 
 // The value, then for a gradient the slope along each axis.
@@ -55,9 +53,9 @@ fn add_sweep(so_far: Noise, sweep: Sweep, value: f32) -> Noise {
     return noise;
 }
 
-fn fold(noise: Noise) -> vec3<f32> {
-    let value = noise[0] * block.numbers.amplitude;
-    let slope = vec3(noise[min(1, PARTS - 1)], noise[min(2, PARTS - 1)], noise[PARTS - 1]) * block.numbers.amplitude;
+fn fold(numbers: Numbers, noise: Noise) -> vec3<f32> {
+    let value = noise[0] * numbers.amplitude;
+    let slope = vec3(noise[min(1, PARTS - 1)], noise[min(2, PARTS - 1)], noise[PARTS - 1]) * numbers.amplitude;
     if FRACTAL == FRACTAL_PLAIN {
         return select(vec3(value), slope, IS_GRADIENT);
     } else {
@@ -66,25 +64,24 @@ fn fold(noise: Noise) -> vec3<f32> {
     }
 }
 
-fn field_point(whole: Octave, pixel: vec3<u32>) -> vec3<f32> {
+fn field_point(numbers: Numbers, octave: Octave, place: Place) -> vec3<f32> {
     var noise: Noise;
     var n = 0u;
     loop {
         let sweep = nth_sweep(n);
-        let octave = lattice_of(whole, sweep);
-        noise = add_sweep(noise, sweep, sweep_point(octave, spot_at(octave, pixel), sweep));
+        noise = add_sweep(noise, sweep, sweep_point(octave, spot_of(shifted(place, lattice_shift(sweep))), sweep));
         n++;
         if SWEEPS == 1u || n >= SWEEPS { break; }
     }
-    return fold(noise);
+    return fold(numbers, noise);
 }
 
-fn field_column(whole: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
+fn field_column(numbers: Numbers, whole: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
     var noise: array<Noise, ROWS>;
     var n = 0u;
     loop {
         let sweep = nth_sweep(n);
-        let octave = lattice_of(whole, sweep);
+        let octave = started_at(whole, lattice_shift(sweep));
         let extent = extent_of(octave, corner);
         let values = sweep_column(octave, extent, walk_of(octave, extent.first.cell, pixel), sweep);
         for (var r = 0; r < ROWS; r++) {
@@ -95,7 +92,7 @@ fn field_column(whole: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
     }
     var column: Column;
     for (var r = 0; r < ROWS; r++) {
-        column.values[r] = fold(noise[r]);
+        column.values[r] = fold(numbers, noise[r]);
     }
     return column;
 }

@@ -57,3 +57,10 @@ fn cos_sin(angle: u32) -> vec2<f32> {
     let turned = select(vec2(c, s), vec2(-s, c), (quadrant & 1u) != 0u);
     return select(turned, -turned, (quadrant & 2u) != 0u);
 }
+
+fn to_float(position: Fixed) -> f32 {
+    let is_negative = bitcast<i32>(position.w) < 0;
+    let words = vec4<f32>(select(position, ~position, is_negative));
+    let size = (words.w * 0x1p32f + words.z) + (words.y * 0x1p-32f + words.x * 0x1p-64f);
+    return select(size, -size, is_negative);
+}

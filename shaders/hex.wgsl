@@ -29,11 +29,8 @@ fn second_owns(frac: vec2<u32>) -> bool {
     return dot(along, select(vec2(1, 3), vec2(3, 1), FLAT)) < 0x20000000;
 }
 
-fn lattice_of(whole: Octave, second: bool) -> Octave {
-    var octave = whole;
-    octave.x.start = add_fixed(octave.x.start, FIXED_HALF * u32(!second));
-    octave.y.start = add_fixed(octave.y.start, FIXED_HALF * u32(!second));
-    return octave;
+fn lattice_shift(second: bool) -> Place {
+    return Place(FIXED_HALF * u32(!second), FIXED_HALF * u32(!second), Fixed(0u));
 }
 
 // The axial id, as q in x and r in y.
@@ -54,14 +51,14 @@ fn tint_of(octave: Octave, id: Cell) -> vec2<f32> {
     return vec2(centred(bits.x), centred(bits.y)) + 0.5;
 }
 
-fn paint(tint: vec2<f32>, edge: f32, noise: f32) -> vec3<f32> {
+fn paint(numbers: Numbers, tint: vec2<f32>, edge: f32, noise: f32) -> vec3<f32> {
     if OUTPUT != OUTPUT_COLOR {
         return vec3(select(select(noise, tint.x, OUTPUT == OUTPUT_CELL), abs(edge), OUTPUT == OUTPUT_EDGE));
     } else {
         var sector = vec3(5.0, 3.0, 1.0) + 6.0 * tint.x;
         sector = select(sector, sector - 6.0, sector >= vec3(6.0));
         let color = 1.0 - (0.45 + 0.4 * tint.y) * clamp(min(sector, 4.0 - sector), vec3(0.0), vec3(1.0));
-        let inside = clamp((abs(edge) - block.numbers.half_line_width) * block.numbers.sharpness + 0.5, 0.0, 1.0);
+        let inside = clamp((abs(edge) - numbers.half_line_width) * numbers.sharpness + 0.5, 0.0, 1.0);
         return color * ((0.25 + 0.75 * noise) * inside);
     }
 }
@@ -80,8 +77,8 @@ fn lattice_point(fill: Octave, wrapped: Cell, sweep: Sweep) -> vec3<f32> {
     }
 }
 
-fn fill_sweep(id: Cell, k: u32) -> Sweep {
-    let by = block.numbers.vary << k;
+fn fill_sweep(numbers: Numbers, id: Cell, k: u32) -> Sweep {
+    let by = numbers.vary << k;
     return Sweep(NO_SLOPE, 0u, 0, vec4(mul_long(id.x, U64(37u * by, 0u)), mul_long(id.y, U64(57u * by, 0u))));
 }
 
@@ -91,30 +88,29 @@ fn fill_position(axis: Axis, frac: u32) -> Fixed {
 }
 
 fn fill_spot(fill: Octave, frac: vec2<u32>) -> Spot {
-    return spot_from(fill_position(fill.x, frac.x), fill_position(fill.y, frac.y), Fixed(0u));
+    return spot_of(Place(fill_position(fill.x, frac.x), fill_position(fill.y, frac.y), Fixed(0u)));
 }
 
 fn frac_at(octave: Octave, pixel: vec3<u32>) -> vec2<u32> {
     return vec2(position_at(octave.x, pixel.x).y, position_at(octave.y, pixel.y).y);
 }
 
-fn field_point(whole: Octave, pixel: vec3<u32>) -> vec3<f32> {
-    let frac = frac_at(whole, pixel);
+fn field_point(numbers: Numbers, octave: Octave, place: Place) -> vec3<f32> {
+    let frac = vec2(place.x.y, place.y.y);
     let second = second_owns(frac);
-    let octave = lattice_of(whole, second);
-    let id = id_of(neighbour(octave, spot_at(octave, pixel).cell, vec3(0)), second);
+    let id = id_of(neighbour(octave, spot_of(shifted(place, lattice_shift(second))).cell, vec3(0)), second);
     var noise = 0.5;
     if FILLED {
         var k = 0u;
         loop {
-            let fill = block.octaves[k + 1u];
+            let fill = octave_of(numbers, k + 1u);
             let spot = fill_spot(fill, frac_on(second, frac));
-            noise += fill.weight.x * sweep_point(fill, spot, fill_sweep(id, k));
+            noise += fill.weight.x * sweep_point(fill, spot, fill_sweep(numbers, id, k));
             k++;
             if k >= FILL_OCTAVES { break; }
         }
     }
-    return paint(tint_of(octave, id), edge_at(frac_on(second, frac)), noise);
+    return paint(numbers, tint_of(octave, id), edge_at(frac_on(second, frac)), noise);
 }
 
 // A fraction in cell `own`, held to the nearest one in cell `wanted`.
@@ -123,11 +119,11 @@ fn held_to(wanted: i32, own: i32, frac: u32) -> u32 {
 }
 
 // One hexagon's fill for the column. `low` and `high` bound the tile within the hexagon's cell, `at`.
-fn fill_column(id: Cell, at: vec2<i32>, low: vec2<u32>, high: vec2<u32>, walk: Walk) -> array<f32, ROWS> {
+fn fill_column(numbers: Numbers, id: Cell, at: vec2<i32>, low: vec2<u32>, high: vec2<u32>, walk: Walk) -> array<f32, ROWS> {
     var noise: array<f32, ROWS>;
     var k = 0u;
     loop {
-        let fill = block.octaves[k + 1u];
+        let fill = octave_of(numbers, k + 1u);
         let first = fill_spot(fill, low);
         let last = fill_spot(fill, high).cell;
         var inner: Walk;
@@ -140,7 +136,7 @@ fn fill_column(id: Cell, at: vec2<i32>, low: vec2<u32>, high: vec2<u32>, walk: W
             inner.ys[r] = y.y;
         }
         let extent = Extent(first, bitcast<vec2<i32>>(vec2(last.x.x - first.cell.x.x, last.y.x - first.cell.y.x)));
-        let values = sweep_column(fill, extent, inner, fill_sweep(id, k));
+        let values = sweep_column(fill, extent, inner, fill_sweep(numbers, id, k));
         for (var r = 0; r < ROWS; r++) {
             noise[r] += fill.weight.x * values[r];
         }
@@ -151,7 +147,7 @@ fn fill_column(id: Cell, at: vec2<i32>, low: vec2<u32>, high: vec2<u32>, walk: W
 }
 
 // Paints the hexagons of one lattice.
-fn paint_lattice(column: ptr<function, Column>, octave: Octave, second: bool, corner: vec3<u32>, pixel: vec3<u32>) {
+fn paint_lattice(numbers: Numbers, column: ptr<function, Column>, octave: Octave, second: bool, corner: vec3<u32>, pixel: vec3<u32>) {
     let extent = extent_of(octave, corner);
     let walk = walk_of(octave, extent.first.cell, pixel);
     let first = frac_at(octave, corner);
@@ -168,12 +164,12 @@ fn paint_lattice(column: ptr<function, Column>, octave: Octave, second: bool, co
             let tint = tint_of(octave, id);
             var noise: array<f32, ROWS>;
             if FILLED {
-                noise = fill_column(id, at, low, high, walk);
+                noise = fill_column(numbers, id, at, low, high, walk);
             }
             for (var r = 0; r < ROWS; r++) {
                 let frac = vec2(walk.x, walk.ys[r]);
                 let owned = all(vec2(walk.column, walk.rows[r]) == at) & (second_owns(frac_on(second, frac)) == second);
-                let value = paint(tint, edge_at(frac), noise[r] + 0.5);
+                let value = paint(numbers, tint, edge_at(frac), noise[r] + 0.5);
                 (*column).values[r] = select((*column).values[r], value, owned);
             }
         }
@@ -182,18 +178,18 @@ fn paint_lattice(column: ptr<function, Column>, octave: Octave, second: bool, co
     }
 }
 
-fn field_column(whole: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
+fn field_column(numbers: Numbers, whole: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
     var column: Column;
     if OUTPUT == OUTPUT_EDGE {
         let walk = walk_of(whole, Cell(), pixel);
         for (var r = 0; r < ROWS; r++) {
             let frac = vec2(walk.x, walk.ys[r]);
-            column.values[r] = paint(vec2(0.0), edge_at(frac_on(second_owns(frac), frac)), 0.0);
+            column.values[r] = paint(numbers, vec2(0.0), edge_at(frac_on(second_owns(frac), frac)), 0.0);
         }
     } else {
         var second = false;
         loop {
-            paint_lattice(&column, lattice_of(whole, second), second, corner, pixel);
+            paint_lattice(numbers, &column, started_at(whole, lattice_shift(second)), second, corner, pixel);
             if second { break; }
             second = true;
         }

@@ -1,37 +1,80 @@
-// The entry points. Each field gives `field_point`, one octave at any pixel, and `field_column`, its grid form.
+// The uniform block and the entry points. The host writes `draw_planes`, which runs each unwarped field's grid form,
+// and `shade`, which does all the rest for one pixel.
 //
 // Hot loops, here and in the other files, test at the bottom. llvmpipe runs the whole body once more, masked, after a
 // test at the top fails, which doubles the cost of a loop that runs once.
 
-// A volume's slices are stacked one below the other.
-@group(0) @binding(1) var image: texture_storage_2d<FORMAT, write>;
+struct Header {
+    // Tiles lie on the whole image's grid, so the first may start before the piece being rendered.
+    skip: vec2<u32>,
+    size: vec2<u32>,
+    // Where in the target the piece goes.
+    corner: vec3<u32>,
+    two: u32,
+    // In a buffer, the pixels from one row to the next, and from one slice to the next.
+    pitch: vec2<u32>,
+    // In a buffer, the f32s before the first pixel.
+    corner_word: u32,
+    // What is stored is value * gain + bias.
+    gain: vec4<f32>,
+    bias: vec4<f32>,
+}
 
-fn store(pixel: vec3<u32>, sum: vec3<f32>) {
+struct Block {
+    header: Header,
+    coordinates: array<Axis, 6>,
+    numbers: array<vec4<f32>, NUMBER_VECTORS>,
+    taps: array<Numbers, ALL_TAPS>,
+    octaves: OCTAVE_ARRAY,
+}
+
+@group(0) @binding(0) var<BLOCK_SPACE> block: Block;
+
+// Not zeroed: every word is written before it is read. The fields take turns with it.
+var<workgroup> cache: array<f32, CACHE_WORDS>;
+var<private> lane: u32;
+// The invocation's column of pixels, for each channel of each field that takes the grid form.
+var<private> planes: array<f32, PLANE_WORDS>;
+
+// A pixel, counted from the first tile's corner.
+alias Where = vec3<u32>;
+
+fn travel(start: Fixed, stride: Fixed, index: u32) -> Fixed {
+    return advance(start, stride, index);
+}
+
+// The host has already brought each start within its period.
+fn near_period(position: Fixed, axis: Axis) -> Fixed {
+    return position;
+}
+
+fn octave_of(numbers: Numbers, k: u32) -> Octave {
+    return block.octaves[numbers.first + k];
+}
+
+fn coordinate(n: u32, index: u32) -> f32 {
+    return to_float(advance(block.coordinates[n].start, block.coordinates[n].stride, index));
+}
+
+fn store(pixel: vec3<u32>, value: vec4<f32>) {
     // A pixel before the piece wraps round to a large number.
-    let at = pixel.xy - block.skip;
-    let value = select(sum, clamp(sum, vec3(0.0), vec3(1.0)), CLAMPED);
-    if all(at < block.size) {
-        let shown = vec4(0, 1, 2, 3) < vec4(CHANNELS);
-        textureStore(image, vec2(at.x, at.y + pixel.z * block.size.y), select(vec4(0.0), vec4(value, 0.0), shown));
+    let inside = vec3(pixel.xy - block.header.skip, pixel.z);
+    if all(inside.xy < block.header.size) {
+        write_pixel(inside + block.header.corner, value * block.header.gain + block.header.bias);
     }
 }
 
-alias Sums = array<array<f32, CHANNELS>, ROWS>;
-
-const EVERY_ROW = 0xFFFFFFFFu >> u32(32 - ROWS);
-
-// Adds an octave in the point form to each row whose bit is set.
-fn add_points(sums: ptr<function, Sums>, octave: Octave, pixel: vec3<u32>, rows: u32) {
-    var pending = rows;
-    while pending != 0u {
-        let row = firstTrailingBit(pending);
-        pending &= pending - 1u;
-        let value = octave.weight * field_point(octave, pixel + vec3(0u, row, 0u));
-        for (var r = 0; r < ROWS; r++) {
-            for (var c = 0; c < CHANNELS; c++) {
-                (*sums)[r][c] += select(0.0, value[c], row == u32(r));
-            }
-        }
+// llvmpipe silently cuts every loop short once an invocation has made 65,535 iterations in all. If this one is cut
+// short too, a NaN tells the host.
+fn check_loops(pixel: vec3<u32>) {
+    var laps = 0u;
+    loop {
+        laps++;
+        if laps >= block.header.two { break; }
+    }
+    let first = max(pixel.y, block.header.skip.y);
+    if laps < 2u && first < pixel.y + u32(COLUMN) {
+        store(vec3(pixel.x, first, pixel.z), vec4(bitcast<f32>(0x7FC00000u | laps)));
     }
 }
 
@@ -42,60 +85,36 @@ fn tile(
     @builtin(local_invocation_index) index: u32,
 ) {
     lane = index;
-    let corner = group * vec3(TILE, 1u);
-    let pixel = corner + local * vec3(1u, u32(ROWS), 0u);
-    var sums: Sums;
-    var k = 0u;
-    if block.cached > 0u {
+    let corner = group * vec3(WORKGROUP.x, WORKGROUP.y * u32(COLUMN), 1u);
+    let pixel = corner + local * vec3(1u, u32(COLUMN), 0u);
+    draw_planes(corner, pixel);
+    if IS_BARE {
+        for (var r = 0; r < COLUMN; r++) {
+            store(pixel + vec3(0u, u32(r), 0u), shade(pixel + vec3(0u, u32(r), 0u), u32(r)));
+        }
+    } else {
+        var row = 0u;
         loop {
-            let octave = block.octaves[k];
-            let column = field_column(octave, corner, pixel);
-            for (var r = 0; r < ROWS; r++) {
-                for (var c = 0; c < CHANNELS; c++) {
-                    sums[r][c] += select(octave.weight[c] * column.values[r][c], 0.0, (column.pending & (1u << r)) != 0u);
-                }
-            }
-            if SEARCH == SEARCH_EXACT {
-                add_points(&sums, octave, pixel, column.pending);
-            }
-            k++;
-            if k >= block.cached { break; }
+            store(pixel + vec3(0u, row, 0u), shade(pixel + vec3(0u, row, 0u), row));
+            row++;
+            if row >= u32(COLUMN) { break; }
         }
     }
-    if k < block.numbers.octaves {
-        loop {
-            add_points(&sums, block.octaves[k], pixel, EVERY_ROW);
-            k++;
-            if k >= block.numbers.octaves { break; }
-        }
-    }
-    for (var r = 0; r < ROWS; r++) {
-        var sum = block.numbers.bias;
-        for (var c = 0; c < CHANNELS; c++) {
-            sum[c] += sums[r][c];
-        }
-        store(pixel + vec3(0u, u32(r), 0u), sum);
+    if CHECKS_LOOPS {
+        check_loops(pixel);
     }
 }
 
 // For `bench`: the point form at one invocation per pixel, as most shader libraries do it.
 @compute @workgroup_size(PIXEL_WORKGROUP.x, PIXEL_WORKGROUP.y)
 fn baseline(@builtin(global_invocation_id) pixel: vec3<u32>) {
-    var sum = block.numbers.bias;
-    var k = 0u;
-    loop {
-        let octave = block.octaves[k];
-        sum += octave.weight * field_point(octave, pixel);
-        k++;
-        if k >= block.numbers.octaves { break; }
-    }
-    store(pixel, sum);
+    store(pixel, shade(pixel, 0u));
 }
 
 // For `bench`: stores a constant, which no kernel can beat.
 @compute @workgroup_size(WORKGROUP.x, WORKGROUP.y)
 fn constant_only(@builtin(global_invocation_id) id: vec3<u32>) {
-    for (var r = 0; r < ROWS; r++) {
-        store(vec3(id.x, id.y * u32(ROWS) + u32(r), id.z), block.numbers.bias);
+    for (var r = 0; r < COLUMN; r++) {
+        store(vec3(id.x, id.y * u32(COLUMN) + u32(r), id.z), vec4(0.5));
     }
 }

@@ -1,9 +1,22 @@
 // What the grid forms share. A workgroup hashes each cell under its tile once into `cache`; then each invocation
 // draws a column of ROWS pixels, which stays in registers because the host unrolls every loop over ROWS.
 
-// Not zeroed: every word is written before it is read.
-var<workgroup> cache: array<f32, CACHE_WORDS>;
-var<private> lane: u32;
+fn position_at(axis: Axis, index: u32) -> Fixed {
+    return advance(axis.start, axis.stride, index);
+}
+
+fn spot_at(octave: Octave, pixel: vec3<u32>) -> Spot {
+    return spot_of(Place(position_at(octave.x, pixel.x), position_at(octave.y, pixel.y), position_at(octave.z, pixel.z)));
+}
+
+fn started_at(whole: Octave, by: Place) -> Octave {
+    var octave = whole;
+    let start = shifted(Place(whole.x.start, whole.y.start, whole.z.start), by);
+    octave.x.start = start.x;
+    octave.y.start = start.y;
+    octave.z.start = start.z;
+    return octave;
+}
 
 // The cells under a tile. It is the same for the whole workgroup, so it may steer past barriers.
 struct Extent {

@@ -4,7 +4,7 @@ fn draw(key: u32, lattice: u32) -> vec3<f32> {
     return vec3(centred(stream(key, 0u)), centred(stream(key, 1u)), 0.0);
 }
 
-fn cell_point(octave: Octave, cell: Cell) -> vec3<f32> {
+fn cell_point(numbers: Numbers, octave: Octave, cell: Cell) -> vec3<f32> {
     var offset: vec2<f32>;
     if HASH == HASH_MODERN {
         offset = evolved(octave, cell, 0u).xy;
@@ -12,11 +12,11 @@ fn cell_point(octave: Octave, cell: Cell) -> vec3<f32> {
         let seed = octave.classic_seed;
         offset = vec2(centred(sine(cell.x, cell.y, seed)), centred(sine_beside(cell.x, cell.y, 17u, 31u, seed)));
     }
-    let turn = block.numbers.turn;
+    let turn = numbers.turn;
     return vec3(offset.x * turn + offset.y * vec2(-turn.y, turn.x), 0.0);
 }
 
-fn cell_tag(octave: Octave, cell: Cell) -> f32 {
+fn cell_tag(numbers: Numbers, octave: Octave, cell: Cell) -> f32 {
     if HASH == HASH_MODERN {
         return centred(stream(modern_key(cell, octave.modern_seed), 2u)) + 0.5;
     } else {
@@ -31,13 +31,13 @@ fn cos_turns(turns: vec3<f32>) -> vec3<f32> {
     return x - x * z * (1.0 / 6.0 - z * (1.0 / 120.0 - z * (1.0 / 5040.0 - z * (1.0 / 362880.0))));
 }
 
-fn cell_output(nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
+fn cell_output(numbers: Numbers, nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
     let last = sqrt(nearest.keys[KEPT - 1]);
     let edge = clamp(last - sqrt(nearest.keys[0]), 0.0, 1.0);
     if OUTPUT == OUTPUT_COLOR {
-        let palette = block.numbers.palette;
-        let color = palette[0] + palette[1] * cos_turns(palette[2] * nearest.owner.tag + palette[3]);
-        let t = select(min(edge * block.numbers.sharpness, 1.0), 1.0, block.numbers.sharpness == 0.0);
+        let palette = numbers.palette;
+        let color = palette[0].xyz + palette[1].xyz * cos_turns(palette[2].xyz * nearest.owner.tag + palette[3].xyz);
+        let t = select(min(edge * numbers.sharpness, 1.0), 1.0, numbers.sharpness == 0.0);
         return clamp(color, vec3(0.0), vec3(1.0)) * (t * t * (3.0 - 2.0 * t));
     } else {
         return vec3(select(select(last, edge, OUTPUT == OUTPUT_EDGE), nearest.owner.tag, OUTPUT == OUTPUT_CELL));

@@ -6,18 +6,18 @@ fn draw(key: u32, lattice: u32) -> vec3<f32> {
     return vec3(centred(stream(key, 0u)), centred(stream(key, 1u)), select(0.0, centred(stream(key, 2u)), DIMS == 3));
 }
 
-fn cell_point(octave: Octave, cell: Cell) -> vec3<f32> {
+fn cell_point(numbers: Numbers, octave: Octave, cell: Cell) -> vec3<f32> {
     if HASH == HASH_MODERN {
-        return block.numbers.jitter * evolved(octave, cell, 0u);
+        return numbers.jitter * evolved(octave, cell, 0u);
     } else {
         let streams = mix_streams(cell.x, cell.y, octave.classic_seed);
-        return vec3(block.numbers.jitter * vec2(centred(streams.x), centred(streams.y)), 0.0);
+        return vec3(numbers.jitter * vec2(centred(streams.x), centred(streams.y)), 0.0);
     }
 }
 
-fn cell_tag(octave: Octave, cell: Cell) -> f32 {
-    var bits = stream(modern_key(cell, octave.modern_seed), CELL_STREAM + block.numbers.variant);
-    if HASH == HASH_CLASSIC && block.numbers.variant == 0u {
+fn cell_tag(numbers: Numbers, octave: Octave, cell: Cell) -> f32 {
+    var bits = stream(modern_key(cell, octave.modern_seed), CELL_STREAM + numbers.variant);
+    if HASH == HASH_CLASSIC && numbers.variant == 0u {
         bits = mix_streams(cell.x, cell.y, octave.classic_seed).z;
     }
     return centred(bits) + 0.5;
@@ -36,17 +36,17 @@ fn slope(to: vec3<f32>, f1: f32) -> vec3<f32> {
     }
 }
 
-fn smooth_minimum(nearest: Nearest) -> f32 {
-    let level = smooth_level(nearest);
+fn smooth_minimum(numbers: Numbers, nearest: Nearest) -> f32 {
+    let level = smooth_level(numbers, nearest);
     var squares = 0.0;
     for (var n = 0; n < KEPT; n++) {
         let depth = max(level - distance_of(nearest.keys[n]), 0.0);
         squares += depth * depth;
     }
-    return level - 0.5 * (squares / block.numbers.smoothness + block.numbers.smoothness);
+    return level - 0.5 * (squares / numbers.smoothness + numbers.smoothness);
 }
 
-fn scalar_output(nearest: Nearest) -> f32 {
+fn scalar_output(numbers: Numbers, nearest: Nearest) -> f32 {
     let first = nearest.keys[0];
     let last = nearest.keys[KEPT - 1];
     if OUTPUT == OUTPUT_EDGE {
@@ -56,7 +56,7 @@ fn scalar_output(nearest: Nearest) -> f32 {
     } else if OUTPUT == OUTPUT_BORDER {
         return nearest.border;
     } else if OUTPUT == OUTPUT_SMOOTH {
-        return smooth_minimum(nearest);
+        return smooth_minimum(numbers, nearest);
     } else if OUTPUT == OUTPUT_CELL {
         return nearest.owner.tag;
     } else {
@@ -64,8 +64,8 @@ fn scalar_output(nearest: Nearest) -> f32 {
     }
 }
 
-fn cell_output(nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
-    let value = scalar_output(nearest);
+fn cell_output(numbers: Numbers, nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
+    let value = scalar_output(numbers, nearest);
     if OUTPUT == OUTPUT_TO_POINT {
         return to_owner(nearest, within);
     } else if OUTPUT == OUTPUT_GRADIENT {
@@ -73,7 +73,7 @@ fn cell_output(nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
     } else if FRACTAL == FRACTAL_PLAIN {
         return vec3(value);
     } else {
-        let top = block.numbers.top;
+        let top = numbers.top;
         let folded = min(abs(2.0 * value - top), top);
         return vec3(select(top - folded, folded, FRACTAL == FRACTAL_BILLOW));
     }

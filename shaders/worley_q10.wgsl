@@ -9,7 +9,7 @@ fn draw(key: u32, lattice: u32) -> vec3<f32> {
     return place(stream(key, 0u));
 }
 
-fn cell_point(octave: Octave, cell: Cell) -> vec3<f32> {
+fn cell_point(numbers: Numbers, octave: Octave, cell: Cell) -> vec3<f32> {
     if HASH == HASH_MODERN {
         return evolved(octave, cell, 0u);
     } else {
@@ -18,11 +18,11 @@ fn cell_point(octave: Octave, cell: Cell) -> vec3<f32> {
 }
 
 // No output shows a cell's own value.
-fn cell_tag(octave: Octave, cell: Cell) -> f32 {
+fn cell_tag(numbers: Numbers, octave: Octave, cell: Cell) -> f32 {
     return 0.0;
 }
 
-fn cell_output(nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
+fn cell_output(numbers: Numbers, nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
     let squared = nearest.keys[KEPT - 1] * 1048576.0;
     // A GPU's square root may be a few units off in the last place, so round it and check.
     let guess = round(sqrt(squared));

@@ -21,6 +21,15 @@ pub enum Error {
     /// The system would not give the memory or threads that the work needs.
     #[error("{0}")]
     Resources(String),
+    /// A file exists, but could not be read.
+    #[error("cannot read {}: {source}", path.display())]
+    #[non_exhaustive]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        source: std::io::Error,
+    },
     /// A file could not be written. A file already at that path is unharmed.
     #[error("cannot write {}: {source}", path.display())]
     #[non_exhaustive]

@@ -132,6 +132,10 @@ impl Factor {
         Self((whole << 128) + divide_up(rest << 128, length.0.into()))
     }
 
+    pub fn from_f64(value: f64) -> Self {
+        Self::ONE.times(Fixed::from_f64(value))
+    }
+
     pub fn times(self, other: Fixed) -> Self {
         Self(shift_up(self.0 * I256::from(other.0), 64))
     }
@@ -149,8 +153,9 @@ pub(crate) struct Axis {
 }
 
 impl Axis {
-    pub fn at(self, index: u32) -> Fixed {
-        self.start + self.step.times(index.into())
+    #[inline(always)]
+    pub fn at(self, index: i64) -> Fixed {
+        self.start + self.step.times(index)
     }
 
     pub fn scaled(self, factor: Factor) -> Self {
@@ -165,7 +170,7 @@ impl Axis {
 /// A cell's index on a lattice that repeats every `period` cells, or never if that is 0.
 #[inline(always)]
 pub(crate) fn wrap(cell: i64, period: u64) -> i64 {
-    if period == 0 { cell } else { cell.rem_euclid(period as i64) }
+    if period == 0 || (cell as u64) < period { cell } else { cell.rem_euclid(period as i64) }
 }
 
 #[cfg(test)]

@@ -101,6 +101,12 @@ pub(crate) mod modern {
         step(step(seed as u64, 1), octave as u64 + 1) as i64
     }
 
+    /// The seed of a recipe's node that has one of its own.
+    pub fn node_seed(view: i64, node: i64) -> i64 {
+        murmur_finalise(murmur_finalise(view as u64 ^ GOLDEN_64).wrapping_add(GOLDEN_64.wrapping_mul(node as u64)))
+            as i64
+    }
+
     /// One axis's share of a key. Shares are combined by xor, so a row or column of cells needs this only once.
     #[inline(always)]
     pub fn axis_key(axis: u32, index: i64, seed: i64) -> u32 {

@@ -45,6 +45,7 @@
 
 mod bench;
 mod cpu;
+mod document;
 mod error;
 #[cfg(feature = "export")]
 mod export;
@@ -52,13 +53,16 @@ mod fields;
 mod fixed;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod graph;
 mod hash;
 pub mod hex;
 mod names;
 mod plan;
 pub mod q10;
+mod recipe;
 mod reference;
 mod render;
+mod request;
 #[cfg(feature = "gpu")]
 mod shader;
 mod tape;
@@ -68,13 +72,15 @@ mod view;
 pub use bench::Speeds;
 pub use error::{Error, Result};
 #[cfg(feature = "export")]
-pub use export::{Export, Exported, Pixel};
+pub use export::{Export, Exported, Green};
 pub use fields::param::{Bounds, Param, ParamKind, Value};
 pub use fields::{Field, FieldInfo, fields};
 #[cfg(feature = "gpu")]
 pub use gpu::{AdapterInfo, adapters};
 pub use plan::Plan;
+pub use recipe::{Kind, Knob, Map, NodeInfo, Pixel, Recipe, RecipeBuilder, node_types};
 pub use render::{Backend, Image, Renderer, RendererBuilder, Sample};
+pub use request::Request;
 pub use verify::{PixelError, Verdict, verify_suite};
 pub use view::{Align, Point, View};
 

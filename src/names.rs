@@ -1,8 +1,8 @@
 //! Looking up a name as people type it, with a suggestion when it is not found.
 
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result};
 
-fn normalise(name: &str) -> String {
+pub(crate) fn normalise(name: &str) -> String {
     name.trim().to_lowercase().replace('-', "_")
 }
 
@@ -13,13 +13,40 @@ pub(crate) fn find(what: &str, typed: &str, names: &[&str]) -> Result<usize> {
     if let Some(index) = names.iter().position(|name| normalise(name) == wanted) {
         return Ok(index);
     }
+    Err(unknown(what, typed, names))
+}
+
+/// The error for a name that is not among `names`, with the likeliest of them.
+pub(crate) fn unknown(what: &str, typed: &str, names: &[&str]) -> Error {
+    const MOST_LISTED: usize = 30;
+    let typed = brief(typed);
+    let wanted = normalise(&typed);
     let suggestion = names
         .iter()
         .map(|name| (strsim::jaro_winkler(&wanted, &normalise(name)), name))
         .filter(|(likeness, _)| *likeness > 0.8)
         .min_by(|a, b| b.0.total_cmp(&a.0))
         .map_or(".".to_owned(), |(_, name)| format!("; did you mean `{name}`?"));
-    refuse!("unknown {what} `{}`{suggestion} Choose from: {}", typed.escape_debug(), names.join(", "))
+    let listed = if (1..=MOST_LISTED).contains(&names.len()) {
+        format!(" Choose from: {}", names.join(", "))
+    } else {
+        String::new()
+    };
+    Error::Invalid(format!("unknown {what} `{typed}`{suggestion}{listed}"))
+}
+
+/// A user's text as a message quotes it: on one line, and not very long.
+pub(crate) fn brief(text: &str) -> String {
+    const MOST_LETTERS: usize = 80;
+    let shown = |letter: char| if letter.is_control() { letter.escape_debug().to_string() } else { letter.into() };
+    text.chars().take(MOST_LETTERS).map(shown).chain(text.chars().nth(MOST_LETTERS).map(|_| "...".into())).collect()
+}
+
+/// A text as one word of a POSIX shell's command.
+pub(crate) fn shell_word(text: &str) -> String {
+    let is_plain =
+        !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || "_-+=.,/:".contains(letter));
+    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 
 /// Declares an enum whose variants users choose by name, with `NAMES` and `FromStr`.

@@ -6,7 +6,7 @@ use crate::error::{Error, Result, refuse};
 #[cfg(feature = "gpu")]
 use crate::gpu::{AdapterInfo, Gpu};
 use crate::names::named_enum;
-use crate::plan::Plan;
+use crate::plan::{Circuit, Plan};
 use crate::view::{Point, Region};
 use crate::{cpu, reference};
 
@@ -144,7 +144,7 @@ impl Renderer {
     /// Renders into a new image, of at most 2³² pixels.
     pub fn render(&mut self, plan: &Plan) -> Result<Image> {
         plan.check_pixels("an image in memory", 32)?;
-        let mut values = allocate(plan.grid.region, plan.channels())?;
+        let mut values = allocate(plan.region, plan.channels())?;
         self.render_into(plan, &mut values)?;
         Ok(Image { size: plan.size(), channels: plan.channels(), values })
     }
@@ -152,24 +152,24 @@ impl Renderer {
     /// Renders into a slice of exactly width × height × depth × channels values, laid out as an [`Image`]'s are.
     pub fn render_into(&mut self, plan: &Plan, values: &mut [f32]) -> Result<()> {
         plan.check_len(values.len())?;
-        self.render_region(plan, plan.grid.region, values)
+        self.render_region(&plan.circuit, plan.region, values)
     }
 
     /// The field at one position. The view gives the seed, the time and any tiling; its origin and crop do not count.
     pub fn sample(&mut self, plan: &Plan, at: impl Into<Point>) -> Result<Sample> {
         let plan = plan.at(at.into())?;
-        let owner = reference::owner(&plan.node, &plan.grid, [0; 3]);
-        let mut sample = Sample { values: [0.0; 3], channels: plan.channels(), owner };
+        let owner = reference::owner(&plan.circuit, [0; 3]);
+        let mut sample = Sample { values: [0.0; 4], channels: plan.channels(), owner };
         self.render_into(&plan, &mut sample.values[..plan.channels()])?;
         Ok(sample)
     }
 
-    pub(crate) fn render_region(&mut self, plan: &Plan, region: Region, values: &mut [f32]) -> Result<()> {
+    pub(crate) fn render_region(&mut self, circuit: &Circuit, region: Region, values: &mut [f32]) -> Result<()> {
         match self.engine {
             #[cfg(feature = "gpu")]
-            Engine::Gpu(ref mut gpu) => gpu.render(&plan.tape, region, values)?,
-            Engine::Cpu(level) => self.threads.run(|| cpu::render(level, &plan.tape, region, values)),
-            Engine::Reference => self.threads.run(|| reference::render(&plan.node, &plan.grid, region, values)),
+            Engine::Gpu(ref mut gpu) => gpu.render(circuit, region, values)?,
+            Engine::Cpu(level) => self.threads.run(|| cpu::render(level, circuit, region, values)),
+            Engine::Reference => self.threads.run(|| reference::render(circuit, region, values)),
         }
         Ok(())
     }
@@ -179,13 +179,13 @@ impl Renderer {
         &mut self,
         plan: &Plan,
         pixels: u32,
-        mut take: impl FnMut(&Threads, Region, &[f32]) -> Result<()>,
+        mut take: impl FnMut(&Threads, Region, &mut [f32]) -> Result<()>,
     ) -> Result<()> {
         let mut values = Vec::new();
-        for strip in plan.grid.region.strips(pixels) {
+        for strip in plan.region.strips(pixels) {
             values.resize(strip.pixels() as usize * plan.channels(), 0.0);
-            self.render_region(plan, strip, &mut values)?;
-            take(&self.threads, strip, &values)?;
+            self.render_region(&plan.circuit, strip, &mut values)?;
+            take(&self.threads, strip, &mut values)?;
         }
         Ok(())
     }
@@ -247,7 +247,7 @@ impl Image {
 /// A field at one position.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample {
-    values: [f32; 3],
+    values: [f32; 4],
     channels: usize,
     owner: Option<[i64; 3]>,
 }
@@ -258,7 +258,7 @@ impl Sample {
         &self.values[..self.channels]
     }
 
-    /// For a cellular field, the cell whose point is nearest in the first octave; for `hex`, the axial id.
+    /// For a bare cellular field, the cell whose point is nearest in the first octave; for `hex`, the axial id.
     /// In 2D the third number is 0. It is the same on every backend, and is not wrapped where the field repeats.
     pub fn owner(&self) -> Option<[i64; 3]> {
         self.owner

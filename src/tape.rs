@@ -12,10 +12,13 @@ use crate::fields::voronoi::Voronoi;
 use crate::fields::worley::{OCTAVE_SEED_STEP, SMOOTH_POINTS};
 use crate::fixed::{Axis, Factor, Fixed, wrap};
 use crate::hash::modern;
-use crate::view::Grid;
+use crate::view::Mapping;
+
+/// A warp moves a position by at most this many of an octave's cells. An f32 has no use for more.
+pub(crate) const MAX_WARP_CELLS: f32 = 500_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Kernel {
+pub(crate) enum Family {
     Worley,
     Voronoi,
     WorleyQ10,
@@ -26,13 +29,15 @@ pub(crate) enum Kernel {
 /// Everything that decides which code runs. Two tapes with one structure share a GPU pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Structure {
-    pub kernel: Kernel,
+    pub family: Family,
     pub output: Output,
     pub dims: usize,
     pub channels: usize,
     pub hash: Hash,
     pub evolves: bool,
     pub wraps: bool,
+    /// Whether the node has a rotation, even of 0.
+    pub turns: bool,
     pub search: Search,
     pub metric: Metric,
     pub fractal: Fractal,
@@ -62,7 +67,7 @@ impl Structure {
 
     /// Which of the top 32 bits of a position's fraction count.
     pub fn position_mask(&self) -> u32 {
-        if self.kernel == Kernel::WorleyQ10 { !0 << 22 } else { !0 }
+        if self.family == Family::WorleyQ10 { !0 << 22 } else { !0 }
     }
 
     /// The most that a distance in the metric changes for a Euclidean step of 1.
@@ -71,7 +76,7 @@ impl Structure {
     }
 }
 
-/// The numbers that are the same for every octave; `Numbers` in `shaders/block.wgsl`.
+/// The numbers that are the same for every octave; `Numbers` in `shaders/types.wgsl`.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Numbers {
@@ -94,7 +99,12 @@ pub(crate) struct Numbers {
     pub sharpness: f32,
     pub half_line_width: f32,
     pub vary: u32,
+    /// For the GPU: where its octaves start in the block, and how many of them take the grid form.
+    pub first: u32,
+    pub cached: u32,
     pub padding: u32,
+    /// Used only inside an exported function.
+    pub time: [u32; 2],
 }
 
 /// The three keyframes that a cell can be between, and how far time is past the first.
@@ -108,7 +118,12 @@ pub(crate) struct Keyframes {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Octave {
     /// The whole image's pixels on this octave's lattice.
-    pub axes: [Axis; 3],
+    pub mapping: Mapping,
+    /// For a position that is not a pixel: the lattice's place is position · factor + shift.
+    pub factor: [Factor; 3],
+    pub shift: [Fixed; 3],
+    /// The lattice cells that a warp of one of the node's own cells moves by.
+    pub pull: [f32; 3],
     pub period: [u64; 3],
     pub classic_seed: i64,
     pub modern_seed: i64,
@@ -126,19 +141,23 @@ pub(crate) struct Tape {
     /// The noise inside hex's hexagons, in screen axes. An `Axis` here maps the fraction of a hexagon's lattice
     /// cell, from 0 to 1, to the fill's lattice.
     pub fill: Vec<Octave>,
+    /// Whether the lattices lie at an angle to the pixels, which rules out the grid form.
+    pub is_turned: bool,
 }
 
 impl Tape {
-    pub fn lower(node: &Node, grid: &Grid) -> Self {
+    /// `mapping` is the image's pixels as the node sees them.
+    pub fn lower(node: &Node, mapping: &Mapping) -> Self {
         let mut tape = Self {
             structure: Structure {
-                kernel: Kernel::Worley,
+                family: Family::Worley,
                 output: node.output,
                 dims: node.dims,
                 channels: node.channels(),
                 hash: node.hash,
                 evolves: node.layers[0].clock.is_some(),
                 wraps: node.layers[0].period != [0; 3],
+                turns: false,
                 search: Search::Classic,
                 metric: Metric::Euclidean,
                 fractal: Fractal::Plain,
@@ -148,6 +167,7 @@ impl Tape {
             numbers: Numbers { top: node.range[1] as f32, spread: 0.5, ..Numbers::default() },
             octaves: Vec::with_capacity(node.layers.len()),
             fill: Vec::new(),
+            is_turned: false,
         };
         let (mut bias, mut scale, mut seed_step) = ([0.0; 3], 1.0 / node.octaves.total(), 0);
         let (structure, numbers) = (&mut tape.structure, &mut tape.numbers);
@@ -160,7 +180,7 @@ impl Tape {
                 seed_step = OCTAVE_SEED_STEP;
             }
             Spec::Voronoi(voronoi) => tape.lower_voronoi(voronoi),
-            Spec::WorleyQ10(q10) => (structure.kernel, structure.search) = (Kernel::WorleyQ10, q10.search),
+            Spec::WorleyQ10(q10) => (structure.family, structure.search) = (Family::WorleyQ10, q10.search),
             Spec::Fbm(fbm) => (bias, scale) = tape.lower_fbm(node, fbm),
             Spec::Hex(hex) => tape.lower_hex(node, hex),
         }
@@ -171,7 +191,7 @@ impl Tape {
             if shown != 0.0 {
                 let per_channel = if node.output == Output::Gradient { layer.frequency } else { [1.0; 3] };
                 let seeds = (node.seed.wrapping_add(seed_step * k as i64), modern::octave_seed(node.seed, k));
-                tape.octaves.push(Octave::new(layer, layer.place(&grid.axes), seeds, per_channel.map(|by| by * shown)));
+                tape.octaves.push(Octave::new(layer, layer.place(mapping), seeds, per_channel.map(|by| by * shown)));
             }
         }
         tape.numbers.bias = bias.map(|bias| bias as f32);
@@ -180,7 +200,7 @@ impl Tape {
     }
 
     fn lower_voronoi(&mut self, voronoi: &Voronoi) {
-        (self.structure.kernel, self.structure.search) = (Kernel::Voronoi, voronoi.search);
+        (self.structure.family, self.structure.search) = (Family::Voronoi, voronoi.search);
         let (sin, cos) = libm::sincos(voronoi.angle);
         let [a, b, c, d] = voronoi.palette;
         let phase = [0, 1, 2].map(|channel| (c[channel] * voronoi.palette_offset + d[channel]).rem_euclid(1.0));
@@ -193,7 +213,7 @@ impl Tape {
     /// Returns the bias, and what multiplies every weight.
     fn lower_fbm(&mut self, node: &Node, fbm: &Fbm) -> ([f64; 3], f64) {
         self.structure =
-            Structure { kernel: Kernel::Fbm(fbm.basis), fade: fbm.fade, fractal: fbm.fractal, ..self.structure };
+            Structure { family: Family::Fbm(fbm.basis), fade: fbm.fade, fractal: fbm.fractal, ..self.structure };
         self.numbers.amplitude = (0.5 / fbm.basis.bound(node.dims)) as f32;
         let middle = [(node.range[0] + node.range[1]) / 2.0; 3];
         match (node.output, fbm.basis) {
@@ -204,7 +224,7 @@ impl Tape {
     }
 
     fn lower_hex(&mut self, node: &Node, hex: &Hex) {
-        (self.structure.kernel, self.structure.orientation) = (Kernel::Hex, hex.orientation);
+        (self.structure.family, self.structure.orientation) = (Family::Hex, hex.orientation);
         self.numbers.sharpness = (1.0 / hex.step_cells) as f32;
         self.numbers.half_line_width = (hex.line_width / 2.0) as f32;
         self.numbers.vary = hex.vary.into();
@@ -216,19 +236,34 @@ impl Tape {
             let [x, y] = hex.orientation.swap([axis(0), axis(1)]);
             let seeds = (node.seed.wrapping_add(k as i64), modern::octave_seed(node.seed, k + 1));
             let weight = weight * layer.visibility / FILL.total();
-            self.fill.push(Octave::new(layer, [x, y, Axis::default()], seeds, [weight; 3]));
+            self.fill.push(Octave::new(
+                layer,
+                Mapping { axes: [x, y, Axis::default()], ..Mapping::default() },
+                seeds,
+                [weight; 3],
+            ));
             self.structure.wraps |= layer.period != [0; 3];
         }
     }
 }
 
 impl Octave {
-    fn new(layer: &Layer, axes: [Axis; 3], (classic_seed, modern_seed): (i64, i64), weight: [f64; 3]) -> Self {
+    fn new(layer: &Layer, mapping: Mapping, (classic_seed, modern_seed): (i64, i64), weight: [f64; 3]) -> Self {
         let keyframes = layer.clock.map_or(Keyframes::default(), |clock| {
             let key =
                 |n| modern::axis_key(modern::TIME_AXIS, wrap(clock.keyframes.cell() + n, clock.period), modern_seed);
             Keyframes { keys: [0, 1, 2].map(key), frac: (clock.keyframes.frac() >> 32) as u32 }
         });
-        Self { axes, period: layer.period, classic_seed, modern_seed, keyframes, weight: weight.map(|w| w as f32) }
+        Self {
+            mapping,
+            factor: layer.factor,
+            shift: layer.shift,
+            pull: layer.factor.map(|factor| factor.to_f64() as f32),
+            period: layer.period,
+            classic_seed,
+            modern_seed,
+            keyframes,
+            weight: weight.map(|w| w as f32),
+        }
     }
 }

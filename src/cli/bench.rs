@@ -1,6 +1,7 @@
 //! `noisekiln bench`.
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde_json::json;
@@ -10,8 +11,9 @@ use super::options::{Options, join, say_notes, size_of};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// One of those that `list` shows
-    field: String,
+    /// A field or a recipe that `list` shows, or a recipe's file
+    #[arg(value_name = "FIELD|RECIPE")]
+    source: PathBuf,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -19,14 +21,15 @@ pub struct Args {
     options: Options,
 }
 
-pub fn run(Args { field, json, options }: &Args, out: &mut dyn Write) -> Outcome {
-    let (plan, field) = (options.plan(field)?, options.field(field)?);
+pub fn run(Args { source, json, options }: &Args, out: &mut dyn Write) -> Outcome {
+    let request = options.subject.request(source)?;
+    let plan = request.plan()?;
     let mut renderer = options.renderer()?;
-    say_notes(&plan);
+    say_notes([&plan]);
     let speeds = renderer.bench(&plan)?;
     if *json {
         let mut report = json!({
-            "field": field.info().name,
+            "field": request.recipe.name(),
             "size": size_of(&plan),
             "backend": renderer.backend().to_string(),
             "adapter": renderer.adapter().map(ToString::to_string),
@@ -36,22 +39,32 @@ pub fn run(Args { field, json, options }: &Args, out: &mut dyn Write) -> Outcome
         if let Some(baseline) = speeds.baseline_mpx_per_s {
             report["baseline_mpx_per_s"] = baseline.into();
         }
+        if let Some(fields) = speeds.fields_mpx_per_s {
+            report["fields_mpx_per_s"] = fields.into();
+        }
         writeln!(out, "{report:#}")?;
         return Ok(ExitCode::SUCCESS);
     }
     let (speed, floor) = (speeds.mpx_per_s, speeds.floor_mpx_per_s);
-    writeln!(out, "{field}, {} on {renderer}", join(&size_of(&plan), "x"))?;
+    writeln!(out, "{request}: {} on {renderer}", join(&size_of(&plan), "x"))?;
     writeln!(out, "mpx_per_s          {speed:10.1}")?;
     writeln!(
         out,
-        "floor_mpx_per_s    {floor:10.1}  storing a constant; the field runs at {:.0}% of it",
+        "floor_mpx_per_s    {floor:10.1}  storing a constant; this runs at {:.0}% of it",
         100.0 * speed / floor
     )?;
     if let Some(baseline) = speeds.baseline_mpx_per_s {
         writeln!(
             out,
-            "baseline_mpx_per_s {baseline:10.1}  one invocation per pixel; the field runs at {:.2}x it",
+            "baseline_mpx_per_s {baseline:10.1}  one invocation per pixel; this runs at {:.2}x it",
             speed / baseline
+        )?;
+    }
+    if let Some(fields) = speeds.fields_mpx_per_s {
+        let cost = fields / speed;
+        writeln!(
+            out,
+            "fields_mpx_per_s   {fields:10.1}  each field evaluation alone; the recipe costs {cost:.2}x their sum"
         )?;
     }
     Ok(ExitCode::SUCCESS)

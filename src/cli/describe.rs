@@ -3,24 +3,30 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use noisekiln::{Field, Param, ParamKind, Plan, Value, View};
+use noisekiln::{Field, NodeInfo, Param, ParamKind, Plan, Recipe, Value, View, fields, node_types};
 use serde_json::json;
 
+use super::options::open;
 use super::{Outcome, say};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// One of those that `list` shows
-    field: String,
+    /// A field, recipe or type of node that `list` shows, or a recipe's file
+    name: String,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn list(out: &mut dyn Write) -> Outcome {
-    for info in noisekiln::fields() {
-        writeln!(out, "{:12}{}", info.name, info.summary)?;
+    writeln!(out, "Fields:")?;
+    fields().iter().try_for_each(|info| writeln!(out, "  {:14}{}", info.name, info.summary))?;
+    writeln!(out, "\nRecipes (`new NAME` copies one out):")?;
+    for name in Recipe::bundled() {
+        writeln!(out, "  {name:14}{}", Recipe::open(name)?.description())?;
     }
+    writeln!(out, "\nOther nodes, for recipes:")?;
+    node_types()[fields().len()..].iter().try_for_each(|info| writeln!(out, "  {:14}{}", info.name, info.summary))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -35,12 +41,79 @@ pub fn adapters(out: &mut dyn Write) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn run(Args { field, json }: &Args, out: &mut dyn Write) -> Outcome {
-    let field = Field::new(field)?;
+pub fn run(Args { name, json }: &Args, out: &mut dyn Write) -> Outcome {
+    match (Field::new(name), node_types().iter().find(|info| info.name.eq_ignore_ascii_case(name))) {
+        (Ok(found), _) => field(&found, *json, out),
+        (_, Some(info)) => node(info, *json, out),
+        _ => recipe(&open(name)?, *json, out),
+    }
+}
+
+fn write_params(params: &[Param], out: &mut dyn Write) -> std::io::Result<()> {
+    for param in params {
+        let default = param.default_value().map_or(String::new(), |value| format!("={value}"));
+        writeln!(out, "  {:27} {}", format!("{}{default}", param.name), param.kind)?;
+        let lines = if param.name == "output" { param.help.split("; ").collect() } else { vec![param.help] };
+        lines.iter().try_for_each(|line| writeln!(out, "      {line}"))?;
+    }
+    Ok(())
+}
+
+fn node(info: &NodeInfo, json: bool, out: &mut dyn Write) -> Outcome {
+    if json {
+        let parameters: Vec<_> = info.params.iter().map(param_json).collect();
+        writeln!(out, "{:#}", json!({ "name": info.name, "summary": info.summary, "parameters": parameters }))?;
+    } else {
+        writeln!(out, "{}: {}\n\nIts keys in a recipe, with their defaults:", info.name, info.summary)?;
+        write_params(&info.params, out)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn recipe(recipe: &Recipe, json: bool, out: &mut dyn Write) -> Outcome {
+    if json {
+        let knobs = recipe.knobs().iter().map(|knob| {
+            json!({ "name": knob.name, "default": value_json(&knob.value), "min": knob.min, "max": knob.max, "help": knob.help })
+        });
+        let description = json!({
+            "name": recipe.name(),
+            "summary": recipe.description(),
+            "view": recipe.view().settings().map(|(name, value)| (name.into(), value.into())).collect::<serde_json::Map<_, _>>(),
+            "knobs": knobs.collect::<Vec<_>>(),
+            "maps": recipe.maps().iter().map(|map| json!({ "name": map.name, "kind": map.kind.to_string() })).collect::<Vec<_>>(),
+            "nodes": recipe.nodes().map(|(name, info)| json!({ "name": name, "type": info.name })).collect::<Vec<_>>(),
+        });
+        writeln!(out, "{description:#}")?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    writeln!(out, "{}: {}\n{}", recipe.name(), recipe.description(), recipe.view())?;
+    writeln!(out, "\nMaps (--map NAME, or -o 'name_{{map}}.png' for all):")?;
+    recipe.maps().iter().try_for_each(|map| writeln!(out, "  {:27} {}", map.name, map.kind))?;
+    if !recipe.knobs().is_empty() {
+        writeln!(out, "\nKnobs, with their defaults (--set NAME=VALUE):")?;
+    }
+    for knob in recipe.knobs() {
+        let value = match &knob.value {
+            Value::Vector(color) => {
+                color.iter().fold("#".into(), |text, channel| format!("{text}{:02x}", (channel * 255.0).round() as u8))
+            }
+            number => number.to_string(),
+        };
+        let bounds = [("from", knob.min), ("to", knob.max)]
+            .map(|(word, end)| end.map_or(String::new(), |end| format!("{word} {end} ")));
+        let line = format!("  {:27} {:20} {}", format!("{}={value}", knob.name), bounds.concat(), knob.help);
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    writeln!(out, "\nNodes (--set NODE.PARAMETER=VALUE):")?;
+    recipe.nodes().try_for_each(|(name, info)| writeln!(out, "  {name:27} {}", info.name))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn field(field: &Field, json: bool, out: &mut dyn Write) -> Outcome {
     let info = field.info();
     let plan_of = |&name: &&'static str| Ok((name, Plan::new(&field.clone().set("output", name)?, &View::default())?));
     let outputs = info.outputs().iter().map(plan_of).collect::<noisekiln::Result<Vec<_>>>()?;
-    if *json {
+    if json {
         let output =
             |(name, plan): &(_, Plan)| json!({ "name": name, "channels": plan.channels(), "range": plan.range() });
         let description = json!({
@@ -57,11 +130,10 @@ pub fn run(Args { field, json }: &Args, out: &mut dyn Write) -> Outcome {
     writeln!(out, "{}: {}", info.name, info.summary)?;
     writeln!(out, "{}; default scale {}", if info.has_3d { "2D and 3D" } else { "2D only" }, info.default_scale)?;
     writeln!(out, "\nParameters, with their defaults (--set NAME=VALUE):")?;
-    for param in info.params {
-        writeln!(out, "  {:27} {}", format!("{}={}", param.name, param.default_value()), param.kind)?;
-        let lines = if param.name == "output" { param.help.split("; ").collect() } else { vec![param.help] };
-        lines.iter().try_for_each(|line| writeln!(out, "      {line}"))?;
-    }
+    write_params(info.params, out)?;
+    writeln!(out, "\nAnd those that place it, as a recipe's node:")?;
+    let as_node = node_types().iter().filter(|node| node.name == info.name);
+    as_node.into_iter().try_for_each(|node| write_params(&node.params[info.params.len()..], out))?;
     writeln!(out, "\nOutputs, with the range that a PNG shows at those defaults:")?;
     for (name, plan) in outputs {
         let channels = if plan.channels() > 1 { format!(", {} channels", plan.channels()) } else { String::new() };
@@ -70,19 +142,28 @@ pub fn run(Args { field, json }: &Args, out: &mut dyn Write) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn param_json(param: &Param) -> serde_json::Value {
-    let default = match param.default_value() {
+pub fn value_json(value: &Value) -> serde_json::Value {
+    match value {
         Value::Number(number) => json!(number),
         Value::Vector(numbers) => json!(numbers),
         Value::Flag(flag) => json!(flag),
         other => json!(other.to_string()),
-    };
+    }
+}
+
+fn param_json(param: &Param) -> serde_json::Value {
+    let default = param.default_value().as_ref().map(value_json);
     let (kind, bounds) = match param.kind {
         ParamKind::Number(bounds) => ("number", Some(bounds)),
         ParamKind::Integer(bounds) => ("integer", Some(bounds)),
         ParamKind::Vector { bounds, .. } => ("vector", Some(bounds)),
         ParamKind::Choice(_) => ("choice", None),
-        _ => ("boolean", None),
+        ParamKind::Flag => ("boolean", None),
+        ParamKind::Inputs => ("inputs", None),
+        ParamKind::Range => ("range", None),
+        ParamKind::Stops => ("stops", None),
+        ParamKind::Points => ("points", None),
+        _ => ("input", None),
     };
     let mut entry = json!({ "name": param.name, "type": kind, "default": default, "help": param.help });
     if let Some(bounds) = bounds {

@@ -4,8 +4,10 @@ mod bench;
 mod describe;
 mod options;
 mod parse;
+mod recipes;
 mod render;
 mod sample;
+mod schema;
 mod verify;
 
 use std::io::{self, Write};
@@ -19,6 +21,7 @@ const EXAMPLES: &str = "\
 Examples:
   noisekiln render voronoi -o voronoi.png
   noisekiln render perlin --set octaves=6 --seamless --size 1024 --pixel u16 -o height.png
+  noisekiln render cobblestone --size 1024 -o 'cobblestone_{map}.png'
   noisekiln sample worley --at 1e9,-2.5
   noisekiln describe worley";
 
@@ -26,18 +29,24 @@ Examples:
 #[derive(Parser)]
 #[command(name = "noisekiln", version, after_help = EXAMPLES, args_override_self = true)]
 enum Command {
-    /// Render a field to a PNG or NPY file
+    /// Render a field or a recipe to a PNG or NPY file
     Render(render::Args),
-    /// Print a field's values at points, a line for each
+    /// Print a field's or a recipe's values at points, a line for each
     Sample(sample::Args),
-    /// Hold the GPU and CPU backends to the reference, for one field or for all
+    /// Hold the GPU and CPU backends to the reference, for one field or recipe, or for all
     Verify(verify::Args),
-    /// Time a field's rendering
+    /// Time the rendering of a field or a recipe
     Bench(bench::Args),
-    /// List the fields
+    /// List the fields, the bundled recipes and the types of node
     List,
-    /// Show a field's parameters
+    /// Show the parameters of a field or a type of node, or a recipe's knobs and maps
     Describe(describe::Args),
+    /// Copy out a bundled recipe, to make it your own
+    New(recipes::New),
+    /// Check recipes without rendering them
+    Check(recipes::Check),
+    /// Print a JSON schema of recipes, for editors
+    Schema,
     /// List the GPU adapters, best first
     Adapters,
     /// Print a shell's completion script
@@ -72,6 +81,9 @@ pub fn run() -> ExitCode {
         Command::Bench(args) => bench::run(&args, out),
         Command::List => describe::list(out),
         Command::Describe(args) => describe::run(&args, out),
+        Command::New(args) => recipes::new(&args),
+        Command::Check(args) => recipes::check(&args, out),
+        Command::Schema => schema::run(out),
         Command::Adapters => describe::adapters(out),
         Command::Completions { shell } => completions(shell, out),
     };
@@ -89,12 +101,14 @@ fn with_hint(mut error: clap::Error) -> clap::Error {
     let typed = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
     let typed = typed.map(ToString::to_string).unwrap_or_default();
     let is_parameter = |name: &&str| {
-        noisekiln::fields().iter().flat_map(|info| info.params).any(|param| param.name == name.replace('-', "_"))
+        noisekiln::node_types().iter().flat_map(|info| &info.params).any(|param| param.name == name.replace('-', "_"))
     };
     let hint = match typed.strip_prefix("--").filter(is_parameter) {
         Some(name) => format!("a field's parameter is given as '--set {name}=VALUE'"),
         None if typed.starts_with("--til") => "to make an image tile, use '--seamless'".into(),
-        None if parse::axes(&typed).is_ok() => format!("axes are given as '--seamless={typed}'"),
+        None if noisekiln::View::default().set("seamless", &typed).is_ok() => {
+            format!("axes are given as '--seamless={typed}'")
+        }
         None => return error,
     };
     error.remove(ContextKind::SuggestedArg);

@@ -1,47 +1,71 @@
 //! The options that `render`, `sample`, `verify` and `bench` share.
 
-use noisekiln::{Align, Backend, Field, Pixel, Plan, Point, Renderer, Result, View};
+use std::collections::HashSet;
+use std::path::Path;
 
-use super::parse::{self, Crop, Size};
-use super::say;
+use noisekiln::{Backend, Green, Pixel, Plan, Recipe, Renderer, Request, Result, View};
+
+use super::{parse, say};
+
+/// What to render.
+#[derive(clap::Args)]
+pub struct Subject {
+    /// Set a field's parameter, a recipe's knob, or a node's NODE.PARAMETER; `describe` lists them
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse::setting)]
+    pub set: Vec<(String, String)>,
+    /// One of the recipe's maps [default: its first]
+    #[arg(long, value_name = "NAME")]
+    pub map: Option<String>,
+    /// Colour the result: grey, viridis, magma, inferno, terrain, fire, ice or coolwarm
+    #[arg(long, value_name = "NAME")]
+    pub colormap: Option<String>,
+    /// Make a normal map of the result; RELIEF is the height, in cells, of a value of 1
+    #[arg(long, value_name = "RELIEF", value_parser = parse::number, allow_hyphen_values = true)]
+    normal_map: Option<f64>,
+    /// The values that become black and white, or the ends of --colormap [default: the map's own range]
+    #[arg(long, value_name = "LO,HI", value_parser = parse::range, allow_hyphen_values = true)]
+    pub range: Option<[f64; 2]>,
+
+    /// Pixels: one number for a square, or WxHxD for a volume [default: 512]
+    #[arg(long, value_name = "WxH", allow_hyphen_values = true, help_heading = VIEW)]
+    size: Option<String>,
+    /// Cells across the image's width [default: 8, or 4 with fbm]
+    #[arg(long, value_name = "S", allow_hyphen_values = true, help_heading = VIEW)]
+    scale: Option<String>,
+    /// The top left corner, in cells; X,Y,Z picks the 3D form [default: 0,0]
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, help_heading = VIEW)]
+    origin: Option<String>,
+    /// Sample pixels' centres, or a heightmap's grid of corners [default: center]
+    #[arg(long, value_name = "center|corner", help_heading = VIEW)]
+    align: Option<String>,
+    /// Only these pixels of the image, exactly as in the whole; X,Y,Z,WxHxD in a volume
+    #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true, help_heading = VIEW)]
+    crop: Option<String>,
+    /// Any signed 64-bit whole number [default: 0]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, help_heading = VIEW)]
+    seed: Option<String>,
+    /// The moment, in seconds [default: 0]
+    #[arg(long, value_name = "T", allow_hyphen_values = true, help_heading = VIEW)]
+    time: Option<String>,
+    /// Make the image tile; --seamless=x for only some axes, --seamless=false for none
+    #[arg(long, value_name = "AXES", help_heading = VIEW)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    seamless: Option<String>,
+    /// Make time repeat after this many seconds; false for never
+    #[arg(long = "loop", value_name = "SECONDS", allow_hyphen_values = true, help_heading = VIEW)]
+    loop_seconds: Option<String>,
+    /// Fade out detail that is too fine for the pixels
+    #[arg(long, value_name = "true|false", help_heading = VIEW)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    band_limit: Option<String>,
+}
+
+const VIEW: &str = "View (a recipe may have other defaults)";
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Set one of the field's parameters, which `describe FIELD` lists
-    #[arg(long, value_name = "NAME=VALUE", value_parser = parse::setting)]
-    pub set: Vec<(String, String)>,
-
-    /// Pixels: one number for a square, or WxHxD for a volume [default: 512]
-    #[arg(long, value_name = "WxH", value_parser = parse::size, allow_hyphen_values = true, help_heading = "View")]
-    size: Option<Size>,
-    /// Cells across the image's width [default: 8, or 4 for fbm]
-    #[arg(long, value_name = "S", value_parser = parse::number, allow_hyphen_values = true, help_heading = "View")]
-    scale: Option<f64>,
-    /// The top left corner, in cells; X,Y,Z picks the field's 3D form [default: 0,0]
-    #[arg(long, value_name = "X,Y", value_parser = parse::point, allow_hyphen_values = true, help_heading = "View")]
-    origin: Option<Point>,
-    /// Sample pixels' centres, or a heightmap's grid of corners [default: center]
-    #[arg(long, value_name = "center|corner", help_heading = "View")]
-    align: Option<Align>,
-    /// Only these pixels of the image, exactly as in the whole; X,Y,Z,WxHxD in a volume
-    #[arg(long, value_name = "X,Y,WxH", value_parser = parse::crop, allow_hyphen_values = true, help_heading = "View")]
-    crop: Option<Crop>,
-    /// Any signed 64-bit whole number [default: 0]
-    #[arg(long, value_name = "N", value_parser = parse::seed, allow_hyphen_values = true, help_heading = "View")]
-    seed: Option<i64>,
-    /// The moment, in seconds [default: 0]
-    #[arg(long, value_name = "T", value_parser = parse::number, allow_hyphen_values = true, help_heading = "View")]
-    time: Option<f64>,
-    /// Make the image tile, along all axes or only some: --seamless=x
-    #[arg(long, value_name = "AXES", value_parser = parse::axes, help_heading = "View")]
-    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "xyz")]
-    seamless: Option<[bool; 3]>,
-    /// Make time repeat after this many seconds
-    #[arg(long = "loop", value_name = "SECONDS", value_parser = parse::number, allow_hyphen_values = true, help_heading = "View")]
-    loop_seconds: Option<f64>,
-    /// Fade out detail that is too fine for the pixels
-    #[arg(long, help_heading = "View")]
-    band_limit: bool,
+    #[command(flatten)]
+    pub subject: Subject,
 
     /// auto takes a hardware GPU if there is one, and otherwise cpu
     #[arg(long, value_name = "auto|gpu|cpu|reference", default_value_t, help_heading = "Backend")]
@@ -56,41 +80,64 @@ pub struct Options {
     /// How `render` stores values [default: u8 for PNG, f32 for NPY]
     #[arg(long, value_name = "u8|u16|f32", help_heading = "File")]
     pub pixel: Option<Pixel>,
-    /// The values that `render` maps to a PNG's black and white [default: the output's own range]
-    #[arg(long, value_name = "LO,HI", value_parser = parse::range, allow_hyphen_values = true, help_heading = "File")]
-    pub range: Option<[f64; 2]>,
+    /// Which way `render` makes a normal map's green point: up for OpenGL, down for DirectX [default: up]
+    #[arg(long, value_name = "up|down", help_heading = "File")]
+    pub green: Option<Green>,
+}
+
+/// A field, a bundled recipe or a file.
+pub fn open(source: impl AsRef<Path>) -> Result<Recipe> {
+    let (recipe, copy) = (Recipe::open(&source)?, source.as_ref().with_extension("toml"));
+    if source.as_ref().extension().is_none() && copy.is_file() {
+        say(format_args!("note: this is the built-in {}; for your file, write {}", recipe.name(), copy.display()));
+    }
+    Ok(recipe)
+}
+
+impl Subject {
+    /// `view`, changed by each option that was given.
+    pub fn view(&self, view: View) -> Result<View> {
+        let options = [
+            ("size", &self.size),
+            ("scale", &self.scale),
+            ("origin", &self.origin),
+            ("align", &self.align),
+            ("crop", &self.crop),
+            ("seed", &self.seed),
+            ("time", &self.time),
+            ("seamless", &self.seamless),
+            ("loop", &self.loop_seconds),
+            ("band_limit", &self.band_limit),
+        ];
+        options
+            .into_iter()
+            .try_fold(view, |view, (name, text)| text.iter().try_fold(view, |view, text| view.set(name, text)))
+    }
+
+    pub fn request(&self, source: impl AsRef<Path>) -> Result<Request> {
+        let mut request = Request::new(open(source)?);
+        (request.settings, request.map, request.view) =
+            (self.set.clone(), self.map.clone(), self.view(View::default())?);
+        (request.colormap, request.range, request.normal_map) = (self.colormap.clone(), self.range, self.normal_map);
+        Ok(request)
+    }
+}
+
+/// The request for each of the recipe's maps, unless it names one.
+pub fn each_map(request: &Request) -> Result<Vec<Request>> {
+    let maps = match &request.map {
+        Some(name) => std::slice::from_ref(request.recipe.map(name)?),
+        None => request.recipe.maps(),
+    };
+    let of_map = |map: &noisekiln::Map| {
+        let mut request = request.clone();
+        request.map = Some(map.name.clone());
+        request
+    };
+    Ok(maps.iter().map(of_map).collect())
 }
 
 impl Options {
-    pub fn field(&self, name: &str) -> Result<Field> {
-        self.set.iter().try_fold(Field::new(name)?, |field, (name, value)| field.set(name, value.as_str()))
-    }
-
-    /// `view`, changed by each option that was given.
-    pub fn view(&self, mut view: View) -> View {
-        fn with<T>(view: View, option: Option<T>, apply: impl Fn(View, T) -> View) -> View {
-            option.into_iter().fold(view, apply)
-        }
-        view = with(view, self.size, |view, Size([width, height], depth)| {
-            with(view.size(width, height), depth, View::depth)
-        });
-        view = with(view, self.crop, |view, Crop { corner: [x, y], size: [width, height], slices }| {
-            with(view.crop(x, y, width, height), slices, |view, (z, depth)| view.crop_slices(z, depth))
-        });
-        view = with(view, self.scale, View::scale);
-        view = with(view, self.origin, View::origin);
-        view = with(view, self.align, View::align);
-        view = with(view, self.seed, View::seed);
-        view = with(view, self.time, View::time);
-        view = with(view, self.seamless, View::seamless);
-        view = with(view, self.loop_seconds, View::looping);
-        with(view, self.band_limit.then_some(true), View::band_limit)
-    }
-
-    pub fn plan(&self, name: &str) -> Result<Plan> {
-        Plan::new(&self.field(name)?, &self.view(View::default()))
-    }
-
     pub fn renderer(&self) -> Result<Renderer> {
         self.renderer_on(self.backend, self.adapter.as_deref())
     }
@@ -102,8 +149,14 @@ impl Options {
     }
 }
 
-pub fn say_notes(plan: &Plan) {
-    plan.notes().iter().for_each(|note| say(format_args!("note: {note}")));
+/// Says each note once.
+pub fn say_notes<'a>(plans: impl IntoIterator<Item = &'a Plan>) {
+    let mut said = HashSet::new();
+    plans
+        .into_iter()
+        .flat_map(Plan::notes)
+        .filter(|note| said.insert(*note))
+        .for_each(|note| say(format_args!("note: {note}")));
 }
 
 /// WxH, or WxHxD for a volume.

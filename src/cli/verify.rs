@@ -1,21 +1,22 @@
 //! `noisekiln verify`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use noisekiln::{Backend, Error, Export, Field, PixelError, Plan, Renderer, Verdict, View, verify_suite};
+use noisekiln::{Backend, Error, Export, PixelError, Plan, Renderer, Request, Verdict, verify_suite};
 use serde_json::json;
 
-use super::options::{Options, join, say_notes};
+use super::options::{Options, Subject, each_map, join, say_notes};
 use super::{Failure, Outcome, say};
 
 type Verify = fn(&mut Renderer, &Plan) -> Result<Verdict, Error>;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The field to check [default: a suite of every field and output]
-    field: Option<String>,
+    /// The field or recipe to check, with all its maps [default: a suite of every field and output]
+    #[arg(value_name = "FIELD|RECIPE")]
+    source: Option<PathBuf>,
     /// Draw the worst case's errors: black for none, white at the tolerance, red beyond it
     #[arg(long, value_name = "FILE.png")]
     diff: Option<PathBuf>,
@@ -27,28 +28,20 @@ pub struct Args {
 }
 
 struct Case {
-    field: Field,
-    view: View,
+    request: Request,
     plan: Plan,
 }
 
 impl Case {
-    /// What to type after `verify` to run this case alone.
-    fn arguments(&self) -> String {
-        format!("{} {}", self.field.to_string().replace(' ', " --set "), self.view)
-    }
-
-    fn pixel<'a>(&self, worst: &'a PixelError) -> &'a [u32] {
+    fn pixel<'a>(&self, worst: &'a PixelError) -> &'a [i64] {
         &worst.pixel[..if self.plan.is_volume() { 3 } else { 2 }]
     }
 
     fn line(&self, backend: Backend, verdict: &Verdict) -> String {
         let PixelError { error, tolerance, got, want, .. } = verdict.worst;
         let (word, at) = (if verdict.passed() { "ok" } else { "FAIL" }, join(self.pixel(&verdict.worst), ","));
-        let line = format!(
-            "{word:4} {backend:3}  error {error:<7.1e} at {at:8} tolerance {tolerance:<7.1e} {}",
-            self.arguments()
-        );
+        let line =
+            format!("{word:4} {backend:3}  error {error:<7.1e} at {at:8} tolerance {tolerance:<7.1e} {}", self.request);
         if verdict.passed() {
             line
         } else {
@@ -58,8 +51,8 @@ impl Case {
 
     fn json(&self, backend: Backend, verdict: &Verdict) -> serde_json::Value {
         json!({
-            "field": self.field.info().name,
-            "arguments": self.arguments(),
+            "field": self.request.recipe.name(),
+            "arguments": self.request.to_string(),
             "backend": backend.to_string(),
             "passed": verdict.passed(),
             "max_error": verdict.worst.error,
@@ -72,17 +65,22 @@ impl Case {
     }
 }
 
-fn cases(field: Option<&str>, options: &Options) -> Result<Vec<Case>, Error> {
-    let cases = match field {
-        Some(name) => vec![(options.field(name)?, View::default())],
-        None if options.set.is_empty() => verify_suite(),
-        None => return Err(Error::Invalid("--set needs a field, as in `verify worley --set octaves=4`".into())),
+fn cases(source: Option<&Path>, subject: &Subject) -> Result<Vec<Case>, Error> {
+    let requests = match source.map(|source| subject.request(source)).transpose()? {
+        Some(request) if request.recipe.maps().len() > 1 => each_map(&request)?,
+        Some(request) => vec![request],
+        None if subject.set.is_empty() && subject.map.is_none() => verify_suite(),
+        None => {
+            return Err(Error::Invalid(
+                "--set or --map needs a field or a recipe, as in `verify worley --set octaves=4`".into(),
+            ));
+        }
     };
-    let case = |(field, view)| {
-        let view = options.view(view);
-        Ok(Case { plan: Plan::new(&field, &view)?, field, view })
+    let case = |mut request: Request| {
+        request.view = subject.view(request.view)?;
+        Ok(Case { plan: request.plan()?, request })
     };
-    cases.into_iter().map(case).collect()
+    requests.into_iter().map(case).collect()
 }
 
 /// `auto` checks both fast backends, and takes a software adapter if there is no other.
@@ -112,7 +110,9 @@ fn for_each_verdict<'a>(
     verify: Verify,
     mut take: impl FnMut(&'a Case, Backend, Verdict) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    let groups: Vec<_> = cases.chunk_by(|a, b| a.field.to_string() == b.field.to_string()).collect();
+    let groups: Vec<_> = cases
+        .chunk_by(|a, b| a.request.settings == b.request.settings && a.request.recipe.name() == b.request.recipe.name())
+        .collect();
     let (groups, count, each) = (&groups, sets.len(), sets[0].len());
     std::thread::scope(|scope| {
         let mut queues = Vec::new();
@@ -138,13 +138,13 @@ fn for_each_verdict<'a>(
     })
 }
 
-fn report(Args { field, diff, json, options }: &Args, out: &mut dyn Write, verify: Verify) -> Outcome {
-    let cases = cases(field.as_deref(), options)?;
+fn report(Args { source, diff, json, options }: &Args, out: &mut dyn Write, verify: Verify) -> Outcome {
+    let cases = cases(source.as_deref(), &options.subject)?;
     let diff = diff.as_ref().map(Export::new);
     diff.iter().try_for_each(Export::check_diff)?;
     let mut sets = vec![renderers(options)?];
-    if field.is_some() {
-        say_notes(&cases[0].plan);
+    if source.is_some() {
+        say_notes(cases.iter().map(|case| &case.plan));
     } else if sets[0][0].adapter().is_some() {
         sets.push(renderers(options)?);
     }

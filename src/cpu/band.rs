@@ -9,11 +9,11 @@ use super::nearest::{Block, Candidates};
 use super::prune::{Neighbours, patch_width};
 use super::tile::within;
 use super::{voronoi, worley, worley_q10};
-use crate::tape::Kernel;
+use crate::tape::Family;
 use crate::view::Region;
 
 /// For each bit of a set of neighbours: its place among the lines, and its offset.
-const NEIGHBOURS: [([u8; 3], [f32; 3]); 27] = {
+pub(super) const NEIGHBOURS: [([u8; 3], [f32; 3]); 27] = {
     let (mut table, mut n) = ([([0; 3], [0.0; 3]); 27], 0);
     while n < 27 {
         let [x, y, z] = [n % 3, n / 3 % 3, n / 9];
@@ -43,9 +43,9 @@ pub(super) struct Band<'a> {
 pub(super) fn hash<S: Simd>(simd: S, source: &LineSource, line: &mut Line) {
     simd.vectorize(
         #[inline(always)]
-        || match source.tape.structure.kernel {
-            Kernel::Voronoi => voronoi::hash(source, line),
-            Kernel::WorleyQ10 => worley_q10::hash(source, line),
+        || match source.tape.structure.family {
+            Family::Voronoi => voronoi::hash(source, line),
+            Family::WorleyQ10 => worley_q10::hash(source, line),
             _ => worley::hash(source, line),
         },
     );
@@ -62,11 +62,11 @@ pub(super) fn for_each_band<S: Simd>(
     let (Scratch { columns, rows, lines, .. }, Source { tape, octave, .. }) = (scratch, *source);
     let mask = tape.structure.position_mask();
     columns.place(source, tile, [-1, 1], mask);
-    rows.place(octave.axes[1], tile.corner[1], tile.size[1], mask);
-    let z = octave.axes[2].at(tile.corner[2]);
+    rows.place(octave.mapping.axes[1], tile.corner[1], tile.size[1], mask);
+    let z = octave.mapping.axes[2].at(tile.corner[2]);
     let (layers, z_within): (&[i64], _) =
         if tape.structure.dims == 3 { (&[-1, 0, 1], within(z, mask)) } else { (&[0], 0.0) };
-    let patch_width = patch_width(tape, octave.axes[0].step.to_f64());
+    let patch_width = patch_width(tape, octave.mapping.axes[0].step.to_f64());
 
     let mut held = [None; 3];
     for (cell_y, run) in rows.runs() {
@@ -106,7 +106,8 @@ impl<'a> Band<'a> {
         if let Some(width) = self.patch_width.filter(|width| x & (width - 1) == 0) {
             self.survivors = self.survivors::<METRIC>(x, width);
         }
-        let block = Block { simd, tape: self.source.tape, x: self.columns.within(simd, x), ys: self.ys, z: self.z };
+        let (y, z) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, self.z));
+        let block = Block { simd, tape: self.source.tape, x: self.columns.within(simd, x), y, ys: self.ys, z };
         let (gather, mut left) = (self.columns.gather(simd, x), self.survivors);
         while left != 0 {
             let ([dx, dy, dz], cell) = NEIGHBOURS[left.trailing_zeros() as usize];

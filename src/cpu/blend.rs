@@ -7,7 +7,8 @@ use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
 
-use super::cells::{Line, LineSource, Scratch, Source};
+use super::cells::{Gather, Line, LineSource, Scratch, Source};
+use super::spots::Spots;
 use super::tile::{Plane, Row, within};
 use crate::fields::common::Fade;
 use crate::view::Region;
@@ -26,6 +27,14 @@ pub(super) struct Pass<'a> {
 struct Weights<T> {
     value: [T; 2],
     slope: [T; 2],
+}
+
+/// Value noise between four corners, at one position.
+#[inline(always)]
+pub(super) fn between_corners(corners: [[f32; 2]; 2], within: [f32; 2]) -> f32 {
+    let [x, y] = within.map(|t| weights(t, Fade::Cubic, false).value);
+    let [top, bottom] = corners.map(|[left, right]| left * x[0] + right * x[1]);
+    top * y[0] + bottom * y[1]
 }
 
 /// `t` runs from −½ to ½ between the ends. Works on an f32 or a vector of them.
@@ -57,7 +66,7 @@ pub(super) fn add<S: Simd, const SLOPED: bool>(
     hash: impl Fn(&LineSource, &mut Line),
 ) {
     let Scratch { columns, rows, lines: [[line, behind, _], ..], blended, .. } = scratch;
-    let (structure, axes) = (&pass.source.tape.structure, &pass.source.octave.axes);
+    let (structure, axes) = (&pass.source.tape.structure, &pass.source.octave.mapping.axes);
     let along = |axis: usize, t: f32| weights(t, structure.fade, pass.slope_axis == Some(axis));
     columns.place(&pass.source, pass.tile, [0, 1], !0);
     rows.place(axes[1], pass.tile.corner[1], pass.tile.size[1], !0);
@@ -83,15 +92,15 @@ pub(super) fn add<S: Simd, const SLOPED: bool>(
                     columns.gather(simd, x),
                 );
                 if !SLOPED {
-                    value.store(simd, x, gather.read(line, 0, 0) * w.value[0] + gather.read(line, 0, 1) * w.value[1]);
+                    value.store(simd, x, between(&gather, line, 0, w.value));
                     continue;
                 }
-                let mut sum = gather.read(line, 0, 0) * w.slope[0] + gather.read(line, 0, 1) * w.slope[1];
+                let mut sum = between(&gather, line, 0, w.slope);
                 if solid {
-                    sum += gather.read(line, 2, 0) * w.value[0] + gather.read(line, 2, 1) * w.value[1];
+                    sum += between(&gather, line, 2, w.value);
                 }
                 value.store(simd, x, sum);
-                slope.store(simd, x, gather.read(line, 1, 0) * w.value[0] + gather.read(line, 1, 1) * w.value[1]);
+                slope.store(simd, x, between(&gather, line, 1, w.value));
             }
         }
         let (top, bottom) = (&blended[cell_y as usize & 1], &blended[!cell_y as usize & 1]);
@@ -109,6 +118,54 @@ pub(super) fn add<S: Simd, const SLOPED: bool>(
             }
         }
     }
+}
+
+/// The same for scattered positions, into one row.
+#[inline(always)]
+pub(super) fn add_scattered<S: Simd, const SLOPED: bool>(
+    simd: S,
+    pass: &Pass,
+    spots: &Spots,
+    scratch: &mut Scratch,
+    out: &mut Row,
+    hash: impl Fn(&LineSource, &mut Line),
+) {
+    let Scratch { columns, runs, across, lines: [[top, bottom, _], ..], .. } = scratch;
+    let (fade, solid) = (pass.source.tape.structure.fade, pass.source.tape.structure.dims == 3);
+    columns.scatter(&pass.source, spots, [0, 1], !0, runs);
+    for back in 0..=usize::from(solid) {
+        hash(&pass.source.line_through(&columns.cells, runs.own(), [0, back as i64], across), top);
+        hash(&pass.source.line_through(&columns.cells, runs.own(), [1, back as i64], across), bottom);
+        for x in columns.vectors(simd) {
+            let along_x = weights(columns.within(simd, x), fade, pass.slope_axis == Some(0));
+            let along_y = weights(runs.within[0].load(simd, x), fade, pass.slope_axis == Some(1));
+            let (gather, zero) = (columns.gather(simd, x), S::f32s::splat(simd, 0.0));
+            // The layer's value, and its slope in z.
+            let (mut value, mut slope) = (zero, zero);
+            for (down, line) in [&*top, &*bottom].into_iter().enumerate() {
+                if SLOPED {
+                    value += between(&gather, line, 0, along_x.slope) * along_y.value[down]
+                        + between(&gather, line, 1, along_x.value) * along_y.slope[down];
+                } else {
+                    value += between(&gather, line, 0, along_x.value) * along_y.value[down];
+                }
+                if SLOPED && solid {
+                    slope += between(&gather, line, 2, along_x.value) * along_y.value[down];
+                }
+            }
+            if solid {
+                let along_z = weights(runs.within[1].load(simd, x), fade, pass.slope_axis == Some(2));
+                value = value * along_z.value[back] + slope * along_z.slope[back];
+            }
+            out.add(simd, x, value * pass.weight);
+        }
+    }
+}
+
+/// One plane of a line, blended between each lane's two cells.
+#[inline(always)]
+fn between<S: Simd>(gather: &Gather<S>, line: &Line, plane: usize, by: [S::f32s; 2]) -> S::f32s {
+    gather.read(line, plane, 0) * by[0] + gather.read(line, plane, 1) * by[1]
 }
 
 /// Blends two layers along z. A gradient's z becomes the ramp's value in the slice.

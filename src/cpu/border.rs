@@ -25,7 +25,7 @@ pub(super) fn border<S: Simd, const METRIC: u8>(
             [px, py, pz, S::f32s::splat(simd, x), S::f32s::splat(simd, y), S::f32s::splat(simd, z)]
         },
     );
-    let to = [owner[0] + owner[3] - block.x, owner[1] + owner[4] - y, owner[2] + owner[5] - block.z];
+    let to = [owner[0] + owner[3] - block.x, owner[1] + owner[4] - block.y - y, owner[2] + owner[5] - block.z];
     let mut best = far;
     for rival in &candidates.details {
         let (mut apart, mut is_owner) = (to, far.simd_eq(far));

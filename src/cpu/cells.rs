@@ -1,10 +1,12 @@
 //! Hashes a line of cells once, and spreads the results over the tile's columns.
 //!
 //! This is where the grid form and the point form part. With cells of a pixel or more, a line holds each cell that
-//! the tile touches. With smaller ones it holds only each column's own neighbours. The kernels cannot tell which.
+//! the tile touches. With smaller ones it holds only each column's own neighbours. Scattered positions are one row of
+//! columns, and a line holds the neighbours of each run of them that shares a cell. The kernels cannot tell which.
 
 use fearless_simd::prelude::*;
 
+use super::spots::Spots;
 use super::tile::{MAX_LANES, Placed, Row, Rows, TILE_WIDTH, centred};
 use crate::fields::common::Hash;
 use crate::fixed::{Fixed, wrap};
@@ -31,6 +33,14 @@ pub(super) struct Cells {
     keys: Vec<u32>,
 }
 
+/// The rest of each cell's indices, on a line through scattered positions.
+#[derive(Default)]
+pub(super) struct Across {
+    ys: Vec<i64>,
+    /// Whole keys.
+    keys: Vec<u32>,
+}
+
 impl Cells {
     #[inline(always)]
     pub fn set(&mut self, source: &Source, indices: impl Iterator<Item = i64>) {
@@ -54,11 +64,13 @@ pub(super) struct Source<'a> {
     pub octave: &'a Octave,
     /// Added to the cells' indices after wrapping.
     pub moved: [i64; 2],
+    /// Scattered positions, to be drawn as one row in place of the tile's pixels.
+    pub spots: Option<&'a Spots>,
 }
 
 impl<'a> Source<'a> {
     pub fn new(tape: &'a Tape, octave: &'a Octave) -> Self {
-        Self { tape, octave, moved: [0; 2] }
+        Self { tape, octave, moved: [0; 2], spots: None }
     }
 
     fn needs_keys(&self) -> bool {
@@ -78,7 +90,52 @@ impl<'a> Source<'a> {
         if self.tape.structure.dims == 3 {
             key ^= modern::axis_key(2, wrap(z, period[2]), modern_seed);
         }
-        LineSource { tape: self.tape, octave: self.octave, cells, y, key }
+        LineSource { tape: self.tape, octave: self.octave, xs: &cells.indices, ys: Ys::All(y), keys: &cells.keys, key }
+    }
+
+    /// The line whose cells are `dy` and `dz` from these. `cells` goes through them once for each neighbour in x.
+    #[inline(always)]
+    pub fn line_through(
+        &self,
+        cells: &'a Cells,
+        own: [&[i64]; 2],
+        [dy, dz]: [i64; 2],
+        across: &'a mut Across,
+    ) -> LineSource<'a> {
+        let (Octave { period, modern_seed, .. }, count) = (*self.octave, own[0].len());
+        across.ys.resize(count, 0);
+        across.keys.resize(cells.keys.len(), 0);
+        across.ys.iter_mut().zip(own[0]).for_each(|(out, y)| *out = y + dy);
+        if period[1] != 0 {
+            across.ys.iter_mut().for_each(|y| *y = wrap(*y, period[1]));
+        }
+        if self.needs_keys() {
+            let (first, rest) = across.keys.split_at_mut(count);
+            first.iter_mut().zip(&across.ys).for_each(|(key, &y)| *key = modern::axis_key(1, y, modern_seed));
+            match self.tape.structure.dims {
+                2 => {}
+                _ if period[2] == 0 => {
+                    first.iter_mut().zip(own[1]).for_each(|(key, z)| *key ^= modern::axis_key(2, z + dz, modern_seed))
+                }
+                _ => first
+                    .iter_mut()
+                    .zip(own[1])
+                    .for_each(|(key, z)| *key ^= modern::axis_key(2, wrap(z + dz, period[2]), modern_seed)),
+            }
+            rest.chunks_mut(count).for_each(|keys| keys.copy_from_slice(first));
+            across.keys.iter_mut().zip(&cells.keys).for_each(|(key, along)| *key ^= along);
+        }
+        while across.ys.len() < cells.indices.len() {
+            across.ys.extend_from_within(..count);
+        }
+        LineSource {
+            tape: self.tape,
+            octave: self.octave,
+            xs: &cells.indices,
+            ys: Ys::Each(&across.ys),
+            keys: &across.keys,
+            key: 0,
+        }
     }
 }
 
@@ -86,15 +143,23 @@ impl<'a> Source<'a> {
 pub(super) struct LineSource<'a> {
     pub tape: &'a Tape,
     octave: &'a Octave,
-    cells: &'a Cells,
-    y: i64,
+    xs: &'a [i64],
+    ys: Ys<'a>,
+    /// Each cell's key is its own, xor the line's.
+    keys: &'a [u32],
     key: u32,
 }
 
+#[derive(Clone, Copy)]
+enum Ys<'a> {
+    All(i64),
+    Each(&'a [i64]),
+}
+
 #[inline(always)]
-fn fill<T: Copy, const N: usize>(line: &mut Line, first: usize, from: &[T], draw: impl Fn(T) -> [f32; N]) {
+fn fill<T, const N: usize>(line: &mut Line, first: usize, from: impl Iterator<Item = T>, draw: impl Fn(T) -> [f32; N]) {
     let planes = &mut line.0[first..first + N];
-    for (i, &cell) in (0..LINE_LEN).zip(from) {
+    for (i, cell) in (0..LINE_LEN).zip(from) {
         for (plane, value) in planes.iter_mut().zip(draw(cell)) {
             plane[i] = value;
         }
@@ -103,7 +168,7 @@ fn fill<T: Copy, const N: usize>(line: &mut Line, first: usize, from: &[T], draw
 
 impl LineSource<'_> {
     pub fn len(&self) -> usize {
-        self.cells.indices.len()
+        self.xs.len()
     }
 
     pub fn is_modern(&self) -> bool {
@@ -113,13 +178,23 @@ impl LineSource<'_> {
     /// Draws from each cell's x, y and the classic seed.
     #[inline(always)]
     pub fn classic<const N: usize>(&self, line: &mut Line, first: usize, draw: impl Fn(i64, i64, i64) -> [f32; N]) {
-        fill(
-            line,
-            first,
-            &self.cells.indices,
-            #[inline(always)]
-            |x| draw(x, self.y, self.octave.classic_seed),
-        );
+        let seed = self.octave.classic_seed;
+        match self.ys {
+            Ys::All(y) => fill(
+                line,
+                first,
+                self.xs.iter(),
+                #[inline(always)]
+                |&x| draw(x, y, seed),
+            ),
+            Ys::Each(ys) => fill(
+                line,
+                first,
+                self.xs.iter().zip(ys),
+                #[inline(always)]
+                |(&x, &y)| draw(x, y, seed),
+            ),
+        }
     }
 
     /// Draws from each cell's modern key.
@@ -128,7 +203,7 @@ impl LineSource<'_> {
         fill(
             line,
             first,
-            &self.cells.keys,
+            self.keys.iter(),
             #[inline(always)]
             |key| draw(key ^ self.key),
         );
@@ -179,7 +254,7 @@ impl Columns {
     /// Each column will read the cells from `neighbours[0]` to `neighbours[1]` beside its own.
     #[inline(always)]
     pub fn place(&mut self, source: &Source, tile: Region, neighbours: [i64; 2], mask: u32) {
-        let axis = source.octave.axes[0];
+        let axis = source.octave.mapping.axes[0];
         self.placed.place(axis, tile.corner[0], tile.size[0], mask);
         let Placed { len, cell, within } = &mut self.placed;
         let (len, last) = (*len, *len - 1);
@@ -197,6 +272,32 @@ impl Columns {
         for x in len..len.next_multiple_of(MAX_LANES) {
             (cell[x], within[x], self.entry[x]) = (cell[last], within[last], self.entry[last]);
         }
+    }
+
+    /// The same for scattered positions, whose runs and rows go to `runs`.
+    #[inline(always)]
+    pub fn scatter(&mut self, source: &Source, spots: &Spots, neighbours: [i64; 2], mask: u32, runs: &mut Runs) {
+        let (len, solid) = (spots.len, source.tape.structure.dims == 3);
+        let padded = len.next_multiple_of(MAX_LANES);
+        let [ys, zs] = &mut runs.within;
+        for (within, fracs) in [&mut self.placed.within[..], &mut ys.0, &mut zs.0].into_iter().zip(spots.frac.iter()) {
+            within[..padded].iter_mut().zip(fracs).for_each(|(within, &frac)| *within = centred(frac & mask));
+        }
+        if !solid {
+            zs.0[..padded].fill(0.0);
+        }
+        // Every position writes its run's cell, so that there is no branch to mispredict.
+        let (mut run, mut last) = (0, [0, 1, 2].map(|axis| spots.cell[axis][0]));
+        for (x, entry) in self.entry.iter_mut().enumerate().take(len) {
+            let cell = [spots.cell[0][x], spots.cell[1][x], if solid { spots.cell[2][x] } else { last[2] }];
+            run += usize::from((cell[0] ^ last[0]) | (cell[1] ^ last[1]) | (cell[2] ^ last[2]) != 0);
+            (0..3).for_each(|axis| runs.cell[axis][run % TILE_WIDTH] = cell[axis]);
+            (*entry, last) = (run as u32, cell);
+        }
+        self.entry[len..padded].fill(run as u32);
+        (self.placed.len, self.stride, runs.count) = (len, run + 1, run + 1);
+        let own = &runs.cell[0][..=run];
+        self.cells.set(source, (neighbours[0]..=neighbours[1]).flat_map(|dx| own.iter().map(move |x| x + dx)));
     }
 
     /// Where in a line a column's leftmost neighbour is.
@@ -224,6 +325,28 @@ impl Columns {
     }
 }
 
+/// Scattered positions, in runs that share a cell.
+pub(super) struct Runs {
+    count: usize,
+    cell: Box<[[i64; TILE_WIDTH]; 3]>,
+    /// Where each position is in its cell, along y and z.
+    pub within: [Row; 2],
+}
+
+impl Default for Runs {
+    fn default() -> Self {
+        Self { count: 0, cell: bytemuck::zeroed_box(), within: Default::default() }
+    }
+}
+
+impl Runs {
+    /// Each run's cell along y, and along z.
+    #[inline(always)]
+    pub fn own(&self) -> [&[i64]; 2] {
+        [&self.cell[1][..self.count], &self.cell[2][..self.count]]
+    }
+}
+
 /// Reads a line for one vector of columns. Their entries are never more than a vector apart, so a shuffle does it.
 pub(super) struct Gather<S: Simd> {
     simd: S,
@@ -246,6 +369,10 @@ impl<S: Simd> Gather<S> {
 pub(super) struct Scratch {
     pub columns: Columns,
     pub rows: Rows,
+    pub runs: Runs,
+    pub across: Across,
+    /// Scattered positions on one of simplex's two lattices.
+    pub shifted: Spots,
     /// Three lines in y by three in z.
     pub lines: [[Line; 3]; 3],
     /// Two lattice lines, blended along x: their values and their slopes in y.

@@ -2,33 +2,48 @@
 
 use fearless_simd::prelude::*;
 
-use super::band::{Band, for_each_band, hash};
-use super::cells::{Cells, Line, Source};
+use super::band::{NEIGHBOURS, for_each_band, hash};
+use super::cells::{Line, Scratch, Source};
+use super::field::Workspace;
 use super::nearest::{Block, Candidates, EUCLIDEAN, SLACK, Values, join, to_key, with_metric};
-use super::tile::TILE_HEIGHT;
-use super::{Workspace, voronoi, worley, worley_q10};
+use super::spots::Spots;
+use super::tile::{Plane, TILE_HEIGHT};
+use super::{voronoi, worley, worley_q10};
 use crate::fields::common::Search;
-use crate::tape::Kernel;
+use crate::tape::Family;
 use crate::view::Region;
 
-pub(super) fn add_octave<S: Simd>(
-    simd: S,
-    source: &Source,
-    tile: Region,
-    space: &mut Workspace,
-    candidates: &mut Candidates<S>,
-) {
-    let (Workspace { sum, scratch, outer, .. }, structure) = (space, &source.tape.structure);
-    with_metric!(simd, structure.metric, METRIC => {
-        let mut values = [[S::f32s::splat(simd, 0.0); TILE_HEIGHT]; 3];
+/// What a search keeps between blocks, so that it need not be made again.
+pub(super) struct Searcher<S: Simd> {
+    pub candidates: Candidates<S>,
+    values: Values<S>,
+    /// For cells beyond the 3×3 that an exact search must look at.
+    outer: Line,
+}
+
+impl<S: Simd> Searcher<S> {
+    pub fn new(simd: S) -> Self {
+        Self {
+            candidates: Candidates::default(),
+            values: [[S::f32s::splat(simd, 0.0); TILE_HEIGHT]; 3],
+            outer: Line::default(),
+        }
+    }
+}
+
+pub(super) fn add_octave<S: Simd>(simd: S, source: &Source, tile: Region, space: &mut Workspace, sum: &mut [Plane]) {
+    let (scratch, (cells, _), searcher) = space.for_search(simd);
+    with_metric!(simd, source.tape.structure.metric, METRIC => {
         for_each_band(simd, source, tile, scratch, #[inline(always)] |band| {
             for x in band.columns.vectors(simd) {
-                candidates.truncate(0);
-                let block = band.gather::<S, METRIC>(simd, x, candidates);
-                settle::<S, METRIC>(&block, band, x, outer, candidates, &mut values);
-                for (channel, plane) in sum.iter_mut().enumerate().take(structure.channels) {
-                    let weight = source.octave.weight[channel];
-                    for (row, &value) in plane.rows(band.rows.clone()).iter_mut().zip(&values[channel]) {
+                searcher.candidates.truncate(0);
+                let block = band.gather::<S, METRIC>(simd, x, &mut searcher.candidates);
+                settle::<S, METRIC>(&block, searcher, |[dx, dy, dz], line| {
+                    cells.set(source, band.columns.placed.cell[x..][..S::f32s::LEN].iter().map(|x| x + dx));
+                    hash(simd, &source.line(cells, band.cell_y + dy, band.cell_z + dz), line);
+                });
+                for ((plane, values), weight) in sum.iter_mut().zip(&searcher.values).zip(source.octave.weight) {
+                    for (row, &value) in plane.rows(band.rows.clone()).iter_mut().zip(values) {
                         row.add(simd, x, value * weight);
                     }
                 }
@@ -37,22 +52,57 @@ pub(super) fn add_octave<S: Simd>(
     });
 }
 
+/// The same for scattered positions, into the planes' first rows.
+pub(super) fn add_scattered<S: Simd>(
+    simd: S,
+    source: &Source,
+    spots: &Spots,
+    space: &mut Workspace,
+    sum: &mut [Plane],
+) {
+    let (Scratch { columns, runs, across, lines, .. }, (cells, outer), searcher) = space.for_search(simd);
+    let (tape, layers) = (source.tape, 2 * source.tape.structure.dims - 3);
+    with_metric!(simd, tape.structure.metric, METRIC => {
+        columns.scatter(source, spots, [-1, 1], tape.structure.position_mask(), runs);
+        for (dy, lines) in (-1..).zip(lines.iter_mut()) {
+            for (dz, line) in (-1..).zip(&mut lines[..layers]) {
+                hash(simd, &source.line_through(&columns.cells, runs.own(), [dy, dz], across), line);
+            }
+        }
+        for x in columns.vectors(simd) {
+            let (y, z) = (runs.within[0].load(simd, x), runs.within[1].load(simd, x));
+            let (block, gather) = (Block { simd, tape, x: columns.within(simd, x), y, ys: &[0.0], z }, columns.gather(simd, x));
+            searcher.candidates.truncate(0);
+            for &([dx, dy, dz], cell) in &NEIGHBOURS[..9 * layers] {
+                let line = &lines[usize::from(dy)][usize::from(dz)];
+                searcher.candidates.push::<METRIC>(&block, cell, #[inline(always)] |plane| gather.read(line, plane, dx.into()));
+            }
+            settle::<S, METRIC>(&block, searcher, |[dx, dy, dz], line| {
+                let [xs, ys, zs] = [0, 1, 2].map(|axis| &spots.cell[axis][x..][..S::f32s::LEN]);
+                cells.set(source, xs.iter().map(|x| x + dx));
+                hash(simd, &source.line_through(cells, [ys, zs], [dy, dz], outer), line);
+            });
+            for ((plane, values), weight) in sum.iter_mut().zip(&searcher.values).zip(source.octave.weight) {
+                plane[0].add(simd, x, values[0] * weight);
+            }
+        }
+    });
+}
+
 /// Evaluates a block, again and with more candidates for as long as an exact search may have missed a point.
+/// `hash_beside` fills a line with each lane's neighbour at an offset.
 #[inline(always)]
 fn settle<S: Simd, const METRIC: u8>(
     block: &Block<S>,
-    band: &Band,
-    x: usize,
-    outer: &mut (Cells, Line),
-    candidates: &mut Candidates<S>,
-    out: &mut Values<S>,
+    Searcher { candidates, values: out, outer }: &mut Searcher<S>,
+    mut hash_beside: impl FnMut([i64; 3], &mut Line),
 ) {
     let (inner, mut searched) = (candidates.list.len(), S::f32s::splat(block.simd, 0.0));
     loop {
         // Every point within this radius must be a candidate for the values to be exact.
-        let radius = match block.tape.structure.kernel {
-            Kernel::Voronoi if METRIC == EUCLIDEAN => voronoi::evaluate(block, candidates, out),
-            Kernel::WorleyQ10 if METRIC == EUCLIDEAN => worley_q10::evaluate(block, candidates, out),
+        let radius = match block.tape.structure.family {
+            Family::Voronoi if METRIC == EUCLIDEAN => voronoi::evaluate(block, candidates, out),
+            Family::WorleyQ10 if METRIC == EUCLIDEAN => worley_q10::evaluate(block, candidates, out),
             _ => worley::evaluate::<S, METRIC>(block, candidates, out),
         };
         if block.tape.structure.search == Search::Classic || radius.simd_le(searched).all_true() {
@@ -60,7 +110,7 @@ fn settle<S: Simd, const METRIC: u8>(
         }
         searched = searched.max(radius);
         candidates.truncate(inner);
-        widen::<S, METRIC>(block, band, x, searched + SLACK, outer, candidates);
+        widen::<S, METRIC>(block, searched + SLACK, outer, candidates, &mut hash_beside);
         if candidates.list.len() == inner {
             return;
         }
@@ -71,33 +121,32 @@ fn settle<S: Simd, const METRIC: u8>(
 #[inline(always)]
 fn widen<S: Simd, const METRIC: u8>(
     block: &Block<S>,
-    band: &Band,
-    x: usize,
     radius: S::f32s,
-    (cells, line): &mut (Cells, Line),
+    line: &mut Line,
     candidates: &mut Candidates<S>,
+    mut hash_beside: impl FnMut([i64; 3], &mut Line),
 ) {
-    let (simd, spread, [top, bottom]) = (block.simd, block.tape.numbers.spread, band.span());
+    let (simd, spread) = (block.simd, block.tape.numbers.spread);
+    let (top, bottom) = (block.y + block.ys[0], block.y + block.ys[block.ys.len() - 1]);
     let off_centre = block.x.abs().max(bottom.max(-top).max(block.z.abs()));
     let reach = ((radius + off_centre).reduce_max() + spread) as i64;
     if reach < 2 {
         return;
     }
-    let gap = |offset: i64, low: f32, high: f32| {
-        S::f32s::splat(simd, ((offset as f32 - high).max(low - offset as f32) - spread).max(0.0))
-    };
     let limit = to_key::<S, METRIC>(radius);
     let depth = if block.tape.structure.dims == 3 { reach } else { 0 };
     for dz in -depth..=depth {
         for dy in -reach..=reach {
-            let line_gap = join::<S, METRIC>(to_key::<S, METRIC>(gap(dz, block.z, block.z)), gap(dy, top, bottom));
+            let line_gap = join::<S, METRIC>(
+                to_key::<S, METRIC>(gap::<S>(dz, block.z, block.z, spread)),
+                gap::<S>(dy, top, bottom, spread),
+            );
             for dx in -reach..=reach {
-                let key = join::<S, METRIC>(line_gap, ((block.x - dx as f32).abs() - spread).max(0.0));
+                let key = join::<S, METRIC>(line_gap, gap::<S>(dx, block.x, block.x, spread));
                 if dx.abs().max(dy.abs()).max(dz.abs()) < 2 || key.simd_gt(limit).all_true() {
                     continue;
                 }
-                cells.set(band.source, band.columns.placed.cell[x..][..S::f32s::LEN].iter().map(|x| x + dx));
-                hash(simd, &band.source.line(cells, band.cell_y + dy, band.cell_z + dz), line);
+                hash_beside([dx, dy, dz], line);
                 candidates.push::<METRIC>(
                     block,
                     [dx, dy, dz].map(|d| d as f32),
@@ -107,4 +156,10 @@ fn widen<S: Simd, const METRIC: u8>(
             }
         }
     }
+}
+
+/// The least distance, along one axis, from pixels between `low` and `high` to a point of the cell at `offset`.
+#[inline(always)]
+fn gap<S: Simd>(offset: i64, low: S::f32s, high: S::f32s, spread: f32) -> S::f32s {
+    ((-high + offset as f32).max(low - offset as f32) - spread).max(0.0)
 }

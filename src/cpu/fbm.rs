@@ -4,32 +4,32 @@ use fearless_simd::prelude::*;
 
 use super::blend::{self, Pass};
 use super::cells::{Line, LineSource, Scratch, Source};
+use super::field::Workspace;
+use super::simplex;
 use super::tile::{Plane, centred, cos_sin};
-use super::{Workspace, simplex};
 use crate::fields::common::{Fractal, Output};
 use crate::fields::fbm::Basis;
 use crate::hash::{mix64, modern};
-use crate::tape::{Octave, Tape};
 use crate::view::Region;
 
 #[inline(always)]
 pub(super) fn add_octave<S: Simd>(
     simd: S,
     basis: Basis,
-    tape: &Tape,
-    octave: &Octave,
+    source: &Source,
     tile: Region,
     space: &mut Workspace,
+    sum: &mut [Plane],
 ) {
-    let Workspace { sum, octave: [noise, slope], scratch, .. } = space;
-    let value = Pass { source: Source::new(tape, octave), tile, slope_axis: None, weight: tape.numbers.amplitude };
+    let (Workspace { octave: [noise, slope], scratch, .. }, Source { tape, octave, .. }) = (space, *source);
+    let value = Pass { source: *source, tile, slope_axis: None, weight: tape.numbers.amplitude };
     let is_gradient = tape.structure.output == Output::Gradient;
     let fractal = tape.structure.fractal;
     if fractal != Fractal::Plain {
         noise.fill(tile, 0.0);
         add(simd, basis, &value, scratch, noise);
     }
-    for (channel, sum) in sum.iter_mut().enumerate().take(tape.structure.channels) {
+    for (channel, sum) in sum.iter_mut().enumerate() {
         let (pass, weight) = (Pass { slope_axis: is_gradient.then_some(channel), ..value }, octave.weight[channel]);
         if fractal == Fractal::Plain {
             add(simd, basis, &Pass { weight: pass.weight * weight, ..pass }, scratch, sum);
@@ -56,16 +56,21 @@ pub(super) fn add_octave<S: Simd>(
 }
 
 fn add<S: Simd>(simd: S, basis: Basis, pass: &Pass, scratch: &mut Scratch, plane: &mut Plane) {
+    let values = |source: &LineSource, line: &mut Line| hash_values(simd, source, line);
+    let gradients = |source: &LineSource, line: &mut Line| hash_gradients(simd, source, line, 0);
     simd.vectorize(
         #[inline(always)]
-        || match basis {
-            Basis::Value => {
-                blend::add::<S, false>(simd, pass, scratch, plane, |source, line| hash_values(simd, source, line))
+        || match (basis, pass.source.spots) {
+            (Basis::Value, None) => blend::add::<S, false>(simd, pass, scratch, plane, values),
+            (Basis::Perlin, None) => blend::add::<S, true>(simd, pass, scratch, plane, gradients),
+            (Basis::Simplex, None) => simplex::add(simd, pass, scratch, plane),
+            (Basis::Value, Some(spots)) => {
+                blend::add_scattered::<S, false>(simd, pass, spots, scratch, &mut plane[0], values)
             }
-            Basis::Perlin => {
-                blend::add::<S, true>(simd, pass, scratch, plane, |source, line| hash_gradients(simd, source, line, 0));
+            (Basis::Perlin, Some(spots)) => {
+                blend::add_scattered::<S, true>(simd, pass, spots, scratch, &mut plane[0], gradients)
             }
-            Basis::Simplex => simplex::add(simd, pass, scratch, plane),
+            (Basis::Simplex, Some(spots)) => simplex::add_scattered(simd, pass, spots, scratch, &mut plane[0]),
         },
     );
 }

@@ -5,16 +5,16 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::Workspace;
 use super::blend::{self, Pass};
 use super::cells::{Line, LineSource, Scratch, Source};
+use super::field::Workspace;
 use super::tile::{Placed, Plane, Rows, TILE_WIDTH, centred};
 use crate::fields::common::{Hash, Output};
 use crate::fields::hex::{Orientation, VARY_CELLS};
 use crate::fixed::{Axis, Factor, Fixed, wrap};
 use crate::hash::{modern, sine};
-use crate::tape::{Octave, Tape};
-use crate::view::Region;
+use crate::tape::{Numbers, Octave, Tape};
+use crate::view::{Mapping, Region};
 
 /// One of the two lattices of centres over a tile. Each of its cells has a centre in the middle.
 #[derive(Default)]
@@ -35,23 +35,31 @@ struct Patch {
 
 /// The distance to the outline, from a position in the pointy tiling's lattice cell. It is negative outside.
 #[inline(always)]
-fn edge([x, v]: [f32; 2]) -> f32 {
+pub(super) fn edge([x, v]: [f32; 2]) -> f32 {
     0.5 - x.abs().max(1.5 * v.abs() + 0.5 * x.abs())
 }
 
-pub(super) fn add_octave<S: Simd>(simd: S, tape: &Tape, octave: &Octave, tile: Region, space: &mut Workspace) {
+pub(super) fn add_octave<S: Simd>(
+    simd: S,
+    tape: &Tape,
+    octave: &Octave,
+    tile: Region,
+    space: &mut Workspace,
+    sum: &mut [Plane],
+) {
     simd.vectorize(
         #[inline(always)]
         || {
             let orientation = tape.structure.orientation;
             let mut lattices = [Lattice::default(), Lattice::default()];
             for (lattice, shift) in lattices.iter_mut().zip([Fixed::HALF, Fixed::ZERO]) {
-                lattice.axes = [0, 1].map(|axis| octave.axes[axis].shifted(shift));
+                lattice.axes = [0, 1].map(|axis| octave.mapping.axes[axis].shifted(shift));
                 lattice.columns.place(lattice.axes[0], tile.corner[0], tile.size[0], !0);
                 lattice.rows.place(lattice.axes[1], tile.corner[1], tile.size[1], !0);
             }
             // Each pixel's distance to its outline, negated where the second lattice owns it.
             let signed_edges = &mut space.octave[0];
+            signed_edges.fit(tile);
             for y in 0..tile.size[1] as usize {
                 let [first, second] = &lattices;
                 let columns = first.columns.within.iter().zip(&second.columns.within).take(tile.size[0] as usize);
@@ -61,7 +69,7 @@ pub(super) fn add_octave<S: Simd>(simd: S, tape: &Tape, octave: &Octave, tile: R
                     *out = if edge0 >= edge1 { edge0.abs() } else { -edge1.abs() };
                 }
                 if tape.structure.output == Output::Edge {
-                    let sums = space.sum[0][y].0.iter_mut().zip(&signed_edges[y].0).take(tile.size[0] as usize);
+                    let sums = sum[0][y].0.iter_mut().zip(&signed_edges[y].0).take(tile.size[0] as usize);
                     sums.for_each(|(sum, edge)| *sum += octave.weight[0] * edge.abs());
                 }
             }
@@ -74,7 +82,7 @@ pub(super) fn add_octave<S: Simd>(simd: S, tape: &Tape, octave: &Octave, tile: R
                     for (cell_x, xs) in lattice.columns.runs() {
                         let [i, j] = orientation.swap([wrap(cell_x, octave.period[0]), wrap(cell_y, octave.period[1])]);
                         let patch = Patch { cell: [cell_x, cell_y], id: [i - j, 2 * j + parity], xs, ys: ys.clone() };
-                        let Workspace { sum, octave: [signed_edges, noise], scratch, .. } = &mut *space;
+                        let Workspace { octave: [signed_edges, noise], scratch, .. } = &mut *space;
                         let is_owned = |edge: &f32| edge.is_sign_negative() == (parity == 1);
                         if patch.ys.clone().any(|y| signed_edges[y].0[patch.xs.clone()].iter().any(is_owned)) {
                             draw_fill(simd, tape, lattice, tile, &patch, scratch, noise);
@@ -98,18 +106,23 @@ fn draw_fill<S: Simd>(
     scratch: &mut Scratch,
     noise: &mut Plane,
 ) {
-    let corner = [tile.corner[0] + patch.xs.start as u32, tile.corner[1] + patch.ys.start as u32, 0];
+    // Counted from the first pixel of the hexagon's cell, not the patch's, so that a crop rounds as the image does.
+    let in_cell = [0, 1].map(|axis| {
+        let Axis { start, step } = lattice.axes[axis];
+        let here = [patch.xs.start, patch.ys.start][axis] as i64 + tile.corner[axis];
+        let within = start + step.times(here) - Fixed::whole(patch.cell[axis]);
+        (Axis { start: Fixed(within.0 % step.0), step }, (within.0 / step.0) as i64)
+    });
+    let corner = [in_cell[0].1, in_cell[1].1, 0];
     let tile = Region { corner, size: [patch.xs.len() as u32, patch.ys.len() as u32, 1] };
     noise.fill(tile, 0.5);
     for (k, fill) in tape.fill.iter().enumerate() {
-        // Anchored at the whole image's first pixel, not the patch's, so that a crop rounds as the image does.
-        let axis = |axis: usize| {
-            let in_cell = lattice.axes[axis].shifted(Fixed::whole(-patch.cell[axis]));
-            in_cell.scaled(Factor::ONE.times(fill.axes[axis].step)).shifted(fill.axes[axis].start)
-        };
-        let octave = Octave { axes: [axis(0), axis(1), Axis::default()], ..*fill };
+        let onto = fill.mapping.axes;
+        let axis = |axis: usize| in_cell[axis].0.scaled(Factor::ONE.times(onto[axis].step)).shifted(onto[axis].start);
+        let octave = Octave { mapping: Mapping { axes: [axis(0), axis(1), Axis::default()], ..fill.mapping }, ..*fill };
         let moved = |axis: usize| patch.id[axis].wrapping_mul(VARY_CELLS[axis] << k) * i64::from(tape.numbers.vary);
-        let source = Source { tape, octave: &octave, moved: tape.structure.orientation.swap([moved(0), moved(1)]) };
+        let source =
+            Source { moved: tape.structure.orientation.swap([moved(0), moved(1)]), ..Source::new(tape, &octave) };
         blend::add::<S, false>(
             simd,
             &Pass { source, tile, slope_axis: None, weight: fill.weight[0] },
@@ -120,7 +133,7 @@ fn draw_fill<S: Simd>(
     }
 }
 
-fn hash(source: &LineSource, line: &mut Line) {
+pub(super) fn hash(source: &LineSource, line: &mut Line) {
     match source.tape.structure.orientation {
         _ if source.is_modern() => source.modern(line, 0, |key| [centred(modern::stream(key, 0))]),
         Orientation::Pointy => source.classic(line, 0, |x, y, seed| [centred(sine(x, y, seed))]),
@@ -128,29 +141,49 @@ fn hash(source: &LineSource, line: &mut Line) {
     }
 }
 
+/// What a hexagon shows in one channel.
+#[derive(Clone, Copy)]
+pub(super) struct Paint {
+    hue: f32,
+    tint: f32,
+}
+
+impl Paint {
+    /// For each channel of the hexagon with this wrapped id.
+    #[inline(always)]
+    pub fn of(tape: &Tape, octave: &Octave, id @ [q, r]: [i64; 2]) -> [Self; 3] {
+        let [hue, vividness] = match tape.structure.hash {
+            Hash::Classic => [sine(q, r, octave.classic_seed), sine(q + 17, r + 31, octave.classic_seed)],
+            Hash::Modern => [0, 1].map(|n| modern::stream(modern::key(&id, octave.modern_seed), n)),
+        }
+        .map(|bits| centred(bits) + 0.5);
+        [5.0, 3.0, 1.0].map(|start| {
+            let sector = start + 6.0 * hue - if start + 6.0 * hue >= 6.0 { 6.0 } else { 0.0 };
+            Self { hue, tint: 1.0 - (0.45 + 0.4 * vividness) * sector.min(4.0 - sector).clamp(0.0, 1.0) }
+        })
+    }
+
+    #[inline(always)]
+    pub fn at(self, output: Output, numbers: &Numbers, edge: f32, noise: f32) -> f32 {
+        let inside = ((edge.abs() - numbers.half_line_width) * numbers.sharpness + 0.5).clamp(0.0, 1.0);
+        match output {
+            Output::Cell => self.hue,
+            Output::Noise => noise,
+            _ => self.tint * (0.25 + 0.75 * noise) * inside,
+        }
+    }
+}
+
 /// Adds the pixels of a patch that its hexagon owns.
 #[inline(always)]
-fn paint(tape: &Tape, octave: &Octave, patch: &Patch, signed_edges: &Plane, noise: &Plane, sum: &mut [Plane; 3]) {
-    let [q, r] = patch.id;
-    let [hue, vividness] = match tape.structure.hash {
-        Hash::Classic => [sine(q, r, octave.classic_seed), sine(q + 17, r + 31, octave.classic_seed)],
-        Hash::Modern => [0, 1].map(|n| modern::stream(modern::key(&patch.id, octave.modern_seed), n)),
-    }
-    .map(|bits| centred(bits) + 0.5);
-    let (output, numbers) = (tape.structure.output, &tape.numbers);
-    for (plane, start) in sum.iter_mut().zip([5.0, 3.0, 1.0]).take(tape.structure.channels) {
-        let sector = start + 6.0 * hue - if start + 6.0 * hue >= 6.0 { 6.0 } else { 0.0 };
-        let tint = 1.0 - (0.45 + 0.4 * vividness) * sector.min(4.0 - sector).clamp(0.0, 1.0);
+fn paint(tape: &Tape, octave: &Octave, patch: &Patch, signed_edges: &Plane, noise: &Plane, sum: &mut [Plane]) {
+    let (output, numbers, is_second) = (tape.structure.output, &tape.numbers, patch.id[1] & 1 == 1);
+    for (plane, paint) in sum.iter_mut().zip(Paint::of(tape, octave, patch.id)) {
         for (n, y) in patch.ys.clone().enumerate() {
             let pixels = signed_edges[y].0[patch.xs.clone()].iter().zip(&noise[n].0);
-            for (sum, (edge, &noise)) in plane[y].0[patch.xs.clone()].iter_mut().zip(pixels) {
-                let inside = ((edge.abs() - numbers.half_line_width) * numbers.sharpness + 0.5).clamp(0.0, 1.0);
-                let value = match output {
-                    Output::Cell => hue,
-                    Output::Noise => noise,
-                    _ => tint * (0.25 + 0.75 * noise) * inside,
-                };
-                *sum += if edge.is_sign_negative() == (r & 1 == 1) { octave.weight[0] * value } else { 0.0 };
+            for (sum, (&edge, &noise)) in plane[y].0[patch.xs.clone()].iter_mut().zip(pixels) {
+                let value = octave.weight[0] * paint.at(output, numbers, edge, noise);
+                *sum += if edge.is_sign_negative() == is_second { value } else { 0.0 };
             }
         }
     }

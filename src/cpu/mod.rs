@@ -9,10 +9,16 @@ mod border;
 mod cells;
 mod cellular;
 mod fbm;
+mod field;
 mod hex;
+mod hex_points;
+mod machine;
+mod math;
 mod nearest;
 mod prune;
+mod schedule;
 mod simplex;
+mod spots;
 mod stream;
 mod tile;
 mod voronoi;
@@ -25,28 +31,21 @@ pub(crate) use fearless_simd::Level;
 use fearless_simd::{Simd, SimdBase, dispatch};
 use rayon::prelude::*;
 
-use self::cells::{Cells, Line, Scratch, Source};
-use self::tile::{Plane, TILE_HEIGHT, TILE_WIDTH};
-use crate::tape::{Kernel, Tape};
+use self::machine::Machine;
+pub(crate) use self::schedule::Schedule;
+use self::spots::Places;
+use self::tile::{TILE_HEIGHT, TILE_WIDTH};
+use crate::fixed::Fixed;
+use crate::plan::Circuit;
 use crate::view::Region;
 
 /// A job is at most this many pixels wide, so that a few very long rows still reach every core.
 const JOB_WIDTH: usize = 4 * TILE_WIDTH;
-
-/// A thread's working memory.
-#[derive(Default)]
-struct Workspace {
-    /// The tile being summed, a plane for each channel.
-    sum: [Plane; 3],
-    /// An octave on its way into the sum.
-    octave: [Plane; 2],
-    scratch: Scratch,
-    /// For cells beyond the 3×3 that an exact search must look at.
-    outer: (Cells, Line),
-}
+/// The most points that `sample` takes at once.
+pub(crate) const BATCH: usize = TILE_WIDTH;
 
 thread_local! {
-    static WORKSPACE: RefCell<Workspace> = RefCell::default();
+    static MACHINE: RefCell<Machine> = RefCell::default();
 }
 
 /// A band of one slice, and where its rows go.
@@ -71,10 +70,20 @@ fn jobs(region: Region, channels: usize, values: &mut [f32]) -> Vec<Job<'_>> {
 }
 
 /// Renders on the current rayon pool.
-pub(crate) fn render(level: Level, tape: &Tape, region: Region, values: &mut [f32]) {
-    jobs(region, tape.structure.channels, values).into_par_iter().for_each(|mut job| {
-        WORKSPACE.with_borrow_mut(|workspace| dispatch!(level, simd => render_job(simd, tape, &mut job, workspace)));
+pub(crate) fn render(level: Level, circuit: &Circuit, region: Region, values: &mut [f32]) {
+    let schedule = Schedule::new(circuit, |tap| !tap.tape.is_turned);
+    jobs(region, circuit.channels(), values).into_par_iter().for_each(|mut job| {
+        MACHINE.with_borrow_mut(
+            |machine| dispatch!(level, simd => render_job(simd, circuit, &schedule, &mut job, machine)),
+        );
     });
+}
+
+/// Evaluates up to `BATCH` positions on this thread. The schedule must draw no tap as a grid.
+pub(crate) fn sample(level: Level, circuit: &Circuit, schedule: &Schedule, points: &[[Fixed; 3]], values: &mut [f32]) {
+    MACHINE.with_borrow_mut(
+        |machine| dispatch!(level, simd => machine.run_row(simd, circuit, schedule, Places::Points(points), 0, values)),
+    );
 }
 
 /// Stores a constant, on the same threads: what no kernel can beat.
@@ -83,63 +92,45 @@ pub(crate) fn store_constant(level: Level, values: &mut [f32]) {
 }
 
 #[inline(always)]
-fn render_job<S: Simd>(simd: S, tape: &Tape, job: &mut Job, workspace: &mut Workspace) {
-    let channels = tape.structure.channels;
-    let mut candidates = nearest::Candidates::default();
-    for mut tile in job.region.split([TILE_WIDTH as u32, TILE_HEIGHT as u32, 1]) {
+fn render_job<S: Simd>(simd: S, circuit: &Circuit, schedule: &Schedule, job: &mut Job, machine: &mut Machine) {
+    let (channels, Region { corner, .. }) = (circuit.channels(), job.region);
+    let streamed = circuit.bare().map(|tap| &tap.tape).filter(|tape| stream::suits(tape));
+    for mut tile in job.region.split([TILE_WIDTH as u32, schedule.tile_height() as u32, 1]) {
         let part = |tile: Region| {
-            let start = (tile.corner[0] - job.region.corner[0]) as usize * channels;
+            let start = (tile.corner[0] - corner[0]) as usize * channels;
             start..start + tile.size[0] as usize * channels
         };
+        let rows = &mut job.rows[(tile.corner[1] - corner[1]) as usize..][..tile.size[1] as usize];
         let whole = tile.size[0] - tile.size[0] % S::f32s::LEN as u32;
-        if stream::suits(tape) && whole > 0 {
+        if let Some(tape) = streamed.filter(|_| whole > 0) {
             let streamed = Region { size: [whole, tile.size[1], 1], ..tile };
-            let mut rows: Vec<_> = job.rows.iter_mut().map(|row| &mut row[part(streamed)]).collect();
-            stream::render(simd, tape, streamed, &mut workspace.scratch, &mut candidates, &mut rows);
+            let mut rows: Vec<_> = rows.iter_mut().map(|row| &mut row[part(streamed)]).collect();
+            let (scratch, _, searcher) = machine.workspace.for_search(simd);
+            stream::render(simd, tape, streamed, scratch, &mut searcher.candidates, &mut rows);
             // Any columns left over go through the planes, which gives the same bytes.
-            (tile.corner[0], tile.size[0]) = (tile.corner[0] + whole, tile.size[0] - whole);
+            (tile.corner[0], tile.size[0]) = (tile.corner[0] + i64::from(whole), tile.size[0] - whole);
             if tile.size[0] == 0 {
                 continue;
             }
         }
-        for (plane, bias) in workspace.sum[..channels].iter_mut().zip(tape.numbers.bias) {
-            plane.fill(tile, bias);
+        machine.draw_grids(simd, circuit, schedule, tile);
+        for (y, row) in rows.iter_mut().enumerate() {
+            let first = [tile.corner[0], tile.corner[1] + y as i64, tile.corner[2]];
+            machine.run_row(
+                simd,
+                circuit,
+                schedule,
+                Places::Row { first, len: tile.size[0] as usize },
+                y,
+                &mut row[part(tile)],
+            );
         }
-        for octave in &tape.octaves {
-            match tape.structure.kernel {
-                Kernel::Worley | Kernel::Voronoi | Kernel::WorleyQ10 => {
-                    cellular::add_octave(simd, &Source::new(tape, octave), tile, workspace, &mut candidates);
-                }
-                Kernel::Fbm(basis) => fbm::add_octave(simd, basis, tape, octave, tile, workspace),
-                Kernel::Hex => hex::add_octave(simd, tape, octave, tile, workspace),
-            }
-        }
-        for (y, row) in job.rows.iter_mut().enumerate() {
-            let out = &mut row[part(tile)];
-            match channels {
-                1 if tape.structure.is_clamped() => {
-                    out.iter_mut().zip(&workspace.sum[0][y].0).for_each(|(out, value)| *out = value.clamp(0.0, 1.0));
-                }
-                1 => out.copy_from_slice(&workspace.sum[0][y].0[..out.len()]),
-                2 => interleave::<2>(&workspace.sum, y, out),
-                _ => interleave::<3>(&workspace.sum, y, out),
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn interleave<const CHANNELS: usize>(planes: &[Plane; 3], y: usize, out: &mut [f32]) {
-    let rows = [&planes[0][y].0, &planes[1][y].0, &planes[2][y].0];
-    for (x, pixel) in (0..TILE_WIDTH).zip(out.as_chunks_mut::<CHANNELS>().0) {
-        *pixel = std::array::from_fn(|channel| rows[channel][x]);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Plan;
 
     /// The processor's own instruction set, and each lower one.
     fn levels() -> Vec<Level> {
@@ -154,16 +145,16 @@ mod tests {
 
     #[test]
     fn every_instruction_set_gives_the_same_bytes() {
-        for (field, view) in crate::verify_suite() {
-            let plan = Plan::new(&field, &view).unwrap();
+        for case in crate::verify_suite() {
+            let plan = case.plan().unwrap();
             let bits = |level: Level| {
-                let mut values = vec![0.0; plan.grid.region.pixels() as usize * plan.channels()];
-                render(level, &plan.tape, plan.grid.region, &mut values);
+                let mut values = vec![0.0; plan.region.pixels() as usize * plan.channels()];
+                render(level, &plan.circuit, plan.region, &mut values);
                 values.into_iter().map(f32::to_bits).collect::<Vec<_>>()
             };
             let want = bits(Level::new());
             for level in levels() {
-                assert!(bits(level) == want, "{field} differs on {level:?}");
+                assert!(bits(level) == want, "{case} differs on {level:?}");
             }
         }
     }

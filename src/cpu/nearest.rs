@@ -59,13 +59,15 @@ fn insert<S: Simd, const KEPT: usize>(sorted: &mut [S::f32s; KEPT], mut key: S::
     }
 }
 
-/// Where a block's pixels are in their cells.
+/// Where a block's pixels are in their cells. A lane's y is `y` plus one of `ys`: a grid has only the latter, and
+/// scattered positions only the former.
 pub(super) struct Block<'a, S: Simd> {
     pub simd: S,
     pub tape: &'a Tape,
     pub x: S::f32s,
+    pub y: S::f32s,
     pub ys: &'a [f32],
-    pub z: f32,
+    pub z: S::f32s,
 }
 
 /// A block's results, by channel and row.
@@ -112,7 +114,7 @@ pub(super) fn nearest_in_rows<S: Simd, const METRIC: u8, const KEPT: usize, cons
 pub(super) struct Candidate<S: Simd> {
     /// The key of the distance in x and z, which is the same for every row.
     pub across: S::f32s,
-    /// From the centre of the block's own cell.
+    /// From the block's `y`.
     pub y: S::f32s,
 }
 
@@ -158,7 +160,7 @@ impl<S: Simd> Candidates<S> {
         } else {
             cell[2] = 0.0;
         }
-        self.list.push(Candidate { across, y: point[1] + cell[1] });
+        self.list.push(Candidate { across, y: point[1] + cell[1] - block.y });
         let tag = match structure.output {
             Output::Color => [read(2), read(3), read(4)],
             Output::Cell => [read(3), zero, zero],

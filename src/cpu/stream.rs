@@ -9,7 +9,7 @@ use super::band::{Band, for_each_band};
 use super::cells::{Scratch, Source};
 use super::nearest::{Candidate, Candidates, EUCLIDEAN, nearest_in_rows};
 use crate::fields::common::{Fractal, Metric, Output, Search};
-use crate::tape::{Kernel, Tape};
+use crate::tape::{Family, Tape};
 use crate::view::Region;
 
 /// Keeps the candidates in the first-level cache.
@@ -19,10 +19,11 @@ const ROWS_AT_ONCE: usize = 8;
 
 pub(super) fn suits(tape: &Tape) -> bool {
     let structure = &tape.structure;
-    matches!(structure.kernel, Kernel::Worley | Kernel::Voronoi)
+    matches!(structure.family, Family::Worley | Family::Voronoi)
         && (structure.output, structure.metric) == (Output::F1, Metric::Euclidean)
         && (structure.search, structure.fractal) == (Search::Classic, Fractal::Plain)
         && !tape.octaves.is_empty()
+        && !tape.is_turned
 }
 
 /// Blocks side by side that have the same candidates.

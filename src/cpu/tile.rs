@@ -41,13 +41,8 @@ impl Row {
 }
 
 /// One channel of a tile.
-pub(super) struct Plane(Box<[Row]>);
-
-impl Default for Plane {
-    fn default() -> Self {
-        Self(vec![Row::default(); TILE_HEIGHT].into())
-    }
-}
+#[derive(Default)]
+pub(super) struct Plane(Vec<Row>);
 
 impl Plane {
     #[inline(always)]
@@ -55,8 +50,17 @@ impl Plane {
         &mut self.0[ys]
     }
 
+    /// Makes room for a tile, leaving its values as they happen to be.
+    #[inline(always)]
+    pub fn fit(&mut self, tile: Region) {
+        if self.0.len() < tile.size[1] as usize {
+            self.0.resize(tile.size[1] as usize, Row::default());
+        }
+    }
+
     #[inline(always)]
     pub fn fill(&mut self, tile: Region, value: f32) {
+        self.fit(tile);
         for row in &mut self.0[..tile.size[1] as usize] {
             row.0[..(tile.size[0] as usize).next_multiple_of(MAX_LANES)].fill(value);
         }
@@ -108,7 +112,7 @@ pub(super) type Rows = Placed<TILE_HEIGHT>;
 
 impl<const N: usize> Placed<N> {
     #[inline(always)]
-    pub fn place(&mut self, axis: Axis, first: u32, len: u32, mask: u32) {
+    pub fn place(&mut self, axis: Axis, first: i64, len: u32, mask: u32) {
         self.len = len as usize;
         let mut position = axis.at(first);
         for (cell, offset) in self.cell.iter_mut().zip(&mut self.within).take(self.len) {

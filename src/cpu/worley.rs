@@ -130,7 +130,7 @@ pub(super) fn evaluate<S: Simd, const METRIC: u8>(
                         [owner.point[0] + owner.cell[0], owner.point[1] + owner.cell[1], owner.point[2] + owner.cell[2]]
                     },
                 );
-                let (to, f1) = ([at[0] - block.x, at[1] - y, at[2] - block.z], to_distance::<S, METRIC>(key));
+                let (to, f1) = ([at[0] - block.x, at[1] - block.y - y, at[2] - block.z], to_distance::<S, METRIC>(key));
                 (if structure.output == Output::ToPoint { to } else { slope::<S, METRIC>(simd, to, f1) }, f1)
             },
         ),

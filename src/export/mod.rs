@@ -1,31 +1,30 @@
 //! Writes a plan to a file, a strip of rows at a time. The file appears whole or not at all.
 
+mod atomic;
 mod npy;
 mod png;
 
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 
-use atomic_write_file::AtomicWriteFile;
-
+pub(crate) use self::atomic::atomically;
 use crate::error::{Error, Result, refuse, show};
 use crate::names::named_enum;
 use crate::plan::Plan;
+use crate::recipe::{Kind, Pixel};
 use crate::render::Renderer;
 use crate::verify::Verdict;
 
 const STRIP_PIXELS: u32 = 1 << 22;
 
 named_enum! {
-    /// How a file stores each value.
+    /// Which way a normal map's green points.
     #[non_exhaustive]
-    pub enum Pixel as "pixel type" {
-        /// 256 levels across the range.
-        U8 = "u8",
-        /// 65536 levels across the range.
-        U16 = "u16",
-        /// As computed.
-        F32 = "f32",
+    pub enum Green as "direction of green" {
+        /// Up the image, as OpenGL, glTF, Unity, Godot and Blender have it.
+        Up = "up",
+        /// Down, as DirectX and Unreal have it.
+        Down = "down",
     }
 }
 
@@ -51,6 +50,7 @@ pub struct Export {
     path: PathBuf,
     pixel: Option<Pixel>,
     range: Option<[f64; 2]>,
+    green: Green,
 }
 
 /// What was found while writing a file.
@@ -66,7 +66,7 @@ pub struct Exported {
 impl Export {
     /// A file at this path. Missing folders are created.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), pixel: None, range: None }
+        Self { path: path.into(), pixel: None, range: None, green: Green::Up }
     }
 
     /// Sets how values are stored. The default is `u8` for PNG and `f32` for NPY.
@@ -77,6 +77,11 @@ impl Export {
     /// Sets the values that an integer file maps to black and white, in place of [`Plan::range`].
     pub fn range(self, low: f64, high: f64) -> Self {
         Self { range: Some([low, high]), ..self }
+    }
+
+    /// Sets which way a normal map's green points. The default is up.
+    pub fn green(self, green: Green) -> Self {
+        Self { green, ..self }
     }
 
     /// Refuses what [`write`](Self::write) would refuse, without rendering or touching the disk.
@@ -93,9 +98,13 @@ impl Export {
             refuse!("`{}` needs an extension to pick the format: {}", self.path.display(), Format::NAMES.join(", "));
         };
         match (extension.to_string_lossy().parse()?, self.pixel) {
-            (Format::Png, Some(Pixel::F32)) => refuse!("PNG holds u8 or u16, not f32: write .npy for floats"),
+            (Format::Png, Some(pixel @ (Pixel::F16 | Pixel::F32))) => {
+                refuse!("PNG holds u8 or u16, not {pixel}: write .npy for floats")
+            }
             (Format::Png, _) if plan.size()[2] > 1 => refuse!("PNG holds one slice, not a volume: write .npy"),
-            (Format::Npy, Some(pixel @ (Pixel::U8 | Pixel::U16))) => refuse!("NPY holds f32, not {pixel}: write .png"),
+            (Format::Npy, Some(pixel @ (Pixel::U8 | Pixel::U16 | Pixel::F16))) => {
+                refuse!("NPY holds f32, not {pixel}: write .png")
+            }
             (Format::Npy, _) if self.range.is_some() => refuse!("NPY holds values as computed: a range is for .png"),
             (format, _) => Ok(format),
         }
@@ -115,13 +124,16 @@ impl Export {
     ) -> Result<Exported> {
         let format = self.checked(plan)?;
         let [low, high] = self.range.unwrap_or(plan.range());
-        let total = (plan.grid.region.pixels() * plan.channels() as u64) as f64;
+        let total = (plan.region.pixels() * plan.channels() as u64) as f64;
         let (mut done, mut clipped, mut extremes) = (0, 0, [f32::INFINITY, f32::NEG_INFINITY]);
         let strip_pixels =
             if renderer.backend() == crate::Backend::Reference { STRIP_PIXELS >> 4 } else { STRIP_PIXELS };
         let mut strips = |take: &mut dyn FnMut(&[f32]) -> io::Result<()>| {
             let outcome = renderer.render_strips(plan, strip_pixels, |_, _, values| {
-                take(values).map_err(|source| self.failure(source))?;
+                if self.green == Green::Down && plan.kind() == Kind::Normal {
+                    values.iter_mut().skip(1).step_by(3).for_each(|y| *y = -*y);
+                }
+                take(values).map_err(|source| Error::Write { path: self.path.clone(), source })?;
                 extremes = values.iter().fold(extremes, |[least, most], &value| [least.min(value), most.max(value)]);
                 clipped += values.iter().filter(|&&value| value < low as f32 || value > high as f32).count();
                 done += values.len();
@@ -130,7 +142,7 @@ impl Export {
             });
             outcome.map_err(io::Error::other)
         };
-        self.atomically(|file| match format {
+        atomically(&self.path, |file| match format {
             Format::Npy => {
                 file.write_all(&npy::header(plan))?;
                 strips(&mut |values| npy::write_values(file, values))
@@ -140,8 +152,8 @@ impl Export {
                 let layout = png::Layout {
                     size: [width, height],
                     channels: plan.channels(),
-                    is_color: plan.is_color(),
-                    is_16_bit: self.pixel == Some(Pixel::U16),
+                    is_color: plan.kind() == Kind::Color,
+                    is_16_bit: self.pixel.or(plan.pixel()).is_some_and(|pixel| pixel != Pixel::U8),
                     range: [low, high],
                 };
                 png::write(file, &layout, strips)
@@ -172,7 +184,7 @@ impl Export {
             range: [0.0, 1.0],
         };
         let color = |&share: &f32| if share > 1.0 { [1.0, 0.0, 0.0] } else { [share.sqrt(); 3] };
-        self.atomically(|file| {
+        atomically(&self.path, |file| {
             png::write(file, &layout, |take| {
                 verdict
                     .shares
@@ -180,26 +192,5 @@ impl Export {
                     .try_for_each(|row| take(&row.iter().flat_map(color).collect::<Vec<_>>()))
             })
         })
-    }
-
-    fn atomically(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        let attempt = || {
-            if self.path.is_dir() {
-                return Err(io::ErrorKind::IsADirectory.into());
-            }
-            std::fs::create_dir_all(self.path.parent().unwrap_or(Path::new(""))).map_err(|error| {
-                // "File exists" would read as a refusal to overwrite.
-                if error.kind() == io::ErrorKind::AlreadyExists { io::ErrorKind::NotADirectory.into() } else { error }
-            })?;
-            let mut file = BufWriter::with_capacity(1 << 20, AtomicWriteFile::open(&self.path)?);
-            write(&mut file)?;
-            file.into_inner()?.commit()
-        };
-        // A failure of the backend comes through the writers wrapped as an I/O error.
-        attempt().map_err(|error| error.downcast().unwrap_or_else(|source| self.failure(source)))
-    }
-
-    fn failure(&self, source: io::Error) -> Error {
-        Error::Write { path: self.path.clone(), source }
     }
 }

@@ -17,7 +17,11 @@ pub(super) fn write(
     strips: impl FnOnce(&mut dyn FnMut(&[f32]) -> io::Result<()>) -> io::Result<()>,
 ) -> io::Result<()> {
     let mut encoder = png::Encoder::new(file, layout.size[0], layout.size[1]);
-    encoder.set_color(if layout.channels == 1 { png::ColorType::Grayscale } else { png::ColorType::Rgb });
+    encoder.set_color(match layout.channels {
+        1 => png::ColorType::Grayscale,
+        4 => png::ColorType::Rgba,
+        _ => png::ColorType::Rgb,
+    });
     encoder.set_depth(if layout.is_16_bit { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
     encoder.set_compression(png::Compression::Fast);
     if layout.is_color {

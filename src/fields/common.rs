@@ -28,6 +28,16 @@ named_enum! {
     }
 }
 
+impl Output {
+    pub fn channels(self, dims: usize) -> usize {
+        match self {
+            Self::Color => 3,
+            Self::ToPoint | Self::Gradient => dims,
+            _ => 1,
+        }
+    }
+}
+
 named_enum! {
     pub(crate) enum Hash as "hash" {
         Classic = "classic",

@@ -67,7 +67,7 @@ pub(crate) struct Hex {
 
 fn build(field: &Field, setting: &mut Setting) -> Result<Node> {
     let (output, orientation) = (field.choice("output"), field.choice::<Orientation>("orientation"));
-    let (noise_scale, step_cells) = (field.number("noise_scale"), setting.grid.step_cells());
+    let (noise_scale, step_cells) = (field.number("noise_scale"), setting.view.grid.step_cells);
     let tall_axis = orientation.swap([0, 1])[1];
     let layers =
         setting.layers(Stack { tall_axis: Some(tall_axis), period: field.vector("period"), ..Stack::PLAIN })?;

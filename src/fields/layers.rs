@@ -2,11 +2,11 @@
 //! Tiling, loops and band-limiting are all decided here, the same way for every field.
 
 use crate::error::{Result, refuse};
-use crate::fixed::{Axis, Factor, Fixed};
-use crate::view::{Grid, Length, MAX_POSITION_CELLS, View};
+use crate::fixed::{Factor, Fixed};
+use crate::view::{Length, MAX_POSITION_CELLS, Mapping, Scene};
 
 pub(crate) const SQRT_3: f64 = 1.732_050_807_568_877_2;
-const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
+pub(crate) const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
 /// Rounding that changes a size or a speed by more than this is worth telling the user.
 const NOTABLE_CHANGE: f64 = 0.05;
 
@@ -34,17 +34,14 @@ pub(crate) struct Clock {
 
 impl Layer {
     /// The view's pixels as positions on this lattice.
-    pub fn place(&self, axes: &[Axis; 3]) -> [Axis; 3] {
-        [0, 1, 2].map(|axis| axes[axis].scaled(self.factor[axis]).shifted(self.shift[axis]))
+    pub fn place(&self, mapping: &Mapping) -> Mapping {
+        mapping.scaled(self.factor, self.shift)
     }
 
-    /// Refuses a grid with a pixel too far out for this lattice.
-    pub fn check_reach(&self, grid: &Grid, dims: usize) -> Result<()> {
-        for axis in 0..dims {
-            let ends = [0, grid.size[axis]].map(|index| grid.axes[axis].at(index).to_f64().abs());
-            check_position(ends[0].max(ends[1]) * self.factor[axis].to_f64() + self.shift[axis].to_f64().abs())?;
-        }
-        Ok(())
+    /// Refuses positions, up to this far from zero along each axis, that are too far out for this lattice.
+    pub fn check_reach(&self, reach: &[f64]) -> Result<()> {
+        let on_lattice = |axis: usize| reach[axis] * self.factor[axis].to_f64() + self.shift[axis].to_f64().abs();
+        (0..reach.len()).try_for_each(|axis| check_position(on_lattice(axis).max(reach[axis])))
     }
 }
 
@@ -111,13 +108,12 @@ struct Repeat {
     laps: Option<i64>,
 }
 
-/// The view that a field is being fitted to, and what the user should be told about the fit.
-pub(crate) struct Setting<'a> {
-    pub view: &'a View,
-    pub grid: &'a Grid,
+/// The view that a field is being fitted to, as its node sees it, and what the user should be told about the fit.
+pub(crate) struct Setting {
+    pub view: Scene,
     pub notes: Vec<String>,
     /// Whether any motion has been fitted to the loop.
-    moves: bool,
+    pub moves: bool,
 }
 
 /// The nearest whole number of at least `least`, with the sign of `value`.
@@ -126,24 +122,24 @@ fn whole(value: f64, least: f64) -> Result<i64> {
     Ok(value.abs().round().max(least).copysign(value) as i64)
 }
 
-impl<'a> Setting<'a> {
-    pub fn new(view: &'a View, grid: &'a Grid) -> Self {
-        Self { view, grid, notes: Vec::new(), moves: false }
+impl Setting {
+    pub fn new(view: Scene) -> Self {
+        Self { view, notes: Vec::new(), moves: false }
     }
 
     pub fn dims(&self) -> usize {
-        self.view.dimensions()
+        self.view.dims
     }
 
     /// The layers of a field that fills the view.
     pub fn layers(&mut self, stack: Stack) -> Result<Vec<Layer>> {
         let window = Window {
-            extent: self.grid.extent,
-            seamless: self.view.seamless_axes(),
-            step_cells: self.grid.step_cells(),
+            extent: self.view.grid.extent,
+            seamless: self.view.seamless,
+            step_cells: self.view.grid.step_cells,
         };
         let layers = self.layers_in(window, stack)?;
-        layers.iter().try_for_each(|layer| layer.check_reach(self.grid, self.dims()))?;
+        layers.iter().try_for_each(|layer| layer.check_reach(&self.view.grid.reach[..self.dims()]))?;
         Ok(layers)
     }
 
@@ -256,15 +252,14 @@ impl<'a> Setting<'a> {
             Clock { keyframes: self.round_the_loop(count.signum()).times(count.abs()), period: count.unsigned_abs() }
         } else {
             check_position(self.view.time * evolve * frequency)?;
-            let factor = Factor::ONE.times(Fixed::from_f64(frequency));
+            let factor = Factor::from_f64(frequency);
             Clock { keyframes: Fixed::product(self.view.time, evolve).scaled(factor), period: 0 }
         }))
     }
 
     /// How far round its current lap, from 0 to 1, a motion is that makes `laps` of them in each loop.
     fn round_the_loop(&self, laps: i64) -> Fixed {
-        let phase = |seconds| Fixed::from_f64(self.view.time).phase(Fixed::from_f64(seconds));
-        Fixed::new(0, self.view.loop_seconds.map_or(Fixed::ZERO, phase).times(laps).frac())
+        Fixed::new(0, self.view.phase().times(laps).frac())
     }
 
     /// The angle by now of a rotation, in radians from 0 to 2π.
@@ -279,19 +274,6 @@ impl<'a> Setting<'a> {
             _ => Fixed::product(self.view.time, radians_a_second).scaled(Factor::INVERSE_TAU),
         };
         Ok(turns.frac_f64() * TAU)
-    }
-
-    /// Tells of what the view asks for to no effect. Call it once the field has been fitted.
-    pub fn into_notes(mut self) -> Vec<String> {
-        if self.view.loop_seconds.is_some() && !self.moves {
-            self.notes.push(
-                "nothing in this field moves, so every frame of the loop is the same: set evolve or a speed".into(),
-            );
-        }
-        if self.view.seamless == [false, false, true] && self.view.depth.is_none() {
-            self.notes.push("only a volume can be seamless along z: give the size a depth".into());
-        }
-        self.notes
     }
 
     fn note_speed(&mut self, name: &str, asked: f64, per_loop: f64) {

@@ -12,7 +12,7 @@ pub(crate) mod worley_q10;
 
 use std::fmt;
 use std::str::FromStr;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use self::layers::Setting;
 use self::node::Node;
@@ -27,11 +27,23 @@ static FIELDS: [FieldInfo; 7] =
 const ELSEWHERE: [(&str, &str); 6] = [
     ("seed", "the view's seed (--seed)"),
     ("time", "the view's time (--time)"),
-    ("scale", "the view's scale (--scale)"),
+    ("scale", "the view's scale (--scale), or a recipe node's frequency"),
     ("frequency", "the view's scale (--scale)"),
     ("persistence", "gain"),
     ("roughness", "gain"),
 ];
+
+/// The index of a parameter among those of a field or node type, `owner`.
+pub(crate) fn find_param(owner: &str, name: &str, params: &[Param]) -> Result<usize> {
+    let names: Vec<_> = params.iter().map(|param| param.name).collect();
+    names::find(&format!("{owner} parameter"), name, &names).map_err(|error| {
+        let applies = |(_, place): &&(&str, &str)| names.contains(if *place == "gain" { place } else { &"output" });
+        match ELSEWHERE.iter().filter(applies).find(|(typed, _)| typed.eq_ignore_ascii_case(name)) {
+            Some((_, place)) => Error::Invalid(format!("{error}. For `{name}`, use {place}")),
+            None => error,
+        }
+    })
+}
 
 /// Every field that there is.
 pub fn fields() -> &'static [FieldInfo] {
@@ -76,7 +88,7 @@ pub struct Field {
     /// One for each of `info.params`. Some defaults depend on other parameters, so "not set" is kept.
     values: Vec<Option<Value>>,
     /// What an octave averages in 2D and in 3D. Finding it takes thousands of samples, so it is kept for later views.
-    pub(crate) means: [OnceLock<[f64; 3]>; 2],
+    pub(crate) means: Arc<[OnceLock<[f64; 3]>; 2]>,
 }
 
 impl Field {
@@ -88,14 +100,7 @@ impl Field {
 
     /// Sets a parameter, refusing an unknown name or a value out of bounds.
     pub fn set(mut self, name: &str, value: impl Into<Value>) -> Result<Self> {
-        let names: Vec<_> = self.info.params.iter().map(|param| param.name).collect();
-        let index = names::find(&format!("{} parameter", self.info.name), name, &names).map_err(|error| {
-            let has = |(_, place): &&(&str, &str)| *place != "gain" || names.contains(place);
-            match ELSEWHERE.iter().filter(has).find(|(typed, _)| typed.eq_ignore_ascii_case(name)) {
-                Some((_, place)) => Error::Invalid(format!("{error}. For `{name}`, use {place}")),
-                None => error,
-            }
-        })?;
+        let index = find_param(self.info.name, name, self.info.params)?;
         self.values[index] = Some(self.info.params[index].check(value.into())?);
         self.means = Default::default();
         Ok(self)
@@ -104,6 +109,11 @@ impl Field {
     /// Its entry in the registry.
     pub fn info(&self) -> &'static FieldInfo {
         self.info
+    }
+
+    /// Each parameter that was set.
+    pub(crate) fn settings(&self) -> impl Iterator<Item = (&'static str, &Value)> {
+        self.info.params.iter().zip(&self.values).filter_map(|(param, value)| Some((param.name, value.as_ref()?)))
     }
 
     pub(crate) fn checked(&self, setting: &mut Setting) -> Result<Node> {
@@ -124,7 +134,7 @@ impl Field {
 
     fn value(&self, name: &str) -> Value {
         let index = self.index(name);
-        self.values[index].clone().unwrap_or_else(|| self.info.params[index].default_value())
+        self.values[index].clone().or_else(|| self.info.params[index].default_value()).expect("each has a default")
     }
 
     fn number(&self, name: &str) -> f64 {
@@ -138,7 +148,7 @@ impl Field {
         if let [all] = numbers[..] { [all; 3] } else { [0, 1, 2].map(|axis| numbers.get(axis).copied().unwrap_or(0.0)) }
     }
 
-    fn choice<T: FromStr<Err: fmt::Debug>>(&self, name: &str) -> T {
+    pub(crate) fn choice<T: FromStr<Err: fmt::Debug>>(&self, name: &str) -> T {
         self.value(name).to_string().parse().expect("a choice is declared with its type's names")
     }
 }
@@ -153,12 +163,7 @@ impl From<&'static FieldInfo> for Field {
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.info.name)?;
-        for (param, value) in self.info.params.iter().zip(&self.values) {
-            if let Some(value) = value {
-                write!(f, " {}={value}", param.name)?;
-            }
-        }
-        Ok(())
+        self.settings().try_for_each(|(name, value)| write!(f, " {name}={value}"))
     }
 }
 

@@ -37,11 +37,7 @@ pub(crate) struct Node {
 
 impl Node {
     pub fn channels(&self) -> usize {
-        match self.output {
-            Output::Color => 3,
-            Output::ToPoint | Output::Gradient => self.dims,
-            _ => 1,
-        }
+        self.output.channels(self.dims)
     }
 }
 

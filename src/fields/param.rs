@@ -17,8 +17,10 @@ pub enum Value {
     Vector(Vec<f64>),
     /// True or false.
     Flag(bool),
-    /// A choice's name, or any other value as typed.
+    /// A choice's name, an expression, or any other value as typed.
     Text(String),
+    /// Several values, such as a warp's nodes or a ramp's stops.
+    List(Vec<Value>),
 }
 
 macro_rules! value_from {
@@ -33,6 +35,19 @@ macro_rules! value_from {
 value_from!(f64 => Number, f32 => Number, i32 => Number, u32 => Number, bool => Flag, &str => Text, String => Text);
 value_from!([f64; 2] => Vector, [f64; 3] => Vector);
 
+impl<const N: usize> From<[&str; N]> for Value {
+    fn from(texts: [&str; N]) -> Self {
+        Self::List(texts.map(Self::from).into())
+    }
+}
+
+/// Pairs, such as a ramp's stops.
+impl<A: Into<Self>, B: Into<Self>, const N: usize> From<[(A, B); N]> for Value {
+    fn from(pairs: [(A, B); N]) -> Self {
+        Self::List(pairs.map(|(a, b)| Self::List(vec![a.into(), b.into()])).into())
+    }
+}
+
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&match self {
@@ -40,6 +55,7 @@ impl fmt::Display for Value {
             Self::Vector(numbers) => numbers.iter().map(|&number| show(number)).collect::<Vec<_>>().join(","),
             Self::Flag(flag) => flag.to_string(),
             Self::Text(text) => text.clone(),
+            Self::List(items) => items.iter().map(Self::to_string).collect::<Vec<_>>().join(","),
         })
     }
 }
@@ -96,6 +112,16 @@ pub enum ParamKind {
     Choice(&'static [&'static str]),
     /// True or false.
     Flag,
+    /// In a recipe: a node's name, or any other expression.
+    Input,
+    /// In a recipe: an input for each of 2 or 3 axes.
+    Inputs,
+    /// In a recipe: a low and a high number.
+    Range,
+    /// In a recipe: pairs of a position and a colour.
+    Stops,
+    /// In a recipe: pairs of an input and its result.
+    Points,
 }
 
 impl fmt::Display for ParamKind {
@@ -107,11 +133,16 @@ impl fmt::Display for ParamKind {
             Self::Vector { bounds, min_len } => write!(f, "{min_len} to 3 numbers {bounds}"),
             Self::Choice(names) => f.write_str(&names.join(", ")),
             Self::Flag => f.write_str("true or false"),
+            Self::Input => f.write_str("a node or an expression"),
+            Self::Inputs => f.write_str("a list of 2 or 3 nodes or expressions"),
+            Self::Range => f.write_str("two numbers, [low, high]"),
+            Self::Stops => f.write_str("a list of [position, colour]"),
+            Self::Points => f.write_str("a list of [input, result]"),
         }
     }
 }
 
-/// One parameter of a field.
+/// One parameter of a field, or of another type of node.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Param {
@@ -125,7 +156,7 @@ pub struct Param {
 }
 
 impl Param {
-    /// `default` is written as a user would type it.
+    /// `default` is written as a user would type it, and is empty if there is none.
     pub(crate) const fn new(name: &'static str, default: &'static str, kind: ParamKind, help: &'static str) -> Self {
         Self { name, kind, help, default }
     }
@@ -134,9 +165,9 @@ impl Param {
         Self { default, ..self }
     }
 
-    /// Its value when no parameter is set.
-    pub fn default_value(&self) -> Value {
-        self.check(self.default.into()).expect("a test checks every default")
+    /// Its value when no parameter is set. Every parameter of a field has one.
+    pub fn default_value(&self) -> Option<Value> {
+        (!self.default.is_empty()).then(|| self.check(self.default.into()).expect("a test checks every default"))
     }
 
     /// The value in the one form that its kind has, if it is allowed.
@@ -145,6 +176,7 @@ impl Param {
             Value::Number(number) => vec![*number],
             Value::Vector(numbers) => numbers.clone(),
             Value::Text(text) => text.split(',').map(|part| part.trim().parse().unwrap_or(f64::NAN)).collect(),
+            Value::List(_) => return self.check(value.to_string().into()),
             Value::Flag(_) => Vec::new(),
         };
         let checked = match (self.kind, &numbers[..]) {
@@ -159,6 +191,7 @@ impl Param {
                 Some(choices[names::find(self.name, &value.to_string(), choices)?].into())
             }
             (ParamKind::Flag, _) => value.to_string().trim().to_lowercase().parse().ok().map(Value::Flag),
+            (ParamKind::Input, _) => Some(value.clone()),
             _ => None,
         };
         let Some(checked) = checked else {

@@ -1,17 +1,18 @@
 //! The `gpu` backend: a thin wgpu host that uploads a uniform block, runs one workgroup per tile, and reads the texture.
 
 mod adapter;
-mod target;
+mod pipeline;
+mod staging;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 pub use self::adapter::{AdapterInfo, adapters};
-use self::target::Target;
+use self::pipeline::Pipeline;
+use self::staging::Staging;
 use crate::error::{Error, Result};
-use crate::fields::common::Search;
-use crate::shader::{self, AdapterKind, Block, Entry, Tiling};
-use crate::tape::{Structure, Tape};
+use crate::plan::Circuit;
+use crate::shader::{AdapterKind, Blueprint, Entry, Format, MAX_UNIFORM_BYTES, Placement, Target};
 use crate::view::Region;
 
 /// The longest side of a texture that every device allows.
@@ -23,10 +24,10 @@ pub(crate) struct Gpu {
     queue: wgpu::Queue,
     /// The first thing to go wrong, which wgpu reports through callbacks.
     failure: Arc<OnceLock<String>>,
-    pipelines: HashMap<(Structure, Entry), wgpu::ComputePipeline>,
+    pipelines: HashMap<(Blueprint, Entry), Pipeline>,
     kind: AdapterKind,
     /// The last piece's texture, kept for the next.
-    target: Option<Target>,
+    staging: Option<Staging>,
 }
 
 impl Gpu {
@@ -38,6 +39,10 @@ impl Gpu {
             return Err(Error::NoAdapter(format!("{info} is not a hardware GPU")));
         }
         let required_limits = wgpu::Limits {
+            max_uniform_buffer_binding_size: adapter
+                .limits()
+                .max_uniform_buffer_binding_size
+                .min(MAX_UNIFORM_BYTES as _),
             max_compute_workgroup_storage_size: 16384,
             max_compute_invocations_per_workgroup: 128,
             max_compute_workgroup_size_x: 128,
@@ -53,96 +58,73 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
         device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost. {why}")));
         let kind = if info.is_software { AdapterKind::Software } else { AdapterKind::Hardware };
-        Ok(Self { info, device, queue, failure, pipelines: HashMap::new(), kind, target: None })
+        Ok(Self { info, device, queue, failure, pipelines: HashMap::new(), kind, staging: None })
     }
 
-    pub fn render(&mut self, tape: &Tape, region: Region, values: &mut [f32]) -> Result<()> {
-        for piece in self.pieces(tape, region) {
-            let (mut encoder, target) = self.record(tape, Entry::Tile, piece)?;
-            target.record_copy(&mut encoder, piece);
+    pub fn render(&mut self, circuit: &Circuit, region: Region, values: &mut [f32]) -> Result<()> {
+        self.render_entry(circuit, Entry::Tile, region, values)
+    }
+
+    fn render_entry(&mut self, circuit: &Circuit, entry: Entry, region: Region, values: &mut [f32]) -> Result<()> {
+        let blueprint = self.blueprint(circuit);
+        for piece in pieces(&blueprint, circuit, region) {
+            let (mut encoder, staging) = self.record(&blueprint, circuit, entry, piece)?;
+            staging.record_copy(&mut encoder, piece);
             self.queue.submit([encoder.finish()]);
-            target.map();
+            staging.map();
             self.wait()?;
-            target.read(piece, region, tape.structure.channels, values)?;
-            self.target = Some(target);
+            staging.read(piece, region, circuit.channels(), values)?;
+            self.staging = Some(staging);
+        }
+        if blueprint.checks_loops() && values.iter().any(|value| value.is_nan()) {
+            return Err(Error::Gpu(format!(
+                "this recipe has more loops than {} will run: use the cpu backend",
+                self.info
+            )));
         }
         Ok(())
     }
 
     /// Runs an entry point over a region and waits for it, reading nothing back.
-    pub fn run(&mut self, tape: &Tape, entry: Entry, region: Region) -> Result<()> {
-        for piece in self.pieces(tape, region) {
-            let (encoder, target) = self.record(tape, entry, piece)?;
+    pub fn run(&mut self, circuit: &Circuit, entry: Entry, region: Region) -> Result<()> {
+        let blueprint = self.blueprint(circuit);
+        for piece in pieces(&blueprint, circuit, region) {
+            let (encoder, staging) = self.record(&blueprint, circuit, entry, piece)?;
             self.queue.submit([encoder.finish()]);
-            self.target = Some(target);
+            self.staging = Some(staging);
         }
         self.wait()
     }
 
-    /// Splits a region into pieces that fit a texture and are quick: Windows resets a GPU that is busy for 2 s.
-    fn pieces(&self, tape: &Tape, region: Region) -> impl Iterator<Item = Region> + use<> {
-        let tiling = Tiling::new(&tape.structure, self.kind);
-        let weight =
-            if tape.structure.dims == 3 { 3 } else { 1 } * if tape.structure.search == Search::Exact { 2 } else { 1 };
-        let cached = tiling.cached_octaves(tape);
-        let cost = (cached + 8 * (tape.octaves.len() - cached)) as u32;
-        let pixels = (1 << 25) / (cost * weight).max(1);
-        let width = region.size[0].min(MAX_SIDE);
-        let rows = (pixels / width).next_power_of_two().clamp(32, MAX_SIDE);
-        region.split([width, rows, (rows / region.size[1]).max(1)])
+    fn blueprint(&self, circuit: &Circuit) -> Blueprint {
+        let format = if circuit.channels() == 1 { Format::R32Float } else { Format::Rgba32Float };
+        Blueprint::new(
+            circuit,
+            self.kind,
+            Target::Texture2d(format),
+            self.device.limits().max_uniform_buffer_binding_size as usize,
+        )
     }
 
-    fn record(&mut self, tape: &Tape, entry: Entry, piece: Region) -> Result<(wgpu::CommandEncoder, Target)> {
-        let tiling = Tiling::new(&tape.structure, self.kind);
-        let pipeline = self.pipeline(&tape.structure, &tiling, entry);
-        let target = match self.target.take() {
-            Some(target) if target.fits(piece, tape.structure.channels) => target,
-            _ => Target::new(&self.device, piece, tape.structure.channels),
+    fn record(
+        &mut self,
+        blueprint: &Blueprint,
+        circuit: &Circuit,
+        entry: Entry,
+        piece: Region,
+    ) -> Result<(wgpu::CommandEncoder, Staging)> {
+        let compile = || Pipeline::new(&self.device, blueprint, entry);
+        let pipeline = self.pipelines.entry((blueprint.clone(), entry)).or_insert_with(compile).clone();
+        let staging = match self.staging.take() {
+            Some(staging) if staging.fits(piece, circuit.channels()) => staging,
+            _ => Staging::new(&self.device, piece, circuit.channels()),
         };
         self.check()?;
-        // Not `create_buffer_init`, which panics on a lost device.
-        let block = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("noisekiln block"),
-            size: size_of::<Block>() as u64,
-            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
-        self.queue.write_buffer(&block, 0, bytemuck::bytes_of(&Block::new(tape, &tiling, piece)));
-        let bindings = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &[
-                wgpu::BindGroupEntry { binding: 0, resource: block.as_entire_binding() },
-                wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::TextureView(&target.view) },
-            ],
-        });
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(&pipeline);
-        pass.set_bind_group(0, &bindings, &[]);
-        let [x, y, z] = tiling.workgroups(entry, piece);
-        pass.dispatch_workgroups(x, y, z);
-        drop(pass);
-        Ok((encoder, target))
-    }
-
-    fn pipeline(&mut self, structure: &Structure, tiling: &Tiling, entry: Entry) -> wgpu::ComputePipeline {
-        let compile = || {
-            let source = wgpu::ShaderSource::Wgsl(shader::source(structure, tiling).into());
-            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some("noisekiln"),
-                layout: None,
-                module: &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
-                entry_point: Some(entry.name()),
-                // The kernels write every word that they read, and zeroing takes llvmpipe's OpenGL many seconds.
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    zero_initialize_workgroup_memory: false,
-                    ..Default::default()
-                },
-                cache: None,
-            })
-        };
-        self.pipelines.entry((*structure, entry)).or_insert_with(compile).clone()
+        let (block, image) =
+            (blueprint.block(circuit, piece, &Placement::PLAIN), wgpu::BindingResource::TextureView(&staging.view));
+        let recorded = pipeline.record(&self.device, &mut encoder, &block, image, blueprint.workgroups(entry, piece));
+        self.check().and(recorded).map(|()| (encoder, staging))
     }
 
     fn wait(&self) -> Result<()> {
@@ -154,6 +136,14 @@ impl Gpu {
     fn check(&self) -> Result<()> {
         self.failure.get().map_or(Ok(()), |failure| Err(Error::Gpu(failure.clone())))
     }
+}
+
+/// Splits a region into pieces that fit a texture and are quick: Windows resets a GPU that is busy for 2 s.
+fn pieces(blueprint: &Blueprint, circuit: &Circuit, region: Region) -> impl Iterator<Item = Region> + use<> {
+    let pixels = ((1 << 25) / blueprint.cost(circuit).max(1)) as u32;
+    let width = region.size[0].min(MAX_SIDE).min((pixels / 32).max(32).next_power_of_two());
+    let rows = (pixels / width).next_power_of_two().clamp(32, MAX_SIDE);
+    region.split([width, rows, (rows / region.size[1]).max(1)])
 }
 
 #[cfg(test)]

@@ -1,17 +1,17 @@
 //! What only the host's insides can show.
 
 use super::*;
-use crate::{Field, Plan, View, reference};
+use crate::{Field, Plan, Recipe, View, reference};
 
 fn render(gpu: &mut Gpu, plan: &Plan) -> Result<Vec<f32>> {
-    let mut values = vec![0.0; plan.grid.region.pixels() as usize * plan.channels()];
-    gpu.render(&plan.tape, plan.grid.region, &mut values).map(|()| values)
+    let mut values = vec![0.0; plan.region.pixels() as usize * plan.channels()];
+    gpu.render(&plan.circuit, plan.region, &mut values).map(|()| values)
 }
 
 fn assert_right(plan: &Plan, values: &[f32]) {
     for (n, pixel) in values.chunks(plan.channels()).enumerate() {
-        let expected = reference::expect(&plan.node, &plan.grid, plan.grid.region.pixel(n));
-        assert!(expected.miss(pixel).error <= expected.tolerance, "{:?}, pixel {n}", plan.tape.structure);
+        let miss = reference::miss(&plan.circuit, plan.region.pixel(n), pixel);
+        assert!(miss.share() <= 1.0, "{:?}, pixel {n}: {miss:?}", plan.circuit.taps[0].tape.structure);
     }
 }
 
@@ -32,8 +32,7 @@ fn changing_a_number_compiles_nothing() {
 #[ignore = "needs a GPU adapter: tests/run provides one"]
 fn the_tiles_meant_for_hardware_are_right_too() {
     let mut gpu = Gpu { kind: AdapterKind::Hardware, ..Gpu::open(None, false).unwrap() };
-    for (field, view) in crate::verify_suite() {
-        let plan = Plan::new(&field, &view).unwrap();
+    for plan in crate::verify_suite().iter().map(|case| case.plan().unwrap()) {
         assert_right(&plan, &render(&mut gpu, &plan).unwrap());
     }
 }
@@ -43,14 +42,9 @@ fn the_tiles_meant_for_hardware_are_right_too() {
 fn the_baseline_draws_the_same_field() {
     let mut gpu = Gpu::open(None, false).unwrap();
     for info in crate::fields() {
-        let plan = Plan::new(&info.into(), &View::new(70, 40)).unwrap();
-        let (region, mut values) = (plan.grid.region, vec![0.0; 70 * 40 * plan.channels()]);
-        let (mut encoder, target) = gpu.record(&plan.tape, Entry::Baseline, region).unwrap();
-        target.record_copy(&mut encoder, region);
-        gpu.queue.submit([encoder.finish()]);
-        target.map();
-        gpu.wait().unwrap();
-        target.read(region, region, plan.channels(), &mut values).unwrap();
+        let plan = Plan::new(&Field::from(info), &View::new(70, 40)).unwrap();
+        let (region, mut values) = (plan.region, vec![0.0; 70 * 40 * plan.channels()]);
+        gpu.render_entry(&plan.circuit, Entry::Baseline, region, &mut values).unwrap();
         assert_right(&plan, &values);
     }
 }
@@ -65,4 +59,29 @@ fn a_lost_device_is_an_error() {
     for _ in 0..2 {
         assert!(matches!(render(&mut gpu, &plan), Err(Error::Gpu(_))));
     }
+}
+
+#[test]
+#[ignore = "needs a GPU adapter: tests/run provides one"]
+fn changing_a_recipes_numbers_compiles_nothing() {
+    let recipe: Recipe = r##"
+        version = 1
+        params = { knob = 1, tint = "#f80" }
+        nodes.a = { type = "fbm", octaves = "2 + knob", frequency = ["knob + 1", 2], rotation = "30 * knob", seed = "knob" }
+        nodes.b = { type = "worley", warp = ["a", "a * knob"], warp_strength = "knob" }
+        nodes.c = { type = "curve", input = "b", points = [[0, 0], ["knob", 0.5], [1.5, 1]], interpolation = "smooth" }
+        nodes.d = { type = "slope", input = "c * knob + 0", relief = "knob + 1" }
+        nodes.e = { type = "ramp", input = "d + b", stops = [[0, "tint"], ["knob * 2", "#fff"], [3, "#00f"]] }
+    "##
+    .parse()
+    .unwrap();
+    let mut gpu = Gpu::open(None, false).unwrap();
+    let images = [(0, "#000"), (1, "#123"), (2, "#fff")].map(|(knob, tint)| {
+        let plan = Plan::new(recipe.set("knob", knob).unwrap().set("tint", tint).unwrap(), &View::new(9, 9)).unwrap();
+        let values = render(&mut gpu, &plan).unwrap();
+        assert_right(&plan, &values);
+        values
+    });
+    assert!(images[0] != images[1] && images[1] != images[2]);
+    assert_eq!(gpu.pipelines.len(), 1);
 }

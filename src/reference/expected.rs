@@ -1,6 +1,7 @@
 //! The values that a pixel may have: usually one, and more where an octave has a tie.
 
 use super::Channels;
+use super::interval::Interval;
 
 /// One octave's weighted value, then any others that a tie allows.
 pub(super) struct Term(pub Vec<Channels>);
@@ -8,7 +9,7 @@ pub(super) struct Term(pub Vec<Channels>);
 /// Stops a search among ties in many octaves at once from taking for ever.
 const SEARCH_BUDGET: u32 = 100_000;
 
-pub(crate) struct Expected {
+pub(super) struct Expected {
     offset: Channels,
     pub(super) terms: Vec<Term>,
     clamped: bool,
@@ -22,12 +23,27 @@ pub(crate) struct Expected {
 pub(crate) struct Miss {
     /// |got − want| / max(1, |want|) in the worst channel; infinite for NaN.
     pub error: f64,
+    /// The largest error that passes.
+    pub tolerance: f64,
     pub channel: usize,
     pub want: f64,
 }
 
+impl Miss {
+    /// The error over the tolerance: over 1 is a failure.
+    pub fn share(&self) -> f64 {
+        if self.error == 0.0 { 0.0 } else { self.error / self.tolerance }
+    }
+}
+
 fn add(a: Channels, b: Channels) -> Channels {
     [0, 1, 2].map(|c| a[c] + b[c])
+}
+
+/// `sum`, plus the least or the greatest choice for each term.
+fn extreme(sum: Channels, terms: &[Term], pick: fn(f64, f64) -> f64) -> Channels {
+    let of = |term: &Term| [0, 1, 2].map(|c| term.0.iter().fold(term.0[0][c], |a, value| pick(a, value[c])));
+    terms.iter().map(of).fold(sum, add)
 }
 
 impl Expected {
@@ -39,8 +55,23 @@ impl Expected {
         if self.clamped { sum.map(|value| value.clamp(0.0, 1.0)) } else { sum }
     }
 
+    fn sum(&self) -> Channels {
+        self.terms.iter().fold(self.offset, |sum, term| add(sum, term.0[0]))
+    }
+
     pub fn value(&self) -> Channels {
-        self.finish(self.terms.iter().fold(self.offset, |sum, term| add(sum, term.0[0])))
+        self.finish(self.sum())
+    }
+
+    /// Each channel's value, and all that the ties and the tolerance allow around it.
+    pub fn intervals(&self) -> [Interval; 3] {
+        let [low, high] = [f64::min, f64::max].map(|pick| extreme(self.offset, &self.terms, pick));
+        let value = self.sum();
+        [0, 1, 2].map(|c| {
+            let ties = Interval { value: value[c], low: low[c], high: high[c] };
+            let allowed = ties.widened(self.tolerance * ties.magnitude().max(1.0));
+            if self.clamped { allowed.clamped(0.0, 1.0) } else { allowed }
+        })
     }
 
     pub fn miss(&self, got: &[f32]) -> Miss {
@@ -58,7 +89,7 @@ impl Expected {
             let got = f64::from(got[channel]);
             let want = got.max(low[channel]).min(high[channel]);
             let error = if got.is_nan() { f64::INFINITY } else { (got - want).abs() / want.abs().max(1.0) };
-            Miss { error, channel, want }
+            Miss { error, tolerance: self.tolerance, channel, want }
         };
         (1..self.channels).map(miss).fold(miss(0), |worst, miss| if miss.error > worst.error { miss } else { worst })
     }
@@ -69,11 +100,8 @@ impl Expected {
             return;
         }
         *budget -= 1;
-        let extreme = |pick: fn(f64, f64) -> f64| {
-            let of = |term: &Term| [0, 1, 2].map(|c| term.0.iter().fold(term.0[0][c], |a, value| pick(a, value[c])));
-            self.finish(terms.iter().map(of).fold(sum, add))
-        };
-        let at_best = self.miss_between(got, extreme(f64::min), extreme(f64::max));
+        let [low, high] = [f64::min, f64::max].map(|pick| self.finish(extreme(sum, terms, pick)));
+        let at_best = self.miss_between(got, low, high);
         match terms.split_first() {
             None if at_best.error < best.error => *best = at_best,
             Some((term, rest)) if at_best.error <= self.tolerance => {

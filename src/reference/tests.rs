@@ -1,6 +1,6 @@
 //! Checks that need the reference's own f64 values.
 
-use super::expect;
+use super::field::expect;
 use crate::{Field, Plan, Point, View, fields};
 
 /// The largest difference, over some points a billion cells out, between a gradient and central differences.
@@ -8,18 +8,18 @@ fn worst_slope_error(slopes: &Plan, heights: &Plan) -> f64 {
     const H: f64 = 1e-7;
     let value = |plan: &Plan, [x, y, z]: [f64; 3]| {
         let cell = 1_000_000_000;
-        let point = if plan.node.dims == 3 {
+        let point = if plan.circuit.view.dims == 3 {
             Point::from_cell_3d([cell; 3], [x, y, z])
         } else {
             Point::from_cell([cell; 2], [x, y])
         };
         let plan = plan.at(point).unwrap();
-        expect(&plan.node, &plan.grid, [0; 3]).value()
+        expect(&plan.circuit.taps[0].fitted.node, &plan.circuit.taps[0].mapping, [0; 3], None, false).value()
     };
     let (mut rng, mut worst) = (fastrand::Rng::with_seed(1), 0.0);
     for _ in 0..100 {
         let at = [(); 3].map(|()| rng.f64() * 8.0);
-        for axis in 0..slopes.node.dims {
+        for axis in 0..slopes.circuit.view.dims {
             let [before, after] =
                 [-H, H].map(|by| value(heights, [0, 1, 2].map(|n| at[n] + if n == axis { by } else { 0.0 }))[0]);
             worst = (value(slopes, at)[axis] - (after - before) / (2.0 * H)).abs().max(worst);

@@ -38,7 +38,7 @@ fn to_point(node: &Node, worley: &Worley, spot: &Spot, offset: [i64; 3]) -> [f64
 
 fn from_sites(node: &Node, worley: &Worley, spot: &Spot, sites: &[Site]) -> Octave {
     let [f1, f2, f3] = [0, 1, 2].map(|n| sites[n].distance);
-    for_each_owner(spot, sites, |owner| {
+    let octave = for_each_owner(spot, sites, |owner| {
         let value = match node.output {
             Output::ToPoint => return vec![owner.to],
             Output::Gradient => return slopes(worley.metric, spot, owner),
@@ -59,7 +59,10 @@ fn from_sites(node: &Node, worley: &Worley, spot: &Spot, sites: &[Site]) -> Octa
             Fractal::Ridged => top - folded,
             Fractal::Billow => folded,
         })]
-    })
+    });
+    // The square root magnifies rounding only near zero.
+    let near_zero = (2e-3 / (f2 * f2 - f1 * f1).sqrt()).min(1.0);
+    if node.output == Output::Edge { Octave { sensitivity: near_zero, ..octave } } else { octave }
 }
 
 /// The least of Σ wᵢdᵢ + (width / 2)(Σ wᵢ² − 1) over weights that sum to 1: for two points, the quadratic smooth minimum.
@@ -144,12 +147,12 @@ mod tests {
                         );
                         hard_pixels += pixels.len() - 30;
                     }
-                    let Spec::Worley(worley) = &plan.node.spec else { panic!() };
+                    let (node, mapping) = (&plan.circuit.taps[0].fitted.node, &plan.circuit.taps[0].mapping);
+                    let Spec::Worley(worley) = &node.spec else { panic!() };
                     for n in pixels {
-                        let spot = super::super::spot(&plan.node, &plan.grid, plan.grid.region.pixel(n), 0);
-                        let all = sites_within(&spot, 5, worley.metric, |at| to_point(&plan.node, worley, &spot, at));
-                        let (got, want) =
-                            (octave(&plan.node, worley, &spot), from_sites(&plan.node, worley, &spot, &all));
+                        let spot = super::super::field::spot(node, mapping, plan.region.pixel(n), 0);
+                        let all = sites_within(&spot, 5, worley.metric, |at| to_point(node, worley, &spot, at));
+                        let (got, want) = (octave(node, worley, &spot), from_sites(node, worley, &spot, &all));
                         assert_eq!(got.values[0], want.values[0], "{output} {metric} {jitter} {view}, pixel {n}");
                     }
                 }

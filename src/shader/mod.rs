@@ -1,30 +1,30 @@
-//! A tape as WGSL text and uniform bytes. Nothing here needs wgpu or a GPU.
+//! A circuit as WGSL text and uniform bytes. Nothing here needs wgpu or a GPU.
 
 mod block;
+mod fields;
+mod link;
+mod shade;
 mod source;
 mod specialise;
+mod target;
 #[cfg(test)]
 mod tests;
+mod tiling;
 
-pub(crate) use self::block::Block;
-pub(crate) use self::source::source;
-use crate::fields::common::{Output, Search};
-use crate::fields::fbm::Basis;
-use crate::fixed::Fixed;
-use crate::tape::{Kernel, Octave, Structure, Tape};
+use std::sync::Arc;
+
+pub(crate) use self::block::Placement;
+pub use self::target::{Format, Target};
+pub(crate) use self::tiling::AdapterKind;
+use self::tiling::{PIXEL_WORKGROUP, Tiling};
+use crate::fields::common::{MAX_OCTAVES, Search};
+use crate::graph::Program;
+use crate::plan::Circuit;
+use crate::tape::Structure;
 use crate::view::Region;
 
-/// The workgroup memory that every WebGPU device has, in f32s.
-const MAX_CACHE_WORDS: u32 = 4096;
-/// The workgroup of the one-invocation-per-pixel baseline.
-const PIXEL_WORKGROUP: [u32; 2] = [16, 8];
-
-/// The kinds of adapter, which want different tiles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum AdapterKind {
-    Hardware,
-    Software,
-}
+/// The uniform block that a device with WebGPU's default limits can bind.
+pub(crate) const MAX_UNIFORM_BYTES: usize = 65536;
 
 /// The kernel's entry points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,85 +44,77 @@ impl Entry {
     }
 }
 
-/// How a workgroup covers its tile.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Tiling {
-    workgroup: [u32; 2],
-    /// The pixels in each invocation's column.
-    rows: u32,
+/// Everything that decides a kernel's text. It holds no number that a user can change, so it keys the pipelines.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Blueprint {
+    program: Arc<Program>,
+    taps: Vec<Structure>,
+    dims: usize,
+    is_bare: bool,
+    kind: AdapterKind,
+    tiling: Tiling,
+    pub target: Target,
+    /// The octaves that the uniform block has room for. With more than fit, the block is read-only storage instead.
+    pub uniform_octaves: Option<usize>,
 }
 
-impl Tiling {
-    pub fn new(structure: &Structure, kind: AdapterKind) -> Self {
-        // A GPU pays for each register, so outputs that keep much for each pixel get short columns. That also keeps
-        // them within llvmpipe's budget of loop iterations.
-        let heavy =
-            structure.dims == 3 || matches!(structure.output, Output::Border | Output::Smooth | Output::Gradient);
-        // A software adapter pays dearly for each workgroup load, which a long column spreads thinly. But it also
-        // takes a second to compile one, so only the commonest outputs get them.
-        let common =
-            matches!(structure.output, Output::F1 | Output::Value | Output::Sum) && structure.search == Search::Classic;
-        match kind {
-            _ if heavy => Self { workgroup: [32, 4], rows: 4 },
-            AdapterKind::Software if common => Self { workgroup: [32, 1], rows: 32 },
-            AdapterKind::Software if structure.output == Output::Color => Self { workgroup: [32, 1], rows: 16 },
-            _ => Self { workgroup: [32, 4], rows: 8 },
+/// The taps of one structure, which share their code.
+struct Group {
+    structure: Structure,
+    /// Those that are drawn into planes.
+    unwarped: Vec<usize>,
+    warped: Vec<usize>,
+}
+
+impl Blueprint {
+    pub fn new(circuit: &Circuit, kind: AdapterKind, target: Target, uniform_bytes: usize) -> Self {
+        let (taps, dims): (Vec<_>, _) =
+            (circuit.taps.iter().map(|tap| tap.tape.structure).collect(), circuit.view.dims);
+        let is_bare = circuit.bare().is_some();
+        let tiling = if is_bare { Tiling::of_field(&taps[0], kind) } else { Tiling::of_graph(taps.len(), dims, kind) };
+        let program = Arc::clone(&circuit.program);
+        let mut blueprint = Self { program, taps, dims, is_bare, kind, tiling, target, uniform_octaves: None };
+        let room = uniform_bytes.min(MAX_UNIFORM_BYTES).saturating_sub(blueprint.bytes_before_octaves())
+            / size_of::<block::Octave>();
+        let room = room.min(MAX_OCTAVES * blueprint.taps.len().max(1));
+        blueprint.uniform_octaves = (block::octave_count(circuit).max(1) <= room).then_some(room);
+        blueprint
+    }
+
+    /// Whether a NaN in the result means that the adapter cut the kernel's loops short.
+    pub fn checks_loops(&self) -> bool {
+        self.kind == AdapterKind::Software && !self.is_bare
+    }
+
+    /// Their taps, in this order, are the block's.
+    fn groups(&self) -> Vec<Group> {
+        let mut groups: Vec<Group> = Vec::new();
+        for (tap, &structure) in self.taps.iter().enumerate() {
+            let index = groups.iter().position(|group| group.structure == structure).unwrap_or_else(|| {
+                groups.push(Group { structure, unwarped: Vec::new(), warped: Vec::new() });
+                groups.len() - 1
+            });
+            let Group { unwarped, warped, .. } = &mut groups[index];
+            if self.program.warps[tap].is_some() { warped } else { unwarped }.push(tap);
         }
-    }
-
-    fn tile(&self) -> [u32; 2] {
-        [self.workgroup[0], self.workgroup[1] * self.rows]
-    }
-
-    /// The pixels between a piece's corner and the whole image's tile grid. Keeping to that grid takes each pixel
-    /// through the same instructions whatever the crop, so a compiler's reordering cannot make the two differ.
-    fn skip(&self, piece: Region) -> [u32; 2] {
-        [0, 1].map(|axis| piece.corner[axis] % self.tile()[axis])
+        groups
     }
 
     pub fn workgroups(&self, entry: Entry, piece: Region) -> [u32; 3] {
-        let covers = if entry == Entry::Baseline { PIXEL_WORKGROUP } else { self.tile() };
-        let [x, y] = [0, 1].map(|axis| (self.skip(piece)[axis] + piece.size[axis]).div_ceil(covers[axis]));
+        let covers = if entry == Entry::Baseline { PIXEL_WORKGROUP } else { self.tiling.tile() };
+        let [x, y] = [0, 1].map(|axis| (self.tiling.skip(piece)[axis] + piece.size[axis]).div_ceil(covers[axis]));
         [x, y, piece.size[2]]
     }
 
-    /// The cache that a tile needs when a pixel is this many cells wide and tall.
-    fn words_needed(&self, structure: &Structure, step: [Fixed; 2]) -> u64 {
-        let (margin, layers) = if is_cellular(structure) { (2, 2 * structure.dims as u64 - 3) } else { (1, 1) };
-        let cells = |axis: usize| step[axis].times((self.tile()[axis] - 1).into()).cell() as u64 + 2 + margin;
-        cells(0) * cells(1) * layers * u64::from(cell_words(structure))
-    }
-
-    fn cache_words(&self, structure: &Structure) -> u32 {
-        self.words_needed(structure, [Fixed::whole(1); 2]).min(MAX_CACHE_WORDS.into()) as u32
-    }
-
-    /// How many octaves, from the first, take the grid form. It depends on the step alone, never on the crop.
-    pub fn cached_octaves(&self, tape: &Tape) -> usize {
-        tape.octaves.iter().take_while(|octave| self.is_cached(tape, octave)).count()
-    }
-
-    fn is_cached(&self, tape: &Tape, octave: &Octave) -> bool {
-        let step = [octave.axes[0].step, octave.axes[1].step];
-        if tape.structure.kernel == Kernel::Hex {
-            // Every hexagon under a tile costs a pass over the tile.
-            let finest = |axis: usize| tape.fill.last().map_or(0.0, |fill| fill.axes[axis].step.to_f64()).max(16.0);
-            return tape.structure.output == Output::Edge
-                || (0..2).all(|axis| step[axis].to_f64() * finest(axis) <= 1.0);
-        }
-        step.iter().all(|&step| step <= Fixed::whole(1))
-            && self.words_needed(&tape.structure, step) <= self.cache_words(&tape.structure).into()
-    }
-}
-
-fn is_cellular(structure: &Structure) -> bool {
-    matches!(structure.kernel, Kernel::Worley | Kernel::Voronoi | Kernel::WorleyQ10)
-}
-
-/// The f32s that the cache holds for each cell.
-fn cell_words(structure: &Structure) -> u32 {
-    match structure.kernel {
-        Kernel::Fbm(Basis::Value) | Kernel::Hex => 1,
-        _ => structure.dims as u32 + u32::from(structure.is_tagged()),
+    /// Roughly what a pixel costs, in octaves of the grid form.
+    pub fn cost(&self, circuit: &Circuit) -> usize {
+        let of_tap = |(tap, warp): (&crate::plan::Tap, &Option<_>)| {
+            let (tape, structure) = (&tap.tape, &tap.tape.structure);
+            let weight =
+                if structure.dims == 3 { 3 } else { 1 } * if structure.search == Search::Exact { 2 } else { 1 };
+            let cached = if warp.is_some() { 0 } else { self.tiling.band(structure).cached_octaves(tape) };
+            weight * (cached + 8 * (tape.octaves.len() - cached))
+        };
+        circuit.taps.iter().zip(&self.program.warps).map(of_tap).sum::<usize>() + self.program.terms.len() / 16
     }
 }

@@ -5,32 +5,42 @@ use std::mem::offset_of;
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::block::{Axis, Octave};
+use super::block::{Axis, Header, Octave};
 use super::*;
 use crate::tape::{Keyframes, Numbers};
 use crate::{Field, Plan, View};
 
-fn parse(structure: &Structure, kind: AdapterKind) -> naga::Module {
-    let text = source(structure, &Tiling::new(structure, kind));
+fn blueprint(plan: &Plan, kind: AdapterKind) -> Blueprint {
+    Blueprint::new(&plan.circuit, kind, Target::Texture2d(Format::Rgba32Float), MAX_UNIFORM_BYTES)
+}
+
+fn parse(blueprint: &Blueprint, entry: Entry) -> naga::Module {
+    let text = blueprint.source(entry);
     let module = naga::front::wgsl::parse_str(&text).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)));
     let checked = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
-    checked.unwrap_or_else(|error| panic!("{structure:?}\n{}", error.emit_to_string(&text)));
+    checked.unwrap_or_else(|error| panic!("{blueprint:?}\n{}", error.emit_to_string(&text)));
     module
+}
+
+fn bytes_in(module: &naga::Module, space: naga::AddressSpace) -> usize {
+    let globals = module.global_variables.iter().filter(|(_, global)| global.space == space);
+    globals.map(|(_, global)| module.types[global.ty].inner.size(module.to_ctx()) as usize).sum()
 }
 
 #[test]
 fn every_shader_is_valid_and_within_portable_limits() {
-    let plans = crate::verify_suite().into_iter().map(|(field, view)| Plan::new(&field, &view).unwrap());
-    for structure in plans.map(|plan| plan.tape.structure).collect::<HashSet<_>>() {
-        for kind in [AdapterKind::Hardware, AdapterKind::Software] {
-            let module = parse(&structure, kind);
-            let shared =
-                module.global_variables.iter().filter(|(_, global)| global.space == naga::AddressSpace::WorkGroup);
-            let bytes: u32 = shared.map(|(_, global)| module.types[global.ty].inner.size(module.to_ctx())).sum();
-            assert!((1..=16384).contains(&bytes), "{structure:?} has {bytes} bytes of workgroup memory");
+    let mut seen = HashSet::new();
+    for plan in crate::verify_suite().iter().map(|case| case.plan().unwrap()) {
+        for blueprint in [AdapterKind::Hardware, AdapterKind::Software].map(|kind| blueprint(&plan, kind)) {
             for entry in [Entry::Tile, Entry::Baseline, Entry::ConstantOnly] {
-                let point = module.entry_points.iter().find(|point| point.name == entry.name()).unwrap();
-                assert!(point.workgroup_size.iter().product::<u32>() <= 128);
+                if !seen.insert((blueprint.clone(), entry)) {
+                    continue;
+                }
+                let module = parse(&blueprint, entry);
+                assert!(bytes_in(&module, naga::AddressSpace::WorkGroup) <= 16384, "{blueprint:?}");
+                assert!(module.entry_points[0].workgroup_size.iter().product::<u32>() <= 128);
+                let block = blueprint.block(&plan.circuit, plan.region, &Placement::PLAIN);
+                assert_eq!(bytes_in(&module, naga::AddressSpace::Uniform), block.len());
             }
         }
     }
@@ -39,7 +49,7 @@ fn every_shader_is_valid_and_within_portable_limits() {
 #[test]
 fn the_uniform_structs_are_laid_out_as_naga_expects() {
     let plan = Plan::new(&Field::new("worley").unwrap(), &View::default()).unwrap();
-    let module = parse(&plan.tape.structure, AdapterKind::Hardware);
+    let module = parse(&blueprint(&plan, AdapterKind::Hardware), Entry::Tile);
     macro_rules! check {
         ($name:ident: $($member:ident),+) => {
             let (_, ty) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(stringify!($name))).unwrap();
@@ -49,10 +59,9 @@ fn the_uniform_structs_are_laid_out_as_naga_expects() {
             assert_eq!(*span as usize, size_of::<$name>());
         };
     }
-    check!(Axis: start, stride, period, inverse_period);
+    check!(Header: skip, size, corner, two, pitch, corner_word, gain, bias);
+    check!(Axis: start, stride, period, inverse_period, pull);
     check!(Keyframes: keys, frac);
-    check!(Octave: x, y, z, keyframes, classic_seed, modern_seed, weight);
-    check!(Numbers: bias, octaves, palette, turn, jitter, spread, smoothness, top, variant, amplitude, sharpness, half_line_width, vary);
-    check!(Block: skip, size, cached, numbers, octaves);
-    assert!(size_of::<Block>() <= 16384);
+    check!(Octave: x, y, z, skew_x, skew_y, keyframes, classic_seed, modern_seed, weight);
+    check!(Numbers: bias, octaves, palette, turn, jitter, spread, smoothness, top, variant, amplitude, sharpness, half_line_width, vary, first, cached, time);
 }

@@ -28,12 +28,12 @@ pub struct Verdict {
 #[non_exhaustive]
 pub struct PixelError {
     /// Its x, y and z in the whole image.
-    pub pixel: [u32; 3],
+    pub pixel: [i64; 3],
     /// Its worst channel.
     pub channel: usize,
     /// What the backend gave there.
     pub got: f32,
-    /// The nearest value that the reference allows.
+    /// The reference's value: for a bare field at a tie, the nearest that it allows.
     pub want: f64,
     /// |got − want| / max(1, |want|), or infinity for NaN.
     pub error: f64,
@@ -44,11 +44,8 @@ pub struct PixelError {
 impl PixelError {
     /// The error over the tolerance: over 1 is a failure.
     pub fn share(&self) -> f64 {
-        match self.error {
-            0.0 => 0.0,
-            f64::INFINITY => f64::INFINITY,
-            error => error / self.tolerance,
-        }
+        let Self { error, tolerance, channel, want, .. } = *self;
+        reference::Miss { error, tolerance, channel, want }.share()
     }
 }
 
@@ -66,15 +63,14 @@ impl Verdict {
     fn judge(&mut self, plan: &Plan, strip: Region, values: &[f32]) {
         let judge = |(n, got): (usize, &[f32])| {
             let pixel = strip.pixel(n);
-            let expected = reference::expect(&plan.node, &plan.grid, pixel);
-            let (miss, tolerance) = (expected.miss(got), expected.tolerance);
+            let miss = reference::miss(&plan.circuit, pixel, got);
             PixelError {
                 pixel,
                 channel: miss.channel,
                 got: got[miss.channel],
                 want: miss.want,
                 error: miss.error,
-                tolerance,
+                tolerance: miss.tolerance,
             }
         };
         for pixel in values.par_chunks(plan.channels()).enumerate().map(judge).collect::<Vec<_>>() {
@@ -106,7 +102,7 @@ impl Plan {
     pub fn verify(&self, mut values: &[f32]) -> Result<Verdict> {
         self.check_len(values.len())?;
         let mut verdict = Verdict::new(self)?;
-        for strip in self.grid.region.strips(STRIP_PIXELS) {
+        for strip in self.region.strips(STRIP_PIXELS) {
             let (these, rest) = values.split_at(strip.pixels() as usize * self.channels());
             verdict.judge(self, strip, these);
             values = rest;

@@ -1,6 +1,8 @@
 //! The cases that qualify a GPU, a driver or a processor.
 
-use crate::fields::{Field, fields};
+use crate::fields::fields;
+use crate::recipe::Recipe;
+use crate::request::Request;
 use crate::view::View;
 
 /// What is beyond each field's plain outputs. Compiling a kernel is most of a case's time, so each line tries several
@@ -23,22 +25,23 @@ const EXTRAS: &[&str] = &[
     "simplex output=gradient octaves=2 drift=1,2,3 3d loop",
     "hex orientation=flat vary=true noise_scale=7.3 hash=modern seamless loop band-limit",
     "hex output=noise orientation=flat vary=true noise_scale=32 speed=-3",
+    "simplex frequency=3,0.7 rotation=200 seed=5 period=4,3 warp=sin(7*v),fract(3*u)",
+    "worley output=gap warp=pow(u,v+1)+mod(v,0.3),atan2(u-0.5,v-0.5)*exp(-log(u+1)) warp_strength=0.3",
 ];
 
-/// Every field and output, near the origin and far from it, with large cells and tiny ones.
-pub fn verify_suite() -> Vec<(Field, View)> {
+/// Every field and output, near the origin and far from it, with large cells and tiny ones; and a whole recipe.
+pub fn verify_suite() -> Vec<Request> {
     let outputs =
         fields().iter().flat_map(|info| info.outputs().iter().map(|output| format!("{} output={output}", info.name)));
-    let lines = outputs.chain(EXTRAS.iter().map(|&line| line.to_owned()));
+    let lines = outputs.chain(EXTRAS.iter().map(|&line| line.to_owned())).chain(["marble".into()]);
     lines.flat_map(|line| cases(&line)).collect()
 }
 
-fn cases(line: &str) -> [(Field, View); 4] {
+fn cases(line: &str) -> [Request; 4] {
     let words: Vec<_> = line.split(' ').collect();
-    let mut settings = words.iter().filter_map(|word| word.split_once('='));
-    let field =
-        Field::new(words[0]).and_then(|field| settings.try_fold(field, |field, (name, value)| field.set(name, value)));
-    let field = field.expect("a test builds the suite");
+    let recipe = Recipe::open(words[0]).expect("a test builds the suite");
+    let settings: Vec<_> =
+        words.iter().filter_map(|word| word.split_once('=')).map(|(name, value)| (name.into(), value.into())).collect();
 
     let (near, far) = (([-1.3, -0.6, -0.1], 0.75, 42), ([1e9 + 0.3, -1e9, 1e9], 1e6 + 0.1, -7));
     [(near, 2.75), (far, 0.9), (near, 411.0), (far, 39.3)].map(|(([x, y, z], time, seed), scale)| {
@@ -49,6 +52,12 @@ fn cases(line: &str) -> [(Field, View); 4] {
         if words.contains(&"loop") {
             view = view.looping(7.5);
         }
-        (field.clone(), view.seamless([words.contains(&"seamless"); 3]).band_limit(words.contains(&"band-limit")))
+        if words.contains(&"seamless") {
+            view = view.seamless([true; 3]);
+        }
+        if words.contains(&"band-limit") {
+            view = view.band_limit(true);
+        }
+        Request { settings: settings.clone(), view, ..Request::new(&recipe) }
     })
 }

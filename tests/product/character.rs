@@ -161,7 +161,7 @@ fn every_parameter_changes_some_output() {
     let view = View::new(256, 256).scale(150.0).time(0.8);
     for base in each_field().map(|field| field.clone().set("octaves", 2).unwrap_or(field)) {
         for param in base.info().params.iter().skip(1) {
-            let others: Vec<Value> = match (param.kind, param.default_value()) {
+            let others: Vec<Value> = match (param.kind, param.default_value().unwrap()) {
                 (ParamKind::Number(bounds), Value::Number(default)) => {
                     vec![((default + bounds.max.min(4.0)) * 0.45).into()]
                 }

@@ -104,7 +104,7 @@ fn a_setting_that_is_changed_or_unused_gets_a_note() {
     for (options, says) in [
         ("perlin --set drift=0,0,1", "not used in 2D"),
         ("perlin --seamless=z", "only a volume"),
-        ("perlin --loop 4", "nothing in this field moves"),
+        ("perlin --loop 4", "nothing here moves"),
         ("perlin --seamless --set period=5,0", "period along x is 4.000 instead of 5"),
         ("perlin --set output=sum --set contrast=2", "for output=value"),
         ("worley --set variant=2", "for output=cell"),
@@ -154,7 +154,7 @@ fn bad_input_exits_2_naming_the_cause_and_what_is_allowed() {
         ("render fbm --set octave=3 -o a.png", "did you mean `octaves`"),
         ("render worley --set output=egde -o a.png", "did you mean `edge`"),
         ("render fbm --octaves 3 -o a.png", "--set octaves=VALUE"),
-        ("render fbm --set frequency=3 -o a.png", "--scale"),
+        ("render fbm --set scale=3 -o a.png", "--scale"),
         ("render fbm --seamless x -o a.png", "--seamless=x"),
         ("render fbm --tile -o a.png", "use '--seamless'"),
         ("render fbm --scale 4,8 -o a.png", "one number"),
@@ -266,12 +266,12 @@ fn bench_gives_the_floor() {
 fn list_describe_and_completions_cover_the_registry() {
     let listed = run("list").ok().out;
     for info in noisekiln::fields() {
-        assert!(listed.lines().any(|line| line.starts_with(info.name)));
+        assert!(listed.lines().any(|line| line.trim().starts_with(info.name)));
         let (text, json) =
             (run(&format!("describe {}", info.name)).ok().out, run(&format!("describe {} --json", info.name)).json());
         for (n, param) in info.params.iter().enumerate() {
             assert!(
-                text.contains(&format!("{}={}", param.name, param.default_value()))
+                text.contains(&format!("{}={}", param.name, param.default_value().unwrap()))
                     && json["parameters"][n]["name"] == param.name
             );
         }

@@ -71,7 +71,7 @@ fn the_owner_is_the_cell_that_holds_the_nearest_point() {
 fn every_declared_default_is_the_one_in_force() {
     for field in each_field() {
         for param in field.info().params {
-            let explicit = field.clone().set(param.name, param.default_value()).unwrap();
+            let explicit = field.clone().set(param.name, param.default_value().unwrap()).unwrap();
             let view = View::new(16, 16).time(1.0);
             assert!(on_cpu(&field, &view) == on_cpu(&explicit, &view), "{explicit}");
         }

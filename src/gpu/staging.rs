@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::view::Region;
 
-pub(super) struct Target {
+pub(super) struct Staging {
     texture: wgpu::Texture,
     pub view: wgpu::TextureView,
     readback: wgpu::Buffer,
@@ -24,7 +24,7 @@ fn row_bytes(piece: Region, texel: usize) -> u32 {
     (piece.size[0] * 4 * texel as u32).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
 }
 
-impl Target {
+impl Staging {
     pub fn new(device: &wgpu::Device, piece: Region, channels: usize) -> Self {
         let texel = texel(channels);
         let texture = device.create_texture(&wgpu::TextureDescriptor {

@@ -1,0 +1,167 @@
+// The graph's functions; src/graph/func.rs defines them. None makes an infinity or a NaN on the way, since a compiler
+// may assume that there are none.
+
+const HUGE = 1e18;
+const TINY = 1e-18;
+const HALF_TURN = 3.141592653589793;
+
+fn held(value: f32) -> f32 {
+    return clamp(value, -HUGE, HUGE);
+}
+
+fn is_zero(value: f32) -> bool {
+    return abs(value) < TINY;
+}
+
+fn op_add(a: f32, b: f32) -> f32 {
+    return held(a + b);
+}
+
+fn op_sub(a: f32, b: f32) -> f32 {
+    return held(a - b);
+}
+
+fn op_mul(a: f32, b: f32) -> f32 {
+    return held(a * b);
+}
+
+fn op_div(a: f32, b: f32) -> f32 {
+    return select(held(a / select(b, 1.0, is_zero(b))), 0.0, is_zero(b));
+}
+
+fn op_muladd(a: f32, b: f32, c: f32) -> f32 {
+    return held(a * b + c);
+}
+
+fn op_min(a: f32, b: f32) -> f32 {
+    return min(a, b);
+}
+
+fn op_max(a: f32, b: f32) -> f32 {
+    return max(a, b);
+}
+
+fn op_abs(a: f32) -> f32 {
+    return abs(a);
+}
+
+fn op_floor(a: f32) -> f32 {
+    return floor(a);
+}
+
+fn op_fract(a: f32) -> f32 {
+    return min(a - floor(a), 0.99999994);
+}
+
+fn op_mod(a: f32, b: f32) -> f32 {
+    let side = select(1.0, -1.0, b < 0.0);
+    let size = max(abs(b), TINY);
+    var rest = a * side - size * floor(a * side / size);
+    // The quotient may have rounded across a whole number.
+    rest += select(0.0, size, rest < 0.0);
+    rest -= select(0.0, size, rest >= size);
+    return select(clamp(rest, 0.0, size) * side, 0.0, is_zero(b));
+}
+
+fn op_sqrt(a: f32) -> f32 {
+    return select(sqrt(max(a, 1e-37)), 0.0, a <= 0.0);
+}
+
+// The built-in exp2 and log2 differ between drivers by more than the tolerance, so these are the CPU's polynomials.
+fn power_of_two(power: f32) -> f32 {
+    let bounded = clamp(power, -126.0, 60.0);
+    let whole = round(bounded);
+    let x = (bounded - whole) * 0.6931471805599453;
+    let series = 1.0 + x * (1.0 + x * (0.5 + x * (1.0 / 6.0 + x * (1.0 / 24.0 + x * (1.0 / 120.0 + x * (1.0 / 720.0))))));
+    return min(series * bitcast<f32>(u32(i32(whole) + 127) << 23u), HUGE);
+}
+
+fn logarithm_two(value: f32) -> f32 {
+    let bits = bitcast<i32>(max(value, TINY));
+    let exponent = (bits - 0x3F3504F3) >> 23u;
+    let mantissa = bitcast<f32>(bits - exponent * 0x800000);
+    let x = (mantissa - 1.0) / (mantissa + 1.0);
+    let z = x * x;
+    return f32(exponent) + 2.8853900817779268 * x * (1.0 + z * (1.0 / 3.0 + z * (1.0 / 5.0 + z * (1.0 / 7.0))));
+}
+
+fn op_pow(base: f32, exponent: f32) -> f32 {
+    let size = power_of_two(exponent * logarithm_two(abs(base)));
+    let side = select(select(-1.0, 1.0, floor(exponent * 0.5) == exponent * 0.5), 0.0, floor(exponent) != exponent);
+    return select(size * select(1.0, side, base < 0.0), f32(is_zero(exponent)), is_zero(base));
+}
+
+fn op_exp(a: f32) -> f32 {
+    return power_of_two(a * 1.4426950408889634);
+}
+
+fn op_log(a: f32) -> f32 {
+    return select(logarithm_two(a) * 0.6931471805599453, 0.0, a < TINY);
+}
+
+fn sin_turns(turns: f32) -> f32 {
+    let near = turns - round(turns);
+    let x = min(max(near, -0.5 - near), 0.5 - near) * (2.0 * HALF_TURN);
+    let z = x * x;
+    return x - x * z * (1.0 / 6.0 - z * (1.0 / 120.0 - z * (1.0 / 5040.0 - z * (1.0 / 362880.0 - z * (1.0 / 39916800.0)))));
+}
+
+fn op_sin(a: f32) -> f32 {
+    return sin_turns(a * (0.5 / HALF_TURN));
+}
+
+fn op_cos(a: f32) -> f32 {
+    let turns = a * (0.5 / HALF_TURN);
+    return sin_turns(0.25 - abs(turns - round(turns)));
+}
+
+fn op_atantwo(y: f32, x: f32) -> f32 {
+    let low = min(abs(y), abs(x));
+    let high = max(abs(y), abs(x));
+    // Past 22.5 degrees, the angle is measured from 45.
+    let is_steep = low > 0.41421356 * high;
+    let t = select(low, low - high, is_steep) / max(select(high, low + high, is_steep), TINY);
+    let z = t * t;
+    let series = 1.0 - z * (1.0 / 3.0 - z * (1.0 / 5.0 - z * (1.0 / 7.0 - z * (1.0 / 9.0 - z * (1.0 / 11.0 - z * (1.0 / 13.0))))));
+    var angle = t * series + select(0.0, 0.25 * HALF_TURN, is_steep);
+    angle = select(angle, 0.5 * HALF_TURN - angle, abs(y) > abs(x));
+    angle = select(angle, HALF_TURN - angle, x < 0.0);
+    return select(select(angle, -angle, y < 0.0), 0.0, is_zero(high));
+}
+
+fn op_less(a: f32, b: f32) -> f32 {
+    return f32(a < b);
+}
+
+fn op_atmost(a: f32, b: f32) -> f32 {
+    return f32(a <= b);
+}
+
+fn op_equal(a: f32, b: f32) -> f32 {
+    return f32(a == b);
+}
+
+fn op_if(condition: f32, a: f32, b: f32) -> f32 {
+    return select(b, a, condition != 0.0);
+}
+
+fn op_clamp(a: f32, low: f32, high: f32) -> f32 {
+    return min(max(a, low), high);
+}
+
+fn op_mix(a: f32, b: f32, t: f32) -> f32 {
+    return held(a * (1.0 - t) + b * t);
+}
+
+fn op_steepness(width: f32) -> f32 {
+    return select(1.0 / select(width, 1.0, is_zero(width)), HUGE, is_zero(width));
+}
+
+fn op_rise(a: f32, start: f32, steepness: f32) -> f32 {
+    return clamp((a - start) * steepness, 0.0, 1.0);
+}
+
+fn op_smoothrise(a: f32, start: f32, steepness: f32) -> f32 {
+    let t = op_rise(a, start, steepness);
+    return t * t * (3.0 - 2.0 * t);
+}

@@ -1,0 +1,210 @@
+//! A TOML file as a plain tree whose every part knows where it was written.
+
+mod fault;
+
+use std::io::{ErrorKind, Read};
+use std::ops::Range;
+use std::path::Path;
+
+use toml_edit::{Item, TableLike};
+
+pub(crate) use self::fault::{Checked, Fault, Span, fault};
+use crate::error::{Error, Result, refuse};
+use crate::names;
+
+const MAX_BYTES: usize = 1 << 20;
+
+/// Reads a file that is to be parsed.
+pub(crate) fn load(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => refuse!("there is no file `{}`", path.display()),
+        Err(error) if error.kind() == ErrorKind::IsADirectory => refuse!("`{}` is a folder", path.display()),
+        Err(source) => return Err(Error::Read { path: path.into(), source }),
+        Ok(len) => check_len(len).map_err(|fault| Error::Invalid(format!("{}: {}", path.display(), fault.message)))?,
+    }
+    String::from_utf8(bytes).or_else(|_| refuse!("`{}` is not UTF-8 text: save it as UTF-8", path.display()))
+}
+
+fn check_len(len: usize) -> Checked<()> {
+    if len > MAX_BYTES {
+        fault!(None, "the text is over the limit of 1 MiB");
+    }
+    Ok(())
+}
+
+/// Parses TOML, keeping the spans.
+pub(crate) fn parse(text: &str) -> Checked<toml_edit::Table> {
+    check_len(text.len())?;
+    let document =
+        toml_edit::Document::parse(text).map_err(|error| Fault::new(&error.span(), error.message().trim()))?;
+    Ok(document.into_table())
+}
+
+/// A value with its key. The items of a list have the list's key.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub key: String,
+    pub key_span: Span,
+    pub span: Span,
+    pub data: Data,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Data {
+    Integer(i64),
+    Float(f64),
+    Flag(bool),
+    /// With where in the file it starts, if it stands there letter for letter.
+    Text(String, Option<usize>),
+    List(Vec<Entry>),
+    Table(Vec<Entry>),
+}
+
+impl Entry {
+    /// `file` is the text that the table was parsed from.
+    pub fn root(table: &toml_edit::Table, file: &str) -> Self {
+        Self { key: "the file".into(), key_span: None, span: None, data: Data::of_table(table, file) }
+    }
+
+    /// An entry that is in no file.
+    pub fn of_text(key: &str, text: &str) -> Self {
+        Self { key: key.into(), key_span: None, span: None, data: Data::Text(text.into(), None) }
+    }
+
+    fn new(key: &toml_edit::Key, item: &Item, file: &str) -> Self {
+        let list = |items: &mut dyn Iterator<Item = (Span, Data)>| {
+            let entry = |(span, data)| Self { key: names::brief(key.get()), key_span: key.span(), span, data };
+            Data::List(items.map(entry).collect())
+        };
+        let data = match item {
+            Item::Value(value) => Data::of_value(value, key, file),
+            Item::ArrayOfTables(tables) => {
+                list(&mut tables.iter().map(|table| (table.span(), Data::of_table(table, file))))
+            }
+            Item::Table(table) => Data::of_table(table, file),
+            Item::None => Data::Table(Vec::new()),
+        };
+        Self {
+            key: key.get().into(),
+            key_span: key.span(),
+            span: item.span().or(key.span().filter(|_| !item.is_value())),
+            data,
+        }
+    }
+
+    /// The fault of being the wrong sort of thing.
+    pub fn mismatch(&self, expected: impl std::fmt::Display) -> Fault {
+        let found = match &self.data {
+            Data::List(items) if items.iter().any(|item| matches!(item.data, Data::Table(_))) => {
+                "a list of tables".into()
+            }
+            Data::List(items) => format!("a list of {}", items.len()),
+            Data::Table(_) => "a table".into(),
+            _ => format!("`{}`", names::brief(&self.text().unwrap_or_default())),
+        };
+        Fault::new(&self.span, format_args!("{} must be {expected}, not {found}", names::brief(&self.key)))
+    }
+
+    /// Puts an error at this entry's value.
+    pub fn blame<T>(&self, result: Result<T>) -> Checked<T> {
+        result.map_err(|error| Fault::new(&self.span, error))
+    }
+
+    /// The value as it would be typed on the command line. A list's items are joined by commas.
+    pub fn text(&self) -> Checked<String> {
+        Ok(match &self.data {
+            Data::Integer(number) => number.to_string(),
+            Data::Float(number) => number.to_string(),
+            Data::Flag(flag) => flag.to_string(),
+            Data::Text(text, _) => text.clone(),
+            Data::List(items) => items.iter().map(Self::text).collect::<Checked<Vec<_>>>()?.join(","),
+            Data::Table(_) => return Err(self.mismatch("a value")),
+        })
+    }
+
+    pub fn table(&self) -> Checked<&[Self]> {
+        if let Data::Table(entries) = &self.data { Ok(entries) } else { Err(self.mismatch("a table")) }
+    }
+
+    /// The table's entry with this key, however it was typed.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.table().ok()?.iter().find(|entry| names::normalise(&entry.key) == key)
+    }
+
+    /// The table's entry for each of `N` keys. Any other key is a fault; `what` is how that refers to one.
+    pub fn keys<const N: usize>(&self, what: &str, keys: [&str; N]) -> Checked<[Option<&Self>; N]> {
+        let mut found = [None; N];
+        self.sort_into(&mut found, |key| names::find(what, key, &keys).map(Some))?;
+        Ok(found)
+    }
+
+    /// Puts each of the table's entries in the slot, if any, that `place` gives for its key.
+    pub fn sort_into<'a>(
+        &'a self,
+        slots: &mut [Option<&'a Self>],
+        place: impl Fn(&str) -> Result<Option<usize>>,
+    ) -> Checked<()> {
+        for entry in self.table()? {
+            let slot = place(&entry.key).map_err(|error| Fault::new(&entry.key_span, error))?;
+            if let Some(first) = slot.and_then(|slot| slots[slot].replace(entry)) {
+                fault!(entry.key_span, "`{}` is the same key as `{}`: give it once", entry.key, first.key);
+            }
+        }
+        Ok(())
+    }
+
+    /// Where part of a text is in the file or, if that cannot be told, where all of it is.
+    pub fn span_of(&self, part: &Range<usize>) -> Span {
+        match self.data {
+            Data::Text(_, Some(start)) => Some(start + part.start..start + part.end),
+            _ => self.span.clone(),
+        }
+    }
+
+    /// Refuses a file that does not say it is of a version from 1 to `newest`.
+    pub fn check_version(&self, what: &str, newest: u32) -> Checked<()> {
+        let Some(entry) = self.get("version") else {
+            fault!(Some(0..0), "a {what} starts with the line `version = {newest}`, before any table");
+        };
+        match entry.text()?.trim().parse::<u32>() {
+            Ok(version) if version > newest => fault!(
+                entry.span,
+                "this {what} is version {version}, and this noisekiln reads up to version {newest}: upgrade noisekiln"
+            ),
+            Ok(1..) => Ok(()),
+            _ => Err(entry.mismatch(newest)),
+        }
+    }
+}
+
+impl Data {
+    fn of_table(table: &dyn TableLike, file: &str) -> Self {
+        let entry = |(key, item)| Some(Entry::new(table.key(key)?, item, file));
+        Self::Table(table.iter().filter_map(entry).collect())
+    }
+
+    fn of_value(value: &toml_edit::Value, key: &toml_edit::Key, file: &str) -> Self {
+        use toml_edit::Value;
+        match value {
+            Value::Integer(number) => Self::Integer(*number.value()),
+            Value::Float(number) => Self::Float(*number.value()),
+            Value::Boolean(flag) => Self::Flag(*flag.value()),
+            Value::Datetime(date) => Self::Text(date.value().to_string(), None),
+            Value::InlineTable(table) => Self::of_table(table, file),
+            Value::String(text) => {
+                let start = value.span().and_then(|span| Some(span.start + file[span].find(text.value())?));
+                Self::Text(text.value().clone(), start)
+            }
+            Value::Array(items) => {
+                let entry = |item: &Value| Entry {
+                    key: names::brief(key.get()),
+                    key_span: key.span(),
+                    span: item.span(),
+                    data: Self::of_value(item, key, file),
+                };
+                Self::List(items.iter().map(entry).collect())
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! A compiled kernel, and the recording of one dispatch of it.
+
+use crate::error::{Error, Result};
+use crate::shader::{Blueprint, Entry, Format, Target};
+
+#[derive(Clone, Debug)]
+pub(super) struct Pipeline {
+    pipeline: wgpu::ComputePipeline,
+    layout: wgpu::BindGroupLayout,
+    block_usage: wgpu::BufferUsages,
+}
+
+impl From<Format> for wgpu::TextureFormat {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::R32Float => Self::R32Float,
+            Format::Rgba32Float => Self::Rgba32Float,
+            Format::Rgba16Float => Self::Rgba16Float,
+            Format::Rgba8Unorm => Self::Rgba8Unorm,
+        }
+    }
+}
+
+impl Pipeline {
+    pub fn new(device: &wgpu::Device, blueprint: &Blueprint, entry: Entry) -> Self {
+        let label = Some("noisekiln");
+        let buffer = |ty| wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let texture = |format: Format, view_dimension| wgpu::BindingType::StorageTexture {
+            access: wgpu::StorageTextureAccess::WriteOnly,
+            format: format.into(),
+            view_dimension,
+        };
+        let (block, block_usage) = match blueprint.uniform_octaves {
+            Some(_) => (wgpu::BufferBindingType::Uniform, wgpu::BufferUsages::UNIFORM),
+            None => (wgpu::BufferBindingType::Storage { read_only: true }, wgpu::BufferUsages::STORAGE),
+        };
+        let image = match blueprint.target {
+            Target::Texture2d(format) => texture(format, wgpu::TextureViewDimension::D2),
+            Target::Texture3d(format) => texture(format, wgpu::TextureViewDimension::D3),
+            Target::Buffer => buffer(wgpu::BufferBindingType::Storage { read_only: false }),
+        };
+        let entries = [(0, buffer(block)), (1, image)].map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty,
+            count: None,
+        });
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+        let source = wgpu::ShaderSource::Wgsl(blueprint.source(entry).into());
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts: &[Some(&layout)],
+                ..Default::default()
+            })),
+            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+            entry_point: Some(entry.name()),
+            // The kernels write every word that they read, and zeroing takes llvmpipe's OpenGL many seconds.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: None,
+        });
+        Self { pipeline, layout, block_usage }
+    }
+
+    /// Each dispatch gets a buffer of its own: `Queue::write_buffer` would land before the whole submission.
+    pub fn record(
+        &self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        block: &[u8],
+        image: wgpu::BindingResource,
+        [x, y, z]: [u32; 3],
+    ) -> Result<()> {
+        let label = Some("noisekiln");
+        // Not `create_buffer_init`, which panics on a lost device.
+        let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+            label,
+            size: block.len() as u64,
+            usage: self.block_usage,
+            mapped_at_creation: true,
+        });
+        buffer.get_mapped_range_mut(..).map_err(|error| Error::Gpu(error.to_string()))?.copy_from_slice(block);
+        buffer.unmap();
+        let entries = [(0, buffer.as_entire_binding()), (1, image)]
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+        let bindings =
+            device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout: &self.layout, entries: &entries });
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes: None });
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &bindings, &[]);
+        pass.dispatch_workgroups(x, y, z);
+        Ok(())
+    }
+}

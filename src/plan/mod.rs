@@ -1,0 +1,192 @@
+//! A field or a recipe's map, and a view, checked together. Backends take a plan, and so cannot meet bad input.
+
+mod circuit;
+mod seams;
+mod tap;
+
+use std::sync::Arc;
+
+pub(crate) use self::circuit::Circuit;
+use self::circuit::resolve;
+use self::tap::Fitted;
+pub(crate) use self::tap::Tap;
+use crate::error::{Result, refuse};
+use crate::graph::{Id, Number};
+use crate::recipe::{Kind, Map, Pixel, Recipe};
+use crate::view::{MAX_POSITION_CELLS, Point, Region, Scene, View};
+
+/// Evaluations of field nodes, in one map.
+const MAX_TAPS: usize = 1024;
+
+/// A field or one map of a recipe, and a view, that have been checked: ready for any backend, and cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub(crate) circuit: Arc<Circuit>,
+    pub(crate) region: Region,
+    is_volume: bool,
+    about: Arc<About>,
+}
+
+#[derive(Debug)]
+struct About {
+    kind: Kind,
+    range: [f64; 2],
+    pixel: Option<Pixel>,
+    notes: Vec<String>,
+}
+
+/// Fits each field node to the view when it is first needed, so that an unused one is never refused.
+struct Fitter<'a> {
+    recipe: &'a Recipe,
+    view: Scene,
+    fitted: Vec<Option<Arc<Fitted>>>,
+}
+
+impl Fitter<'_> {
+    fn fit(&mut self, index: usize) -> Result<Arc<Fitted>> {
+        if let Some(fitted) = &self.fitted[index] {
+            return Ok(Arc::clone(fitted));
+        }
+        let source = &self.recipe.contents().graph.sources[index];
+        let fitted = Fitted::new(source, &self.view).map_err(|error| self.recipe.blame(&source.label, error))?;
+        Ok(Arc::clone(self.fitted[index].insert(fitted.into())))
+    }
+
+    fn number(&mut self, number: Number) -> Result<f64> {
+        resolve(number, &self.view.clone(), |source| Ok(self.fit(source)?.node.range))
+    }
+
+    fn notes(&self, circuit: &Circuit) -> Vec<String> {
+        let sources = self.recipe.contents().graph.sources.iter().zip(&self.fitted);
+        let fitted = sources.filter_map(|(source, fitted)| Some((source, fitted.as_ref()?)));
+        let mut notes: Vec<_> = fitted
+            .clone()
+            .flat_map(|(source, fitted)| fitted.notes.iter().map(|note| self.recipe.about(&source.label, note)))
+            .collect();
+        let reads = |wanted: Number| circuit.numbers.iter().any(|(number, _)| *number == wanted);
+        let moves = reads(Number::Time) || reads(Number::Phase) || fitted.clone().any(|(_, fitted)| fitted.moves);
+        match self.view.loop_seconds {
+            Some(_) if !moves => {
+                notes.push("nothing here moves, so every frame of the loop is the same: set evolve or a speed".into())
+            }
+            None if reads(Number::Phase) => {
+                notes.push("phase stays 0, since there is no loop: give --loop a length".into())
+            }
+            _ => {}
+        }
+        notes
+    }
+}
+
+impl Plan {
+    /// Checks a [`Field`](crate::Field), or the first map of a [`Recipe`], against the view and the limits.
+    pub fn new(source: impl Into<Recipe>, view: &View) -> Result<Self> {
+        let recipe = source.into();
+        Self::build(&recipe, &recipe.maps()[0], view)
+    }
+
+    /// The same for the recipe's map of this name.
+    pub fn of_map(recipe: &Recipe, map: &str, view: &View) -> Result<Self> {
+        Self::build(recipe, recipe.map(map)?, view)
+    }
+
+    fn build(recipe: &Recipe, map: &Map, view: &View) -> Result<Self> {
+        let (contents, signal) = (recipe.contents(), &map.signal);
+        let scales = contents.graph.sources.iter().map(|source| source.field.info().default_scale);
+        let asked = view.or(recipe.view());
+        let view = asked.checked(scales.fold(8.0, f64::min))?;
+
+        let channels = if signal.is_spatial { &signal.channels[..view.dims] } else { &signal.channels };
+        let extract = contents.graph.extract(channels, view.dims);
+        if extract.taps.len() > MAX_TAPS {
+            refuse!(
+                "map `{}` evaluates fields {} times, and the limit is {MAX_TAPS}; a normal or slope triples those of its input",
+                map.name,
+                extract.taps.len()
+            );
+        }
+        let mut fitter = Fitter { recipe, view, fitted: vec![None; contents.graph.sources.len()] };
+        let taps = extract.taps.iter().map(|tap| Ok(Tap::new(fitter.fit(tap.source)?, &view.grid.mapping, tap.probes)));
+        let taps = taps.collect::<Result<_>>()?;
+        let numbers =
+            extract.numbers.iter().map(|&number| Ok((number, fitter.number(number)?))).collect::<Result<_>>()?;
+        let range = [fitter.number(signal.range[0])?, fitter.number(signal.range[1])?];
+        let circuit = Circuit::new(extract.program, numbers, taps, view);
+
+        let uses = |ids: &[Id]| ids.iter().any(|id| extract.origins.binary_search(id).is_ok());
+        seams::check(recipe, &circuit, uses)?;
+        let mut notes: Vec<_> =
+            contents.notes.iter().filter(|(ids, _)| uses(ids)).map(|(_, note)| note.clone()).collect();
+        notes.extend(fitter.notes(&circuit));
+        notes.extend(
+            asked.tiles_in_vain().then(|| "only a volume can be seamless along z: give the size a depth".into()),
+        );
+        let about = About { kind: map.kind, range, pixel: map.pixel, notes };
+        Ok(Self { circuit: circuit.into(), region: view.region, is_volume: view.is_volume, about: about.into() })
+    }
+
+    /// The width, height and depth of what is rendered: the crop if there is one. A flat image's depth is 1.
+    pub fn size(&self) -> [u32; 3] {
+        self.region.size
+    }
+
+    /// Whether the view was given a depth.
+    pub fn is_volume(&self) -> bool {
+        self.is_volume
+    }
+
+    /// The number of values for each pixel, from 1 to 4.
+    pub fn channels(&self) -> usize {
+        self.circuit.channels()
+    }
+
+    /// What the values mean. A field's single channel counts as a height.
+    pub fn kind(&self) -> Kind {
+        self.about.kind
+    }
+
+    /// The declared range, which integer files map to black and white. Values can pass it.
+    pub fn range(&self) -> [f64; 2] {
+        self.about.range
+    }
+
+    /// How the map asks to be stored, if it does.
+    pub fn pixel(&self) -> Option<Pixel> {
+        self.about.pixel
+    }
+
+    /// What the user should know about how the request was met, such as a speed rounded to close a loop.
+    pub fn notes(&self) -> &[String] {
+        &self.about.notes
+    }
+
+    /// The plan of one pixel at exactly this position.
+    pub(crate) fn at(&self, point: Point) -> Result<Self> {
+        let dims = self.circuit.view.dims;
+        if point.dimensions() != dims {
+            refuse!("every point needs {dims} coordinates here, not {}: 2D and 3D do not mix", point.dimensions());
+        }
+        let position = point.checked("a point", MAX_POSITION_CELLS)?;
+        self.circuit.check_reach(position.map(|at| at.to_f64().abs()))?;
+        let circuit = self.circuit.moved_to(position).into();
+        Ok(Self { circuit, region: Region::FIRST_PIXEL, is_volume: false, about: Arc::clone(&self.about) })
+    }
+
+    /// Refuses a slice that is not the size of the image.
+    pub(crate) fn check_len(&self, len: usize) -> Result<()> {
+        let needed = self.region.pixels() * self.channels() as u64;
+        if len as u64 != needed {
+            refuse!("the slice must hold {needed} values, not {len}");
+        }
+        Ok(())
+    }
+
+    /// Refuses a job of more than 2^`bits` pixels.
+    pub(crate) fn check_pixels(&self, job: &str, bits: u32) -> Result<()> {
+        let pixels = self.region.pixels();
+        if pixels > 1 << bits {
+            refuse!("{job} can have at most 2^{bits} pixels ({0}x{0}), not {pixels}: use a crop", 1 << (bits / 2));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,197 @@
+//! Building and changing a recipe from code. Changes are kept beside the text, so that errors still point into the
+//! file as it was written, and saving keeps its comments and order.
+
+use toml_edit::{Array, InlineTable, Item, Table, TableLike};
+
+use super::read::{Contents, VERSION, read};
+use super::{Inner, Recipe};
+use crate::document::{self, Entry};
+use crate::error::{Result, refuse};
+use crate::fields::param::Value;
+use crate::names::normalise;
+use crate::view::View;
+
+/// Sets a key, or replaces a table with an empty one.
+#[derive(Clone, Debug)]
+struct Edit {
+    path: Vec<String>,
+    value: Option<toml_edit::Value>,
+}
+
+/// A recipe that is not yet checked. Its methods mirror the file's tables.
+///
+/// ```
+/// use noisekiln::{Recipe, View};
+///
+/// let recipe = Recipe::builder()
+///     .view(&View::default().scale(4.0))
+///     .knob("depth", 0.3).with("min", 0).with("max", 1)
+///     .node("ground", "fbm").with("octaves", 7)
+///     .node("cracks", "worley").with("output", "edge").with("frequency", 3)
+///     .node("height", "math").with("expr", "ground * smoothstep(0, depth, cracks)")
+///     .node("color", "ramp").with("input", "height").with("stops", [(0, "#201810"), (1, "#d0b890")])
+///     .map("height", "height").with("kind", "height")
+///     .map("color", "color")
+///     .build()?;
+/// assert!(recipe.to_string().contains("[nodes.cracks]\ntype = \"worley\""));
+/// # Ok::<(), noisekiln::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct RecipeBuilder {
+    pub(super) name: String,
+    pub(super) text: String,
+    edits: Vec<Edit>,
+    /// The table that `with` adds to.
+    current: Vec<String>,
+}
+
+impl RecipeBuilder {
+    pub(super) fn new(name: &str, text: String) -> Self {
+        Self { name: name.into(), text, edits: Vec::new(), current: Vec::new() }
+    }
+
+    pub(super) fn empty(name: &str) -> Self {
+        Self::new(name, format!("version = {VERSION}\n"))
+    }
+
+    /// Adds a node of one of the [`node_types`](crate::node_types), or replaces the one of that name.
+    pub fn node(self, name: &str, node_type: &str) -> Self {
+        self.start("nodes", name).with("type", node_type)
+    }
+
+    /// Adds or replaces a knob.
+    pub fn knob(self, name: &str, default: impl Into<Value>) -> Self {
+        self.start("params", name).with("default", default)
+    }
+
+    /// Adds or replaces a map that shows a node, or an expression.
+    pub fn map(self, name: &str, node: &str) -> Self {
+        self.start("maps", name).with("node", node)
+    }
+
+    /// Sets a key of the node, knob or map that was added last; before any, a key at the top, such as `description`.
+    pub fn with(self, key: &str, value: impl Into<Value>) -> Self {
+        let path = [&self.current[..], &[key.into()]].concat();
+        self.put(path, Some(to_toml(&value.into())))
+    }
+
+    /// Puts each setting that a view has into `[view]`.
+    pub fn view(self, view: &View) -> Self {
+        view.settings()
+            .fold(self, |builder, (name, text)| builder.put(vec!["view".into(), name.into()], Some(typed(&text))))
+    }
+
+    /// Checks the recipe.
+    pub fn build(self) -> Result<Recipe> {
+        let in_file = |fault: document::Fault| fault.in_file(&self.name, &self.text);
+        let mut table = document::parse(&self.text).map_err(in_file)?;
+        self.apply(&mut table);
+        let contents = read(&Entry::root(&table, &self.text)).map_err(in_file)?;
+        Ok(Recipe(Inner { source: Self { current: Vec::new(), ..self }, contents }.into()))
+    }
+
+    /// What [`Recipe::set`] means by a name.
+    pub(super) fn set(self, contents: &Contents, name: &str, value: Value) -> Result<Self> {
+        let knobs: Vec<_> = contents.knobs.iter().map(|knob| knob.name.as_str()).collect();
+        let nodes: Vec<_> = contents.nodes.iter().map(|(name, _)| name.as_str()).collect();
+        let exactly = |typed: &str, names: &[&str]| names.iter().position(|name| *name == typed.trim());
+        let find = |what: &str, typed: &str, names: &[&str]| {
+            exactly(typed, names).map_or_else(|| crate::names::find(what, typed, names), Ok)
+        };
+        let path = match (name.split_once('.'), &contents.graph.sources[..]) {
+            (Some((node, key)), _) => ["nodes", nodes[find("node", node, &nodes)?], key.trim()],
+            (None, [only]) if knobs.is_empty() => ["nodes", &only.label.name, name.trim()],
+            (None, _) => match find("knob", name, &knobs) {
+                Ok(index) => ["params", knobs[index], "default"],
+                Err(error) => {
+                    let has_it = |(_, info): &&(_, &super::NodeInfo)| {
+                        info.params.iter().any(|param| param.name == normalise(name))
+                    };
+                    let example =
+                        contents.nodes.iter().find(has_it).map(|(node, _)| format!("{node}.{}", normalise(name)));
+                    refuse!(
+                        "{}. A node's parameter is set as `{}`",
+                        error.to_string().trim_end_matches('.'),
+                        example.unwrap_or("NODE.NAME".into())
+                    );
+                }
+            },
+        };
+        Ok(self.put(
+            path.map(str::to_owned).into(),
+            Some(if let Value::Text(text) = &value { typed(text) } else { to_toml(&value) }),
+        ))
+    }
+
+    fn start(mut self, table: &str, name: &str) -> Self {
+        self.current = vec![table.into(), name.into()];
+        let path = self.current.clone();
+        self.put(path, None)
+    }
+
+    fn put(mut self, path: Vec<String>, value: Option<toml_edit::Value>) -> Self {
+        // So that dragging a slider does not pile up edits.
+        if value.is_some() {
+            self.edits.retain(|edit| edit.path != path);
+        }
+        self.edits.push(Edit { path, value });
+        self
+    }
+
+    pub(super) fn apply(&self, root: &mut Table) {
+        self.edits.iter().for_each(|edit| apply(root, &edit.path, edit));
+    }
+}
+
+/// `path` is what is left of the edit's, below `table`.
+fn apply(table: &mut dyn TableLike, path: &[String], edit: &Edit) {
+    let depth = edit.path.len() - path.len();
+    let is_name = depth == 1 && edit.path[0] != "view";
+    // Keys ignore case, and users' names do not.
+    let existing = table.iter().map(|(key, _)| key).find(|key| !is_name && normalise(key) == normalise(&path[0]));
+    let key = existing.unwrap_or(&path[0]).to_owned();
+    match (&path[1..], &edit.value, table.get_mut(&key)) {
+        ([], None, Some(old)) if old.is_value() => *old = InlineTable::new().into(),
+        ([], None, _) if edit.path[0] != "nodes" => drop(table.insert(&key, InlineTable::new().into())),
+        ([], None, _) => drop(table.insert(&key, Table::new().into())),
+        // A knob written as a bare number stays one.
+        ([] | [_], Some(value), Some(Item::Value(old))) if path.len() == 1 || !old.is_inline_table() => {
+            let decor = old.decor().clone();
+            *old = value.clone();
+            *old.decor_mut() = decor;
+        }
+        ([], Some(value), _) => drop(table.insert(&key, value.clone().into())),
+        (rest, ..) => {
+            let mut fresh = Table::new();
+            fresh.set_implicit(true);
+            if table.get(&key).is_none() {
+                table.insert(&key, fresh.into());
+            }
+            if let Some(inner) = table.get_mut(&key).and_then(Item::as_table_like_mut) {
+                apply(inner, rest, edit);
+            }
+        }
+    }
+}
+
+/// What was typed on a command line, as a person would write it in the file.
+fn typed(text: &str) -> toml_edit::Value {
+    let is_plain = |value: &toml_edit::Value| value.is_integer() || value.is_float() || value.is_bool();
+    let parse = |text: &str| text.parse::<toml_edit::Value>().ok();
+    let whole = parse(text.trim()).filter(|value| is_plain(value) || value.is_array() || value.is_str());
+    let numbers =
+        || text.split(',').map(|part| parse(part.trim()).filter(is_plain)).collect::<Option<Array>>().map(Into::into);
+    whole.or_else(numbers).unwrap_or_else(|| text.into())
+}
+
+fn to_toml(value: &Value) -> toml_edit::Value {
+    match value {
+        &Value::Number(number) if number.fract() == 0.0 && number.abs() <= 1e15 => (number as i64).into(),
+        &Value::Number(number) => number.into(),
+        Value::Vector(numbers) => numbers.iter().map(|&number| to_toml(&number.into())).collect::<Array>().into(),
+        Value::List(items) => items.iter().map(to_toml).collect::<Array>().into(),
+        &Value::Flag(flag) => flag.into(),
+        Value::Text(text) => text.into(),
+    }
+}

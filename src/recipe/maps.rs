@@ -1,0 +1,84 @@
+//! `[maps]`: a recipe's results.
+
+use super::scope::Scope;
+use super::signal::{Kind, Signal};
+use super::syntax::is_name;
+use crate::document::{Checked, Entry, fault};
+use crate::graph::Number;
+use crate::names::{brief, named_enum};
+
+named_enum! {
+    /// How a file stores each value.
+    #[non_exhaustive]
+    pub enum Pixel as "pixel type" {
+        /// 256 levels across the range.
+        U8 = "u8",
+        /// 65536 levels across the range.
+        U16 = "u16",
+        /// Half-precision floats.
+        F16 = "f16",
+        /// As computed.
+        F32 = "f32",
+    }
+}
+
+/// One of a recipe's results.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Map {
+    /// Its name, which is safe in a file's name.
+    pub name: String,
+    /// The node, or the expression, that it shows.
+    pub node: String,
+    /// What its values mean.
+    pub kind: Kind,
+    /// The range that it states, if any.
+    pub range: Option<[f64; 2]>,
+    /// How it asks to be stored, where a format has the choice.
+    pub pixel: Option<Pixel>,
+    pub(crate) signal: Signal,
+}
+
+pub(super) fn read(entry: &Entry, scope: &mut Scope) -> Checked<Map> {
+    if entry.key.is_empty() || entry.key.starts_with('-') || !is_name(&format!("_{}", entry.key.replace('-', "_"))) {
+        fault!(entry.key_span, "`{}` cannot be a map's name: use letters, digits, `_` and `-`", brief(&entry.key));
+    }
+    let [node, kind, range, pixel, alpha] = match entry.table() {
+        Ok(_) => entry.keys("map key", ["node", "kind", "range", "pixel", "alpha"])?,
+        Err(_) => [Some(entry), None, None, None, None],
+    };
+    let Some(node) = node else { fault!(entry.key_span, "a map needs a `node`") };
+    let mut signal = scope.signal(node)?;
+    let stated: Option<Kind> = kind.map(|kind| kind.blame(kind.text()?.parse())).transpose()?;
+    if let Some(stated) = stated.or(alpha.map(|_| Kind::Color)) {
+        let count = signal.channels.len();
+        let (channels, needs) = match stated {
+            Kind::Height | Kind::Mask => ((count == 1).then_some(signal.channels), "1 channel"),
+            Kind::Normal => ((count == 3).then_some(signal.channels), "3 channels"),
+            Kind::Color => (signal.as_color(), "1, 3 or 4 channels"),
+            Kind::Data => (Some(signal.channels), ""),
+        };
+        let Some(channels) = channels else { fault!(node.span, "a {stated} map needs {needs}, and this has {count}") };
+        signal = match stated {
+            Kind::Normal => Signal::new(channels, stated),
+            _ => Signal {
+                channels,
+                kind: stated,
+                is_spatial: signal.is_spatial && stated == Kind::Data,
+                range: signal.range,
+            },
+        };
+    }
+    if let Some(alpha) = alpha {
+        if signal.kind != Kind::Color {
+            fault!(alpha.key_span, "only a color map has alpha: for a fourth channel of data, use a pack node");
+        }
+        signal.channels.truncate(3);
+        signal.channels.extend(scope.scalar(alpha)?.channels);
+    }
+    let range = range.map(|range| scope.range(range)).transpose()?;
+    signal.range = range.map_or(signal.range, |range| range.map(Number::Constant));
+    let pixel = pixel.map(|pixel| pixel.blame(pixel.text()?.parse())).transpose()?;
+    scope.finish(entry, &signal)?;
+    Ok(Map { name: entry.key.clone(), node: node.text()?, kind: signal.kind, range, pixel, signal })
+}

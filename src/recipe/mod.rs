@@ -1,0 +1,206 @@
+//! Recipes: graphs of fields and of what is done with them, written in TOML. `docs/recipes.md` is the format.
+
+mod builder;
+mod bundled;
+mod functions;
+mod knobs;
+mod maps;
+mod nodes;
+mod read;
+mod scope;
+mod signal;
+mod syntax;
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+use std::sync::Arc;
+
+pub use self::builder::RecipeBuilder;
+use self::bundled::BUNDLED;
+pub use self::knobs::Knob;
+pub use self::maps::{Map, Pixel};
+pub use self::nodes::{NodeInfo, node_types};
+pub(crate) use self::read::Contents;
+pub(crate) use self::scope::VARIABLES;
+pub use self::signal::Kind;
+use crate::document::{self, Fault};
+use crate::error::{Error, Result};
+use crate::fields::param::Value;
+use crate::fields::{Field, fields};
+use crate::graph::Label;
+use crate::names;
+use crate::view::View;
+
+/// Fields, what is done with them, and the maps that come out. It has been checked, and is cheap to clone.
+///
+/// It parses from TOML, and its `Display` is that TOML with any changes, comments and all.
+///
+/// ```
+/// use noisekiln::{Plan, Recipe, View};
+///
+/// let recipe = Recipe::open("cobblestone")?.set("gap", 0.1)?;
+/// let plan = Plan::of_map(&recipe, "normal", &View::new(256, 256))?;
+/// assert_eq!(plan.channels(), 3);
+/// # Ok::<(), noisekiln::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Recipe(Arc<Inner>);
+
+#[derive(Clone)]
+struct Inner {
+    source: RecipeBuilder,
+    contents: Contents,
+}
+
+impl Recipe {
+    /// The field or [bundled](Self::bundled) recipe of this name or, if there is none, the file at this path.
+    pub fn open(name: impl AsRef<Path>) -> Result<Self> {
+        let (path, text) = (name.as_ref(), name.as_ref().to_string_lossy());
+        let known: Vec<_> = fields().iter().map(|info| info.name).chain(Self::bundled()).collect();
+        match names::find("field or recipe", &text, &known) {
+            Ok(index) => match index.checked_sub(fields().len()).map(|index| BUNDLED[index]) {
+                Some((name, text)) => RecipeBuilder::new(name, text.into()).build(),
+                None => Ok(Self::from(&Field::from(&fields()[index]))),
+            },
+            Err(_) if path.is_file() || text.contains(['.', '/', '\\']) => Self::load(path),
+            Err(_) if path.with_extension("toml").is_file() => {
+                Err(names::unknown("field or recipe", &text, &[&format!("{text}.toml")]))
+            }
+            Err(unknown) => Err(unknown),
+        }
+    }
+
+    /// Reads a TOML file of up to 1 MiB.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        RecipeBuilder::new(&path.as_ref().to_string_lossy(), document::load(path.as_ref())?).build()
+    }
+
+    /// Writes the TOML to a file, which appears whole or not at all.
+    #[cfg(feature = "export")]
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        crate::export::atomically(path.as_ref(), |file| write!(file, "{self}"))
+    }
+
+    /// The names of the recipes that come with noisekiln.
+    pub fn bundled() -> impl Iterator<Item = &'static str> {
+        BUNDLED.iter().map(|(name, _)| *name)
+    }
+
+    /// Starts a recipe with nothing in it.
+    pub fn builder() -> RecipeBuilder {
+        RecipeBuilder::empty("recipe")
+    }
+
+    /// Starts from this recipe, to add to it.
+    pub fn edit(&self) -> RecipeBuilder {
+        self.0.source.clone()
+    }
+
+    /// Sets a knob or, as `node.parameter`, one key of a node. With no knobs and one field node, a parameter's name
+    /// alone means that node's. Text is read as on the command line.
+    pub fn set(&self, name: &str, value: impl Into<Value>) -> Result<Self> {
+        self.set_all([(name, value.into())])
+    }
+
+    /// As [`set`](Self::set), for changes that may make sense only together.
+    pub fn set_all<'a>(&self, settings: impl IntoIterator<Item = (&'a str, Value)>) -> Result<Self> {
+        let mut settings = settings.into_iter().peekable();
+        if settings.peek().is_none() {
+            return Ok(self.clone());
+        }
+        settings.try_fold(self.edit(), |builder, (name, value)| builder.set(self.contents(), name, value))?.build()
+    }
+
+    /// The name or path that it was opened by.
+    pub fn name(&self) -> &str {
+        &self.0.source.name
+    }
+
+    /// What it says it is, or nothing.
+    pub fn description(&self) -> &str {
+        &self.contents().description
+    }
+
+    /// Its `[view]`: the settings that count where a plan's view has none.
+    pub fn view(&self) -> &View {
+        &self.contents().view
+    }
+
+    /// Its knobs, in the file's order.
+    pub fn knobs(&self) -> &[Knob] {
+        &self.contents().knobs
+    }
+
+    /// The name and type of each node, in the file's order.
+    pub fn nodes(&self) -> impl Iterator<Item = (&str, &'static NodeInfo)> {
+        self.contents().nodes.iter().map(|(name, info)| (name.as_str(), *info))
+    }
+
+    /// Its maps. There is at least one, and the first is the default.
+    pub fn maps(&self) -> &[Map] {
+        &self.contents().maps
+    }
+
+    /// The map of this name.
+    pub fn map(&self, name: &str) -> Result<&Map> {
+        let names: Vec<_> = self.maps().iter().map(|map| map.name.as_str()).collect();
+        Ok(&self.maps()[names::find("map", name, &names)?])
+    }
+
+    pub(crate) fn contents(&self) -> &Contents {
+        &self.0.contents
+    }
+
+    /// A message with the node that it is about, unless that is the only field and there is no file to look in.
+    pub(crate) fn about(&self, node: &Label, message: impl fmt::Display) -> String {
+        let is_plain = self.contents().graph.sources.len() == 1 && node.span.is_none();
+        if is_plain { message.to_string() } else { format!("node `{}`: {message}", node.name) }
+    }
+
+    /// An error that shows where the node is.
+    pub(crate) fn blame(&self, node: &Label, message: impl fmt::Display) -> Error {
+        Fault::new(&node.span, self.about(node, message)).in_file(self.name(), &self.0.source.text)
+    }
+}
+
+/// A recipe of one node.
+impl From<&Field> for Recipe {
+    fn from(field: &Field) -> Self {
+        let name = field.info().name;
+        let builder = RecipeBuilder::empty(name).node(&names::normalise(name), name);
+        let builder = field.settings().fold(builder, |builder, (name, value)| builder.with(name, value.clone()));
+        let mut recipe = builder.build().expect("a field's parameters were checked as they were set");
+        // The same field, but it may already know its mean.
+        Arc::make_mut(&mut recipe.0).contents.graph.sources[0].field = field.clone();
+        recipe
+    }
+}
+
+impl From<&Self> for Recipe {
+    fn from(recipe: &Self) -> Self {
+        recipe.clone()
+    }
+}
+
+impl FromStr for Recipe {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        RecipeBuilder::new("recipe", text.into()).build()
+    }
+}
+
+impl fmt::Display for Recipe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut document: toml_edit::DocumentMut = self.0.source.text.parse().map_err(|_| fmt::Error)?;
+        self.0.source.apply(&mut document);
+        document.fmt(f)
+    }
+}
+
+impl fmt::Debug for Recipe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Recipe({})", self.name())
+    }
+}

@@ -1,0 +1,123 @@
+//! A field as a node: its own parameters, and those that place it in the view.
+
+use super::{Args, NodeInfo};
+use crate::document::{Checked, fault};
+use crate::fields::common::Output;
+use crate::fields::param::{Bounds, Param, ParamKind, Value, number};
+use crate::fields::{Field, FieldInfo};
+use crate::graph::{Func, Graph, Id, Label, Number, Source, Tap, Term};
+use crate::recipe::scope::one_channel;
+use crate::recipe::signal::{Kind, Signal};
+
+const PLACEMENT: [Param; 5] = [
+    Param::new(
+        "frequency",
+        "1",
+        ParamKind::Vector { bounds: Bounds::new(1e-4, 1e4), min_len: 1 },
+        "the node's cells in one of the view's, on all its axes or on each",
+    ),
+    Param::new("rotation", "0", number(-1e6, 1e6), "turns the pattern anticlockwise about the origin, in degrees"),
+    Param::new(
+        "seed",
+        "0",
+        ParamKind::Integer(Bounds::new(-1e15, 1e15)),
+        "any but 0 picks a pattern unrelated to other nodes'; the view's seed still changes it",
+    ),
+    Param::new("warp", "", ParamKind::Inputs, "moves the position along x, y and z by (value - 0.5) * warp_strength"),
+    Param::new("warp_strength", "1", ParamKind::Input, "how far warp moves it, in cells of the view"),
+];
+
+pub(super) fn field(info: &'static FieldInfo) -> NodeInfo {
+    NodeInfo { name: info.name, summary: info.summary, params: [info.params, &PLACEMENT].concat(), build }
+}
+
+fn build(args: &mut Args) -> Checked<Signal> {
+    let mut field = Field::new(args.node.info.name).expect("the type is a field's name");
+    for param in field.info().params {
+        if let Some(entry) = args.given(param.name) {
+            field = entry.blame(field.set(param.name, args.value(param.name)?))?;
+        }
+    }
+    let output: Output = field.choice("output");
+    let Value::Vector(frequency) = args.value("frequency")? else { unreachable!("it is declared as a vector") };
+    let source = Source {
+        label: Label { name: args.node.entry.key.clone(), span: args.node.entry.key_span.clone() },
+        field,
+        frequency: [0, 1, 2].map(|axis| *frequency.get(axis).unwrap_or(&frequency[0])),
+        rotation: args.given("rotation").map(|_| args.number("rotation")).transpose()?,
+        seed: args.number("seed")? as i64,
+    };
+    let movers = movers(args)?;
+    let strength = args.scalar("warp_strength")?;
+
+    let graph = &mut args.scope.graph;
+    let note = match &movers {
+        Some(movers) => same_noise(graph, movers),
+        None => None,
+    };
+    let warp = movers.map(|movers| displacement(graph, &source, &movers, strength));
+    let tap = Tap { source: graph.sources.len(), probes: [0; 2], warp };
+    graph.sources.push(source);
+    let signal = Signal {
+        channels: (0..output.channels(3)).map(|channel| graph.field(tap, channel)).collect(),
+        kind: match output.channels(2) {
+            1 => Kind::Height,
+            2 => Kind::Data,
+            _ => Kind::Color,
+        },
+        is_spatial: output.channels(2) == 2,
+        range: [0, 1].map(|end| Number::RangeEnd { source: tap.source, end }),
+    };
+    let unused = (warp.is_none() && args.given("warp_strength").is_some())
+        .then(|| "warp_strength is not used: there is no warp".into());
+    let about = |note| (signal.channels.clone(), format!("node `{}`: {note}", args.node.entry.key));
+    args.scope.notes.extend(note.or(unused).map(about));
+    Ok(signal)
+}
+
+/// The value that moves each of 2 or 3 axes.
+fn movers(args: &mut Args) -> Checked<Option<Vec<Id>>> {
+    let Some(entry) = args.given("warp") else { return Ok(None) };
+    let signals = args.scope.signals(entry)?;
+    if !(2..=3).contains(&signals.len()) {
+        fault!(entry.span, "warp needs a node for each axis, as in [\"a\", \"b\"]; 0.5 leaves an axis alone");
+    }
+    signals.iter().map(|signal| one_channel(entry, signal)).collect::<Checked<_>>().map(Some)
+}
+
+/// How far the position moves along the node's own axes, in its own cells.
+fn displacement(graph: &mut Graph, source: &Source, movers: &[Id], strength: Id) -> [Id; 3] {
+    let half = graph.constant(0.5);
+    let mut moved = [0, 1, 2].map(|axis| graph.call(Func::Sub, &[*movers.get(axis).unwrap_or(&half), half]));
+    if source.rotation.is_some() {
+        let ([cos, sin], [x, y, _]) = (source.turn(), moved);
+        for (axis, row) in [[cos, -sin], [sin, cos]].into_iter().enumerate() {
+            let [by_x, by_y] = row.map(|by| graph.constant(by));
+            let part = graph.call(Func::Mul, &[x, by_x]);
+            moved[axis] = graph.call(Func::MulAdd, &[y, by_y, part]);
+        }
+    }
+    [0, 1, 2].map(|axis| {
+        let frequency = graph.constant(source.frequency[axis]);
+        let cells = graph.call(Func::Mul, &[strength, frequency]);
+        graph.call(Func::Mul, &[moved[axis], cells])
+    })
+}
+
+/// A warning, if two axes are moved by one pattern.
+fn same_noise(graph: &Graph, movers: &[Id]) -> Option<String> {
+    let pattern = |id: Id| {
+        let Term::Field { tap, channel } = graph.terms[id] else { return None };
+        let Source { field, frequency, seed, .. } = &graph.sources[graph.taps[tap].source];
+        let turn = graph.sources[graph.taps[tap].source].turn();
+        Some((field.to_string(), *frequency, *seed, turn, channel, graph.taps[tap].warp.is_some()))
+    };
+    let is_same =
+        |a: Id, b: Id| graph.value(a).is_none() && (a == b || pattern(a).is_some() && pattern(a) == pattern(b));
+    let (a, b) =
+        [(0, 1), (0, 2), (1, 2)].into_iter().find(|&(a, b)| b < movers.len() && is_same(movers[a], movers[b]))?;
+    let [a, b] = [a, b].map(|axis| ["x", "y", "z"][axis]);
+    Some(format!(
+        "the same noise warps {a} and {b}, so everything moves along one diagonal: use two nodes, each with its own `seed`"
+    ))
+}

@@ -1,0 +1,187 @@
+//! The registry of node types. Each declares its parameters once, and builds its terms from their values.
+
+mod blend;
+mod curve;
+mod field;
+mod math;
+mod ramp;
+mod surface;
+
+use std::borrow::Cow;
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+use super::scope::{self, Scope};
+use super::signal::Signal;
+use crate::document::{Checked, Data, Entry, Fault, Span, fault};
+use crate::fields::param::{Param, ParamKind, Value};
+use crate::fields::{fields, find_param};
+use crate::graph::Id;
+use crate::names;
+
+/// The stops of a ramp, or the points of a curve.
+const MAX_PAIRS: usize = 256;
+
+/// A type of node that a recipe can have.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct NodeInfo {
+    /// What its `type` is.
+    pub name: &'static str,
+    /// What it does, in a line.
+    pub summary: &'static str,
+    /// Its other keys. A field's are its own parameters, then those that place it.
+    pub params: Vec<Param>,
+    build: fn(&mut Args) -> Checked<Signal>,
+}
+
+/// Every type of node: the fields, then the others.
+pub fn node_types() -> &'static [NodeInfo] {
+    static TYPES: LazyLock<Vec<NodeInfo>> = LazyLock::new(|| {
+        let others = [
+            math::math(),
+            ramp::ramp(),
+            curve::curve(),
+            blend::blend(),
+            math::pack(),
+            surface::normal(),
+            surface::slope(),
+        ];
+        fields().iter().map(field::field).chain(others).collect()
+    });
+    &TYPES
+}
+
+const fn input(name: &'static str, help: &'static str) -> Param {
+    Param::new(name, "", ParamKind::Input, help)
+}
+
+/// A node whose type and keys are known to be right.
+pub(super) struct Draft<'a> {
+    pub entry: &'a Entry,
+    pub info: &'static NodeInfo,
+    /// One for each of `info.params`.
+    values: Vec<Option<&'a Entry>>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(entry: &'a Entry) -> Checked<Self> {
+        let types: Vec<_> = node_types().iter().map(|info| info.name).collect();
+        if entry.table().is_err() {
+            return Err(
+                entry.mismatch(format_args!("a table such as [nodes.{}], with a `type`", names::brief(&entry.key)))
+            );
+        }
+        let Some(kind) = entry.get("type") else {
+            fault!(entry.key_span, "a node needs a `type`. Choose from: {}", types.join(", "));
+        };
+        let info = &node_types()[kind.blame(names::find("node type", &kind.text()?, &types))?];
+        let mut values = vec![None; info.params.len()];
+        let place = |key: &str| (key != kind.key).then(|| find_param(info.name, key, &info.params)).transpose();
+        entry.sort_into(&mut values, place)?;
+        Ok(Self { entry, info, values })
+    }
+
+    /// The names that it uses, and where.
+    pub fn names(&self) -> Vec<(&'a str, Span)> {
+        let mut found = Vec::new();
+        for (param, value) in self.info.params.iter().zip(&self.values) {
+            if let Some(value) = value.filter(|_| !matches!(param.kind, ParamKind::Choice(_) | ParamKind::Flag)) {
+                scope::names_in(value, &mut found);
+            }
+        }
+        found
+    }
+
+    /// Every node that it names must have been built.
+    pub fn build(&self, scope: &mut Scope) -> Checked<Signal> {
+        (self.info.build)(&mut Args { node: self, scope })
+    }
+}
+
+/// A node's parameters, as its type reads them.
+struct Args<'a> {
+    node: &'a Draft<'a>,
+    scope: &'a mut Scope,
+}
+
+impl<'a> Args<'a> {
+    fn slot(&self, name: &str) -> (&'static Param, Option<&'a Entry>) {
+        let params = &self.node.info.params;
+        let index = params.iter().position(|param| param.name == name).expect("nodes read only what they declare");
+        (&params[index], self.node.values[index])
+    }
+
+    fn given(&self, name: &str) -> Option<&'a Entry> {
+        self.slot(name).1
+    }
+
+    /// What was given, or else the default.
+    fn entry(&self, name: &str) -> Checked<Cow<'a, Entry>> {
+        let (param, given) = self.slot(name);
+        let default = || Some(Cow::Owned(Entry::of_text(name, &param.default_value()?.to_string())));
+        given.map(Cow::Borrowed).or_else(default).ok_or_else(|| self.needs(&format!("`{name}`: {}", param.kind)))
+    }
+
+    fn needs(&self, what: &str) -> Fault {
+        Fault::new(&self.node.entry.key_span, format_args!("a {} node needs {what}", self.node.info.name))
+    }
+
+    /// A number, vector, choice or flag, checked against its declaration.
+    fn value(&mut self, name: &str) -> Checked<Value> {
+        let (param, entry) = (self.slot(name).0, self.entry(name)?);
+        let value = match (param.kind, &entry.data) {
+            (ParamKind::Choice(_) | ParamKind::Flag, _) | (_, Data::Flag(_) | Data::Float(_) | Data::Integer(_)) => {
+                entry.text()?.into()
+            }
+            _ => Value::Vector(self.scope.constants(&entry).map_err(|fault| Fault {
+                message: format!("{name} must be {}, but: {}", param.kind, fault.message),
+                ..fault
+            })?),
+        };
+        entry.blame(param.check(value))
+    }
+
+    fn number(&mut self, name: &str) -> Checked<f64> {
+        let Value::Number(number) = self.value(name)? else { unreachable!("{name} is declared as a number") };
+        Ok(number)
+    }
+
+    fn choice<T: FromStr<Err = crate::Error>>(&mut self, name: &str) -> Checked<T> {
+        self.entry(name)?.blame(self.value(name)?.to_string().parse())
+    }
+
+    fn scalar(&mut self, name: &str) -> Checked<Id> {
+        Ok(self.scope.scalar(&*self.entry(name)?)?.channels[0])
+    }
+
+    /// A list of [position, something], in the order of the positions.
+    fn pairs<T>(
+        &mut self,
+        entry: &Entry,
+        example: &str,
+        read: fn(&mut Scope, &Entry) -> Checked<T>,
+    ) -> Checked<Vec<(f64, T)>> {
+        let items = match &entry.data {
+            Data::List(items) if (2..=MAX_PAIRS).contains(&items.len()) => items,
+            _ => return Err(entry.mismatch(format_args!("a list of 2 to {MAX_PAIRS} pairs, as in {example}"))),
+        };
+        let pair = |item: &Entry| match &item.data {
+            Data::List(pair) if pair.len() == 2 => Ok((self.scope.constant(&pair[0])?, read(self.scope, &pair[1])?)),
+            _ => fault!(item.span, "each of the {} is a pair, as in {example}", entry.key),
+        };
+        let mut pairs = items.iter().map(pair).collect::<Checked<Vec<_>>>()?;
+        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Ok(pairs)
+    }
+
+    /// Refuses a key that has no use beside another.
+    fn exclude(&self, name: &str, other: &str) -> Checked<()> {
+        match self.given(name) {
+            Some(entry) if self.given(other).is_some() => {
+                fault!(entry.key_span, "`{name}` does not go with `{other}`: remove one")
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Checks a recipe's tables, and builds its nodes into a graph, each after those that it uses.
+
+use std::collections::HashMap;
+
+use super::knobs::{self, Knob};
+use super::maps::{self, Map};
+use super::nodes::{Draft, NodeInfo};
+use super::scope::{Reader, Scope};
+use crate::document::{Checked, Data, Entry, Fault, fault};
+use crate::graph::{Graph, Id};
+use crate::names::normalise;
+use crate::view::View;
+
+pub(super) const VERSION: u32 = 1;
+/// Of nodes, of knobs and of maps.
+const MAX_ENTRIES: usize = 1024;
+
+/// A checked recipe.
+#[derive(Clone, Debug)]
+pub(crate) struct Contents {
+    pub description: String,
+    pub view: View,
+    pub knobs: Vec<Knob>,
+    pub nodes: Vec<(String, &'static NodeInfo)>,
+    pub maps: Vec<Map>,
+    pub graph: Graph,
+    pub readers: Vec<Reader>,
+    /// Each is for a map that uses any of its terms.
+    pub notes: Vec<(Vec<Id>, String)>,
+}
+
+fn entries(table: Option<&Entry>) -> Checked<&[Entry]> {
+    let entries = table.map_or(Ok(&[][..]), Entry::table)?;
+    if let Some((table, extra)) = table.zip(entries.get(MAX_ENTRIES)) {
+        fault!(extra.key_span, "a recipe can have at most {MAX_ENTRIES} {}, and this has {}", table.key, entries.len());
+    }
+    Ok(entries)
+}
+
+pub(super) fn read(root: &Entry) -> Checked<Contents> {
+    root.check_version("recipe", VERSION)?;
+    let [_, description, view, params, nodes, maps] =
+        root.keys("key", ["version", "description", "view", "params", "nodes", "maps"])?;
+    let view = entries(view)?.iter().try_fold(View::default(), set_view)?;
+    let mut scope = Scope::default();
+    let knobs = entries(params)?.iter().map(|entry| knobs::read(entry, &mut scope)).collect::<Checked<_>>()?;
+
+    let nodes = entries(nodes)?;
+    // What was set from outside the file has no line to show, so its fault names the node.
+    let about = |node: &Entry, fault: Fault| match fault.span {
+        None if nodes.len() > 1 => Fault { message: format!("node `{}`: {}", node.key, fault.message), ..fault },
+        _ => fault,
+    };
+    nodes.iter().try_for_each(|node| scope.declare(node))?;
+    let drafts =
+        nodes.iter().map(|node| Draft::new(node).map_err(|fault| about(node, fault))).collect::<Checked<Vec<_>>>()?;
+    let (order, is_used) = build_order(&drafts)?;
+    for draft in order.into_iter().map(|index| &drafts[index]) {
+        let signal = draft.build(&mut scope).map_err(|fault| about(draft.entry, fault))?;
+        scope.finish(draft.entry, &signal)?;
+        scope.names.insert(draft.entry.key.clone(), Some(signal));
+    }
+
+    let implied;
+    let maps = match entries(maps)? {
+        [] => {
+            implied = [only_result(nodes, &is_used)?];
+            &implied[..]
+        }
+        maps => maps,
+    };
+    let mut names = HashMap::new();
+    for map in maps {
+        if let Some(first) = names.insert(normalise(&map.key), map) {
+            fault!(map.key_span, "`{}` and `{}` count as one name: rename one map", map.key, first.key);
+        }
+    }
+    Ok(Contents {
+        description: description.map(Entry::text).transpose()?.unwrap_or_default(),
+        view,
+        knobs,
+        nodes: drafts.iter().map(|draft| (draft.entry.key.clone(), draft.info)).collect(),
+        maps: maps.iter().map(|map| maps::read(map, &mut scope)).collect::<Checked<_>>()?,
+        graph: scope.graph,
+        readers: scope.readers,
+        notes: scope.notes,
+    })
+}
+
+/// Applies one key of a table of view settings, and holds the view so far to its limits.
+pub(crate) fn set_view(view: View, entry: &Entry) -> Checked<View> {
+    let name = View::setting(&entry.key).map_err(|error| Fault::new(&entry.key_span, error))?;
+    let is_list = matches!(entry.data, Data::List(_));
+    let text = if name == "size" && is_list { entry.text()?.replace(',', "x") } else { entry.text()? };
+    // These two have limits that depend on the size, which may come later, or from the command line.
+    if !matches!(name, "scale" | "crop") {
+        entry.blame(View::default().set(name, &text).and_then(|alone| alone.checked(1.0)))?;
+    } else if name == "scale" && text.trim().parse().is_ok_and(|scale: f64| !(scale > 0.0 && scale.is_finite())) {
+        return Err(entry.mismatch("a number above 0"));
+    }
+    entry.blame(view.set(name, &text))
+}
+
+/// The nodes in an order that has each after its inputs, and for each whether another uses it.
+fn build_order(drafts: &[Draft]) -> Checked<(Vec<usize>, Vec<bool>)> {
+    let indices: HashMap<_, _> =
+        drafts.iter().enumerate().map(|(index, draft)| (draft.entry.key.as_str(), index)).collect();
+    let inputs =
+        |index: usize| drafts[index].names().into_iter().filter_map(|(name, span)| Some((*indices.get(name)?, span)));
+    let (mut order, mut is_used) = (Vec::new(), vec![false; drafts.len()]);
+    let (mut is_started, mut is_done) = (is_used.clone(), is_used.clone());
+    for root in 0..drafts.len() {
+        let mut path = Vec::from_iter((!std::mem::replace(&mut is_started[root], true)).then(|| (root, inputs(root))));
+        while let Some((index, left)) = path.last_mut() {
+            let Some((input, span)) = left.next() else {
+                is_done[*index] = true;
+                order.push(*index);
+                path.pop();
+                continue;
+            };
+            is_used[input] = true;
+            if !std::mem::replace(&mut is_started[input], true) {
+                path.push((input, inputs(input)));
+            } else if !is_done[input] {
+                let cycle = path.iter().map(|(index, _)| *index).skip_while(|&index| index != input).chain([input]);
+                let mut cycle: Vec<_> = cycle.map(|index| drafts[index].entry.key.as_str()).collect();
+                if cycle.len() > 12 {
+                    cycle.splice(6..cycle.len() - 4, ["..."]);
+                }
+                fault!(span, "a node cannot use its own value, and these form a cycle: {}", cycle.join(" -> "));
+            }
+        }
+    }
+    Ok((order, is_used))
+}
+
+/// With no `[maps]`, the one node that no other uses is the map.
+fn only_result(nodes: &[Entry], is_used: &[bool]) -> Checked<Entry> {
+    let mut results = nodes.iter().zip(is_used).filter(|(_, is_used)| !**is_used).map(|(node, _)| node);
+    match (results.next(), results.next()) {
+        (None, _) => {
+            fault!(Some(0..0), "a recipe needs a node: add a table such as [nodes.ground] with type = \"fbm\"")
+        }
+        (Some(only), None) => Ok(Entry::of_text(&only.key, &only.key)),
+        (Some(first), Some(second)) => fault!(
+            second.key_span,
+            "both `{}` and `{}` could be the result: add a [maps] table with a line such as result = \"{1}\"",
+            first.key,
+            second.key
+        ),
+    }
+}

@@ -1,0 +1,223 @@
+//! Turns a recipe's values, which are all expressions, into the graph's terms.
+
+use std::collections::BTreeMap;
+
+use super::functions;
+use super::signal::{Kind, Signal};
+use super::syntax::{self, Op};
+use crate::document::{Checked, Data, Entry, Fault, Span, fault};
+use crate::error::show;
+use crate::graph::{Graph, HUGE, Id, Label, Number, Term};
+use crate::names;
+
+/// Numbers, arithmetic and field channels, in the whole recipe.
+const MAX_TERMS: usize = 100_000;
+/// The six coordinates, then the two measures of time.
+pub(crate) const VARIABLES: [&str; 8] = ["x", "y", "z", "u", "v", "w", "time", "phase"];
+
+/// A node, or a map, that names one of the `VARIABLES`.
+#[derive(Clone, Debug)]
+pub(crate) struct Reader {
+    pub variable: usize,
+    pub label: Label,
+    /// The node's own terms.
+    pub channels: Vec<Id>,
+}
+
+#[derive(Default)]
+pub(super) struct Scope {
+    pub graph: Graph,
+    /// Every knob and node, with its value once that is built.
+    pub names: BTreeMap<String, Option<Signal>>,
+    pub readers: Vec<Reader>,
+    /// What the user should know about a node, if a map uses it.
+    pub notes: Vec<(Vec<Id>, String)>,
+    /// The variables that the node being built has named, and where.
+    named: Vec<(usize, Span)>,
+}
+
+fn parse<'a>(entry: &Entry, text: &'a str) -> Checked<Vec<syntax::Spanned<Op<'a>>>> {
+    syntax::parse(text).map_err(|(message, part)| Fault::new(&entry.span_of(&part), message))
+}
+
+/// Every name in an entry's expressions, and where it is. Bad syntax is left for `Scope` to report.
+pub(super) fn names_in<'a>(entry: &'a Entry, found: &mut Vec<(&'a str, Span)>) {
+    match &entry.data {
+        Data::Text(text, _) => {
+            for (op, part) in parse(entry, text).unwrap_or_default() {
+                if let Op::Name(name) = op {
+                    found.push((name, entry.span_of(&part)));
+                }
+            }
+        }
+        Data::List(items) => items.iter().for_each(|item| names_in(item, found)),
+        _ => {}
+    }
+}
+
+impl Scope {
+    /// Reserves the key of a knob or a node as its name.
+    pub fn declare(&mut self, entry: &Entry) -> Checked<()> {
+        let name = names::brief(&entry.key);
+        if !syntax::is_name(&entry.key) {
+            fault!(entry.key_span, "`{name}` cannot be a name: use letters, digits and `_`, and not a number alone");
+        }
+        if self.names.insert(entry.key.clone(), None).is_some() {
+            fault!(entry.key_span, "`{name}` is the name of both a knob and a node: rename one");
+        }
+        Ok(())
+    }
+
+    /// Ends the building of a node or a map.
+    pub fn finish(&mut self, entry: &Entry, signal: &Signal) -> Checked<()> {
+        self.named.dedup_by_key(|(variable, _)| *variable);
+        for (variable, span) in self.named.drain(..) {
+            self.readers.push(Reader {
+                variable,
+                label: Label { name: entry.key.clone(), span },
+                channels: signal.channels.clone(),
+            });
+        }
+        self.check_size(&entry.key_span)
+    }
+
+    fn check_size(&self, span: &Span) -> Checked<()> {
+        if self.graph.terms.len() > MAX_TERMS {
+            fault!(
+                span,
+                "a recipe can have at most {MAX_TERMS} numbers and operations; a normal or slope triples those of its input"
+            );
+        }
+        Ok(())
+    }
+
+    fn literal(&mut self, number: f64, span: &Span) -> Checked<Signal> {
+        if number.is_nan() || number.abs() > HUGE {
+            fault!(span, "a number must be from -1e18 to 1e18, not {}", show(number));
+        }
+        Ok(Signal::scalar(self.graph.constant(number)))
+    }
+
+    fn look_up(&mut self, name: &str, span: &Span) -> Checked<Signal> {
+        if let Some(signal) = self.names.get(name) {
+            return signal.clone().ok_or_else(|| Fault::new(span, format_args!("`{name}` has no value yet here")));
+        }
+        let Some(variable) = VARIABLES.iter().position(|known| *known == name) else {
+            if name == "pi" {
+                return self.literal(std::f64::consts::PI, span);
+            }
+            let known: Vec<_> = self.names.keys().map(String::as_str).chain(VARIABLES).chain(["pi"]).collect();
+            fault!(span, "{}", names::unknown("node or knob", name, &known));
+        };
+        if !self.named.iter().any(|(named, _)| *named == variable) {
+            self.named.push((variable, span.clone()));
+        }
+        Ok(Signal::scalar(match name {
+            "time" => self.graph.number(Number::Time),
+            "phase" => self.graph.number(Number::Phase),
+            _ => self.graph.term(Term::Coordinate(variable)),
+        }))
+    }
+
+    fn expressions(&mut self, entry: &Entry, text: &str) -> Checked<Vec<Signal>> {
+        let mut stack: Vec<Signal> = Vec::new();
+        for (op, part) in parse(entry, text)? {
+            let span = entry.span_of(&part);
+            let here = |message| Fault::new(&span, message);
+            let signal = match op {
+                Op::Number(number) => self.literal(number, &span)?,
+                Op::Color(channels) => {
+                    Signal::new(channels.iter().map(|&value| self.graph.constant(value)).collect(), Kind::Color)
+                }
+                Op::Name(name) => self.look_up(name, &span)?,
+                Op::Channels(letters) => stack.pop().expect("postfix order").select(letters).map_err(here)?,
+                Op::Call(name, count) => {
+                    functions::call(&mut self.graph, name, &stack.split_off(stack.len() - count)).map_err(here)?
+                }
+            };
+            stack.push(signal);
+            self.check_size(&span)?;
+        }
+        Ok(stack)
+    }
+
+    /// The items of a list, or the expressions between a text's commas.
+    pub fn signals(&mut self, entry: &Entry) -> Checked<Vec<Signal>> {
+        match &entry.data {
+            &Data::Integer(number) => Ok(vec![self.literal(number as f64, &entry.span)?]),
+            &Data::Float(number) => Ok(vec![self.literal(number, &entry.span)?]),
+            Data::Text(text, _) => self.expressions(entry, text),
+            Data::List(items) => items.iter().map(|item| self.signal(item)).collect(),
+            Data::Flag(_) | Data::Table(_) => Err(entry.mismatch("a number, a node or an expression")),
+        }
+    }
+
+    /// One value. Several in a list become its channels.
+    pub fn signal(&mut self, entry: &Entry) -> Checked<Signal> {
+        let mut signals = self.signals(entry)?;
+        if signals.len() == 1 {
+            return Ok(signals.remove(0));
+        }
+        let channels: Vec<_> = signals.into_iter().flat_map(|signal| signal.channels).collect();
+        if !(1..=4).contains(&channels.len()) {
+            fault!(entry.span, "{} must have 1 to 4 channels, not {}", entry.key, channels.len());
+        }
+        Ok(Signal::new(channels, Kind::Data))
+    }
+
+    /// A value of one channel.
+    pub fn scalar(&mut self, entry: &Entry) -> Checked<Signal> {
+        let signal = self.signal(entry)?;
+        one_channel(entry, &signal)?;
+        Ok(signal)
+    }
+
+    /// Red, green, blue and perhaps alpha.
+    pub fn color(&mut self, entry: &Entry) -> Checked<Vec<Id>> {
+        let color = self.signal(entry)?.as_color();
+        color.ok_or_else(|| {
+            Fault::new(&entry.span, format_args!("{} must be a colour or one number, and has 2 channels", entry.key))
+        })
+    }
+
+    /// Numbers that are the same everywhere and always.
+    pub fn constants(&mut self, entry: &Entry) -> Checked<Vec<f64>> {
+        let ids: Vec<_> = self.signals(entry)?.into_iter().flat_map(|signal| signal.channels).collect();
+        let values = ids.into_iter().map(|id| self.graph.value(id)).collect::<Option<_>>();
+        values.ok_or_else(|| {
+            Fault::new(&entry.span, "only numbers and knobs can be used here, not nodes, positions or time")
+        })
+    }
+
+    pub fn constant(&mut self, entry: &Entry) -> Checked<f64> {
+        if let [value] = self.constants(entry)?[..] { Ok(value) } else { Err(entry.mismatch("one number")) }
+    }
+
+    /// A constant colour: red, green, blue and perhaps alpha, from 0 to 1.
+    pub fn constant_color(&mut self, entry: &Entry) -> Checked<Vec<f64>> {
+        let channels = self.constants(entry)?;
+        if ![1, 3, 4].contains(&channels.len()) || channels.iter().any(|value| !(0.0..=1.0).contains(value)) {
+            fault!(entry.span, "a colour is \"#rrggbb\", \"#rrggbbaa\", or 1, 3 or 4 numbers from 0 to 1");
+        }
+        Ok(if let [grey] = channels[..] { vec![grey; 3] } else { channels })
+    }
+
+    pub fn range(&mut self, entry: &Entry) -> Checked<[f64; 2]> {
+        match self.constants(entry)?[..] {
+            [low, high] if low < high => Ok([low, high]),
+            _ => fault!(entry.span, "a range must be two numbers, the lower first, as in [-1, 1]"),
+        }
+    }
+}
+
+pub(super) fn one_channel(entry: &Entry, signal: &Signal) -> Checked<Id> {
+    match signal.channels[..] {
+        [only] => Ok(only),
+        _ => fault!(
+            entry.span,
+            "{} must have one channel, and has {}: pick one with `.r` or `.x`",
+            entry.key,
+            signal.channels.len()
+        ),
+    }
+}

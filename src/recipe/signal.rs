@@ -1,0 +1,75 @@
+//! The value of a node or an expression: a term for each channel, and what they mean.
+
+use crate::graph::{Graph, Id, Number};
+use crate::names::named_enum;
+
+named_enum! {
+    /// What a map's values mean. It decides a file's colour tags.
+    #[non_exhaustive]
+    pub enum Kind as "kind" {
+        /// One channel: an elevation.
+        Height = "height",
+        /// One channel: how much of something there is, from 0 to 1.
+        Mask = "mask",
+        /// sRGB-encoded red, green and blue, and perhaps a straight alpha.
+        Color = "color",
+        /// A signed unit vector: x to the right, y up the image and z out of it.
+        Normal = "normal",
+        /// Anything else. A fourth channel is not alpha.
+        Data = "data",
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Signal {
+    /// From 1 to 4.
+    pub channels: Vec<Id>,
+    pub kind: Kind,
+    /// Whether it has a channel for each axis, and so is written without its third in 2D.
+    pub is_spatial: bool,
+    /// What an integer file shows as black and white.
+    pub range: [Number; 2],
+}
+
+impl Signal {
+    pub fn new(channels: Vec<Id>, kind: Kind) -> Self {
+        let low = if kind == Kind::Normal { -1.0 } else { 0.0 };
+        Self { channels, kind, is_spatial: false, range: [low, 1.0].map(Number::Constant) }
+    }
+
+    pub fn scalar(id: Id) -> Self {
+        Self::new(vec![id], Kind::Data)
+    }
+
+    /// The channels of a value stretched to this many: one number stands for all, and a colour is opaque.
+    pub fn widened(&self, width: usize, graph: &mut Graph) -> Option<Vec<Id>> {
+        match self.channels[..] {
+            _ if self.channels.len() == width => Some(self.channels.clone()),
+            [all] => Some(vec![all; width]),
+            [r, g, b] if width == 4 && self.kind == Kind::Color => Some(vec![r, g, b, graph.constant(1.0)]),
+            _ => None,
+        }
+    }
+
+    /// Red, green, blue and perhaps alpha. One number is a grey.
+    pub fn as_color(&self) -> Option<Vec<Id>> {
+        match self.channels[..] {
+            [grey] => Some(vec![grey; 3]),
+            [_, _] => None,
+            _ => Some(self.channels.clone()),
+        }
+    }
+
+    /// The channels that letters such as `rgb` or `x` pick.
+    pub fn select(&self, letters: &str) -> Result<Self, String> {
+        let count = self.channels.len();
+        let pick = |letter| self.channels.get("rgba".find(letter).or("xyzw".find(letter))?).copied();
+        let Some(channels) = letters.chars().map(pick).collect::<Option<Vec<_>>>().filter(|picked| picked.len() <= 4)
+        else {
+            let (plural, colors, axes) = (if count > 1 { "s" } else { "" }, &"rgba"[..count], &"xyzw"[..count]);
+            return Err(format!("this has {count} channel{plural}: pick up to four from `{colors}` or `{axes}`"));
+        };
+        let kind = if self.kind == Kind::Color && channels.len() >= 3 { Kind::Color } else { Kind::Data };
+        Ok(Self { channels, kind, is_spatial: false, range: self.range })
+    }
+}

@@ -1,0 +1,61 @@
+//! What a kernel writes to.
+
+use crate::names::named_enum;
+
+named_enum! {
+    /// A texture format that every WebGPU device can write from a compute kernel.
+    ///
+    /// One channel fills red, green and blue. A channel that the plan lacks is 0, and alpha is 1.
+    #[non_exhaustive]
+    pub enum Format as "texture format" {
+        /// The first channel, as computed.
+        R32Float = "r32float",
+        /// As computed.
+        Rgba32Float = "rgba32float",
+        /// As computed, in half precision.
+        Rgba16Float = "rgba16float",
+        /// The plan's range as 0 to 1, in 8 bits. Colour is sRGB-encoded, so sample it through an sRGB view or copy.
+        Rgba8Unorm = "rgba8unorm",
+    }
+}
+
+/// What a kernel writes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Target {
+    /// A 2D storage texture, or one layer of an array.
+    Texture2d(Format),
+    /// A 3D storage texture.
+    Texture3d(Format),
+    /// A storage buffer of f32s, laid out as an [`Image`](crate::Image)'s values are.
+    Buffer,
+}
+
+impl Target {
+    pub(crate) fn format(self) -> Option<Format> {
+        if let Self::Texture2d(format) | Self::Texture3d(format) = self { Some(format) } else { None }
+    }
+
+    /// The binding, and `write_pixel`.
+    pub(super) fn source(self, channels: usize) -> String {
+        let (declaration, body) = match self {
+            // A volume's slices are stacked one below the other.
+            Self::Texture2d(format) => (
+                format!("var image: texture_storage_2d<{format}, write>"),
+                "    textureStore(image, vec2(at.x, at.y + at.z * block.header.size.y), value);\n".into(),
+            ),
+            Self::Texture3d(format) => {
+                (format!("var image: texture_storage_3d<{format}, write>"), "    textureStore(image, at, value);\n".into())
+            }
+            Self::Buffer => (
+                "var<storage, read_write> image: array<f32>".into(),
+                (0..channels)
+                    .map(|c| format!("    image[(at.x + dot(at.yz, block.header.pitch)) * {channels}u + block.header.corner_word + {c}u] = value[{c}];\n"))
+                    .collect::<String>(),
+            ),
+        };
+        format!(
+            "@group(0) @binding(1) {declaration};\n\nfn write_pixel(at: vec3<u32>, value: vec4<f32>) {{\n{body}}}\n"
+        )
+    }
+}

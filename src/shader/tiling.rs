@@ -1,0 +1,114 @@
+//! How a workgroup covers its tile, for each kind of adapter.
+
+use crate::fields::common::{Output, Search};
+use crate::fields::fbm::Basis;
+use crate::fixed::Fixed;
+use crate::tape::{Family, Octave, Structure, Tape};
+use crate::view::Region;
+
+/// The workgroup memory that every WebGPU device has, in f32s.
+const MAX_CACHE_WORDS: u32 = 4096;
+/// The workgroup of the one-invocation-per-pixel baseline.
+pub(super) const PIXEL_WORKGROUP: [u32; 2] = [16, 8];
+
+/// The kinds of adapter, which want different tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum AdapterKind {
+    Hardware,
+    Software,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Tiling {
+    pub workgroup: [u32; 2],
+    /// The pixels in each invocation's column.
+    pub rows: u32,
+}
+
+/// A GPU pays for each register, so outputs that keep much for each pixel get short columns. That also keeps them
+/// within llvmpipe's budget of loop iterations.
+fn is_heavy(structure: &Structure) -> bool {
+    structure.dims == 3 || matches!(structure.output, Output::Border | Output::Smooth | Output::Gradient)
+}
+
+/// A software adapter pays dearly for each workgroup load, which a long column spreads thinly. But it also takes a
+/// second to compile one, so only the commonest outputs get them.
+fn is_common(structure: &Structure) -> bool {
+    matches!(structure.output, Output::F1 | Output::Value | Output::Sum) && structure.search == Search::Classic
+}
+
+impl Tiling {
+    pub fn of_field(structure: &Structure, kind: AdapterKind) -> Self {
+        match kind {
+            _ if is_heavy(structure) => Self { workgroup: [32, 4], rows: 4 },
+            AdapterKind::Software if is_common(structure) => Self { workgroup: [32, 1], rows: 32 },
+            AdapterKind::Software if structure.output == Output::Color => Self { workgroup: [32, 1], rows: 16 },
+            _ => Self { workgroup: [32, 4], rows: 8 },
+        }
+    }
+
+    /// Columns get shorter as the graph grows: each tap's values wait in registers, and its loops count toward
+    /// llvmpipe's budget.
+    pub fn of_graph(taps: usize, dims: usize, kind: AdapterKind) -> Self {
+        let (workgroup, most, budget) = match kind {
+            AdapterKind::Hardware => ([32, 4], 4, 64),
+            AdapterKind::Software => ([32, 1], 32, if dims == 3 { 64 } else { 512 }),
+        };
+        Self { workgroup, rows: (budget / taps.next_power_of_two() as u32).clamp(1, most) }
+    }
+
+    /// The part of the tile that one field draws at a time. Only a workgroup of one row can be cut into bands.
+    pub fn band(self, structure: &Structure) -> Self {
+        let rows =
+            if self.workgroup[1] == 1 { Self::of_field(structure, AdapterKind::Software).rows } else { self.rows };
+        Self { rows: rows.min(self.rows), ..self }
+    }
+
+    pub fn tile(&self) -> [u32; 2] {
+        [self.workgroup[0], self.workgroup[1] * self.rows]
+    }
+
+    /// The pixels between a piece's corner and the whole image's tile grid. Keeping to that grid takes each pixel
+    /// through the same instructions whatever the crop, so a compiler's reordering cannot make the two differ.
+    pub fn skip(&self, piece: Region) -> [u32; 2] {
+        [0, 1].map(|axis| piece.corner[axis].rem_euclid(self.tile()[axis].into()) as u32)
+    }
+
+    /// The cache that a tile needs when a pixel is this many cells wide and tall.
+    fn words_needed(&self, structure: &Structure, step: [Fixed; 2]) -> u64 {
+        let is_cellular = matches!(structure.family, Family::Worley | Family::Voronoi | Family::WorleyQ10);
+        let (margin, layers) = if is_cellular { (2, 2 * structure.dims as u64 - 3) } else { (1, 1) };
+        let cells = |axis: usize| step[axis].times((self.tile()[axis] - 1).into()).cell() as u64 + 2 + margin;
+        cells(0) * cells(1) * layers * u64::from(cell_words(structure))
+    }
+
+    pub fn cache_words(&self, structure: &Structure) -> u32 {
+        self.words_needed(structure, [Fixed::whole(1); 2]).min(MAX_CACHE_WORDS.into()) as u32
+    }
+
+    /// How many octaves, from the first, take the grid form. It depends on the step alone, never on the crop.
+    pub fn cached_octaves(&self, tape: &Tape) -> usize {
+        tape.octaves.iter().take_while(|octave| !tape.is_turned && self.is_cached(tape, octave)).count()
+    }
+
+    fn is_cached(&self, tape: &Tape, octave: &Octave) -> bool {
+        let step = [0, 1].map(|axis| octave.mapping.axes[axis].step);
+        if tape.structure.family == Family::Hex {
+            // Every hexagon under a tile costs a pass over the tile.
+            let finest =
+                |axis: usize| tape.fill.last().map_or(0.0, |fill| fill.mapping.axes[axis].step.to_f64()).max(16.0);
+            return tape.structure.output == Output::Edge
+                || (0..2).all(|axis| step[axis].to_f64() * finest(axis) <= 1.0);
+        }
+        step.iter().all(|&step| step <= Fixed::whole(1))
+            && self.words_needed(&tape.structure, step) <= self.cache_words(&tape.structure).into()
+    }
+}
+
+/// The f32s that the cache holds for each cell.
+pub(super) fn cell_words(structure: &Structure) -> u32 {
+    match structure.family {
+        Family::Fbm(Basis::Value) | Family::Hex => 1,
+        _ => structure.dims as u32 + u32::from(structure.is_tagged()),
+    }
+}
