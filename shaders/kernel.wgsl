@@ -20,10 +20,13 @@ struct Header {
     bias: vec4<f32>,
 }
 
+// The numbers of the recipe's arithmetic.
+alias Constants = array<vec4<f32>, NUMBER_VECTORS>;
+
 struct Block {
     header: Header,
     coordinates: array<Axis, 6>,
-    numbers: array<vec4<f32>, NUMBER_VECTORS>,
+    numbers: Constants,
     taps: array<Numbers, ALL_TAPS>,
     octaves: OCTAVE_ARRAY,
 }
@@ -56,11 +59,11 @@ fn coordinate(n: u32, index: u32) -> f32 {
     return to_float(advance(block.coordinates[n].start, block.coordinates[n].stride, index));
 }
 
-fn store(pixel: vec3<u32>, value: vec4<f32>) {
+fn store(header: Header, pixel: vec3<u32>, value: vec4<f32>) {
     // A pixel before the piece wraps round to a large number.
-    let inside = vec3(pixel.xy - block.header.skip, pixel.z);
-    if all(inside.xy < block.header.size) {
-        write_pixel(inside + block.header.corner, value * block.header.gain + block.header.bias);
+    let inside = vec3(pixel.xy - header.skip, pixel.z);
+    if all(inside.xy < header.size) {
+        write_pixel(header, inside + header.corner, value * header.gain + header.bias);
     }
 }
 
@@ -74,7 +77,7 @@ fn check_loops(pixel: vec3<u32>) {
     }
     let first = max(pixel.y, block.header.skip.y);
     if laps < 2u && first < pixel.y + u32(COLUMN) {
-        store(vec3(pixel.x, first, pixel.z), vec4(bitcast<f32>(0x7FC00000u | laps)));
+        store(block.header, vec3(pixel.x, first, pixel.z), vec4(bitcast<f32>(0x7FC00000u | laps)));
     }
 }
 
@@ -88,14 +91,17 @@ fn tile(
     let corner = group * vec3(WORKGROUP.x, WORKGROUP.y * u32(COLUMN), 1u);
     let pixel = corner + local * vec3(1u, u32(COLUMN), 0u);
     draw_planes(corner, pixel);
+    // Read once, here: llvmpipe would read them again for every row.
+    let header = block.header;
+    let numbers = block.numbers;
     if IS_BARE {
         for (var r = 0; r < COLUMN; r++) {
-            store(pixel + vec3(0u, u32(r), 0u), shade(pixel + vec3(0u, u32(r), 0u), u32(r)));
+            store(header, pixel + vec3(0u, u32(r), 0u), shade(numbers, pixel + vec3(0u, u32(r), 0u), u32(r)));
         }
     } else {
         var row = 0u;
         loop {
-            store(pixel + vec3(0u, row, 0u), shade(pixel + vec3(0u, row, 0u), row));
+            store(header, pixel + vec3(0u, row, 0u), shade(numbers, pixel + vec3(0u, row, 0u), row));
             row++;
             if row >= u32(COLUMN) { break; }
         }
@@ -108,13 +114,14 @@ fn tile(
 // For `bench`: the point form at one invocation per pixel, as most shader libraries do it.
 @compute @workgroup_size(PIXEL_WORKGROUP.x, PIXEL_WORKGROUP.y)
 fn baseline(@builtin(global_invocation_id) pixel: vec3<u32>) {
-    store(pixel, shade(pixel, 0u));
+    store(block.header, pixel, shade(block.numbers, pixel, 0u));
 }
 
 // For `bench`: stores a constant, which no kernel can beat.
 @compute @workgroup_size(WORKGROUP.x, WORKGROUP.y)
 fn constant_only(@builtin(global_invocation_id) id: vec3<u32>) {
+    let header = block.header;
     for (var r = 0; r < COLUMN; r++) {
-        store(vec3(id.x, id.y * u32(COLUMN) + u32(r), id.z), vec4(0.5));
+        store(header, vec3(id.x, id.y * u32(COLUMN) + u32(r), id.z), vec4(0.5));
     }
 }

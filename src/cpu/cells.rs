@@ -286,13 +286,22 @@ impl Columns {
         if !solid {
             zs.0[..padded].fill(0.0);
         }
-        // Every position writes its run's cell, so that there is no branch to mispredict.
-        let (mut run, mut last) = (0, [0, 1, 2].map(|axis| spots.cell[axis][0]));
-        for (x, entry) in self.entry.iter_mut().enumerate().take(len) {
-            let cell = [spots.cell[0][x], spots.cell[1][x], if solid { spots.cell[2][x] } else { last[2] }];
-            run += usize::from((cell[0] ^ last[0]) | (cell[1] ^ last[1]) | (cell[2] ^ last[2]) != 0);
-            (0..3).for_each(|axis| runs.cell[axis][run % TILE_WIDTH] = cell[axis]);
-            (*entry, last) = (run as u32, cell);
+        // Marking where runs start vectorises. Then every position writes its run's end, so there is no branch.
+        self.entry[..len].fill(0);
+        for cells in &spots.cell[..source.tape.structure.dims] {
+            let pairs = cells[1..len].iter().zip(&cells[..len]);
+            self.entry[1..]
+                .iter_mut()
+                .zip(pairs)
+                .for_each(|(starts, (cell, before))| *starts |= u32::from(cell != before));
+        }
+        let (mut run, mut ends) = (0, [0u16; TILE_WIDTH]);
+        for (x, entry) in (0..).zip(&mut self.entry[..len]) {
+            run += *entry as usize;
+            (*entry, ends[run % TILE_WIDTH]) = (run as u32, x);
+        }
+        for (own, cells) in runs.cell.iter_mut().zip(spots.cell.iter()).take(source.tape.structure.dims) {
+            own.iter_mut().zip(&ends[..=run]).for_each(|(own, &x)| *own = cells[usize::from(x) % TILE_WIDTH]);
         }
         self.entry[len..padded].fill(run as u32);
         (self.placed.len, self.stride, runs.count) = (len, run + 1, run + 1);

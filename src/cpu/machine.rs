@@ -29,6 +29,7 @@ pub(super) struct Machine {
 #[derive(Default)]
 struct Memory {
     planes: Vec<Plane>,
+    across: [Row; 2],
     #[allow(clippy::vec_box, reason = "rows trade places without being copied")]
     registers: Vec<Box<Row>>,
 }
@@ -39,6 +40,7 @@ impl Memory {
         match operand {
             Operand::Number(index) => Err(index * MAX_LANES),
             Operand::Plane(plane) => Ok(&self.planes[plane][y]),
+            Operand::Across(n) => Ok(&self.across[n]),
             Operand::Register(register) => Ok(&self.registers[register]),
         }
     }
@@ -55,6 +57,9 @@ impl Memory {
 impl Machine {
     #[inline(always)]
     pub fn draw_grids<S: Simd>(&mut self, simd: S, circuit: &Circuit, schedule: &Schedule, tile: Region) {
+        for (n, row) in self.memory.across.iter_mut().enumerate().filter(|(n, _)| schedule.across[*n]) {
+            coordinate(circuit, 3 * n, Places::Row { first: tile.corner, len: tile.size[0] as usize }, row);
+        }
         let planes = &mut self.memory.planes;
         planes.resize_with(planes.len().max(schedule.planes), Plane::default);
         for &(tap, first) in &schedule.grids {

@@ -71,7 +71,7 @@ fn jobs(region: Region, channels: usize, values: &mut [f32]) -> Vec<Job<'_>> {
 
 /// Renders on the current rayon pool.
 pub(crate) fn render(level: Level, circuit: &Circuit, region: Region, values: &mut [f32]) {
-    let schedule = Schedule::new(circuit, |tap| !tap.tape.is_turned);
+    let schedule = Schedule::new(circuit, true);
     jobs(region, circuit.channels(), values).into_par_iter().for_each(|mut job| {
         MACHINE.with_borrow_mut(
             |machine| dispatch!(level, simd => render_job(simd, circuit, &schedule, &mut job, machine)),
@@ -79,7 +79,7 @@ pub(crate) fn render(level: Level, circuit: &Circuit, region: Region, values: &m
     });
 }
 
-/// Evaluates up to `BATCH` positions on this thread. The schedule must draw no tap as a grid.
+/// Evaluates up to `BATCH` positions on this thread. The schedule must not be one for tiles.
 pub(crate) fn sample(level: Level, circuit: &Circuit, schedule: &Schedule, points: &[[Fixed; 3]], values: &mut [f32]) {
     MACHINE.with_borrow_mut(
         |machine| dispatch!(level, simd => machine.run_row(simd, circuit, schedule, Places::Points(points), 0, values)),

@@ -2,7 +2,6 @@
 //! With large cells that leaves two or three of the nine.
 
 use super::band::Band;
-use super::math::{max, min};
 use super::nearest::{CHEBYSHEV, EUCLIDEAN, FAR, SLACK};
 use crate::fields::common::Output;
 use crate::tape::Tape;
@@ -43,10 +42,11 @@ impl Band<'_> {
         // The least and greatest keys from a point to the patch along one axis.
         let along = |point: f32, [low, high]: [f32; 2]| {
             let (from_middle, half) = ((point - 0.5 * (low + high)).abs(), 0.5 * (high - low));
-            [max(from_middle - half, 0.0), from_middle + half].map(|d| if METRIC == EUCLIDEAN { d * d } else { d })
+            [larger(from_middle - half, 0.0), from_middle + half].map(|d| if METRIC == EUCLIDEAN { d * d } else { d })
         };
-        let join =
-            |a: [f32; 2], b: [f32; 2]| [0, 1].map(|n| if METRIC == CHEBYSHEV { max(a[n], b[n]) } else { a[n] + b[n] });
+        let join = |a: [f32; 2], b: [f32; 2]| {
+            [0, 1].map(|n| if METRIC == CHEBYSHEV { larger(a[n], b[n]) } else { a[n] + b[n] })
+        };
         let tape = self.source.tape;
         let solid = tape.structure.dims == 3;
         let (mut least, mut greatest) = ([FAR; 27], [FAR; 3]);
@@ -61,7 +61,7 @@ impl Band<'_> {
                     }
                     least[9 * dz + 3 * dy + dx] = keys[0];
                     for slot in &mut greatest {
-                        (*slot, keys[1]) = (min(*slot, keys[1]), max(*slot, keys[1]));
+                        (*slot, keys[1]) = (smaller(*slot, keys[1]), larger(*slot, keys[1]));
                     }
                 }
             }
@@ -73,4 +73,16 @@ impl Band<'_> {
         let bound = if METRIC == EUCLIDEAN { (key.sqrt() + margin).powi(2) } else { key + margin };
         least.iter().enumerate().fold(0, |survivors, (n, &key)| survivors | u32::from(key <= bound) << n)
     }
+}
+
+// `f32::max` and `min` spend instructions on NaN, which cannot occur here.
+
+#[inline(always)]
+fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+fn smaller(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
 }

@@ -3,7 +3,7 @@
 
 use super::tile::{MAX_LANES, TILE_HEIGHT, TILE_WIDTH};
 use crate::graph::{Func, Term};
-use crate::plan::{Circuit, Tap};
+use crate::plan::Circuit;
 
 /// Where a value is.
 #[derive(Clone, Copy, Debug)]
@@ -11,6 +11,8 @@ pub(super) enum Operand {
     Number(usize),
     /// A channel of a tap that is drawn for the whole tile at once.
     Plane(usize),
+    /// x or u, which are the same for every row of a tile.
+    Across(usize),
     Register(usize),
 }
 
@@ -38,6 +40,8 @@ pub(crate) struct Schedule {
     /// The taps that are drawn as grids, each with its first plane.
     pub(super) grids: Vec<(usize, usize)>,
     pub(super) planes: usize,
+    /// Whether x, and u, are used as operands of their own.
+    pub(super) across: [bool; 2],
     pub(super) registers: usize,
     pub(super) steps: Vec<Step>,
     pub(super) outputs: Vec<Operand>,
@@ -46,14 +50,17 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    /// `suits_grid` picks which of the unwarped taps take the grid form.
-    pub fn new(circuit: &Circuit, suits_grid: impl Fn(&Tap) -> bool) -> Self {
+    /// For tiles of pixels, or else for points anywhere.
+    pub fn new(circuit: &Circuit, is_for_tiles: bool) -> Self {
         let (program, mut schedule) = (&circuit.program, Self::default());
         schedule.numbers.extend(circuit.numbers.iter().flat_map(|&(_, number)| [number as f32; MAX_LANES]));
         schedule.numbers.extend((!circuit.numbers.is_empty()).then_some([0.0; TILE_WIDTH]).into_iter().flatten());
         let mut first_planes = vec![None; circuit.taps.len()];
-        for (n, tap) in
-            circuit.taps.iter().enumerate().filter(|(n, tap)| program.warps[*n].is_none() && suits_grid(tap))
+        for (n, tap) in circuit
+            .taps
+            .iter()
+            .enumerate()
+            .filter(|(n, tap)| program.warps[*n].is_none() && is_for_tiles && !tap.tape.is_turned)
         {
             first_planes[n] = Some(schedule.planes);
             schedule.grids.push((n, schedule.planes));
@@ -86,6 +93,9 @@ impl Schedule {
             };
             match (term, arguments) {
                 _ if is_placed => {}
+                (Term::Coordinate(which @ (0 | 3)), _) if is_for_tiles => {
+                    (schedule.across[which / 3], places[id]) = (true, Some(Operand::Across(which / 3)));
+                }
                 (Term::Coordinate(which), _) => schedule.steps.push(Step::Coordinate { which, to: allocate(id) }),
                 (Term::Call(func, _), Some(arguments)) => {
                     schedule.steps.push(Step::Call { func, arguments, to: allocate(id) })

@@ -127,7 +127,16 @@ impl Graph {
         let arguments = [0, 1, 2].map(|n| *arguments.get(n).unwrap_or(&arguments[0]));
         match arguments.map(|id| self.value(id)) {
             [Some(a), Some(b), Some(c)] => self.constant(func.apply([a, b, c])),
-            _ => self.term(Term::Call(func, arguments)),
+            _ => self.term(self.fused(func, arguments)),
+        }
+    }
+
+    /// A sum with a product becomes one term, which saves the CPU a pass.
+    fn fused(&self, func: Func, arguments @ [a, b, _]: [Id; 3]) -> Term {
+        match (func, self.terms[a], self.terms[b]) {
+            (Func::Add, _, Term::Call(Func::Mul, [x, y, _])) => Term::Call(Func::MulAdd, [x, y, a]),
+            (Func::Add, Term::Call(Func::Mul, [x, y, _]), _) => Term::Call(Func::MulAdd, [x, y, b]),
+            _ => Term::Call(func, arguments),
         }
     }
 

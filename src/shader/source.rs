@@ -37,7 +37,7 @@ impl Blueprint {
             drawn().map(|(index, _)| format!("    {}draw_taps(corner, pixel);\n", prefix(index))).collect();
         let reads = shade::Reads {
             uses_planes: entry == Entry::Tile,
-            number: &|index| format!("block.numbers[{}][{}]", index / 4, index % 4),
+            number: &|index| format!("numbers[{}][{}]", index / 4, index % 4),
             tap: &|slot| format!("block.taps[{slot}]"),
         };
         let text = [
@@ -45,7 +45,10 @@ impl Blueprint {
             self.target.source(self.program.outputs.len()),
             fields::source(self, &groups),
             format!("fn draw_planes(corner: vec3<u32>, pixel: vec3<u32>) {{\n{draws}}}\n"),
-            format!("fn shade(at: Where, row: u32) -> vec4<f32> {{\n{}}}\n", shade::body(self, &groups, &reads)),
+            format!(
+                "fn shade(numbers: Constants, at: Where, row: u32) -> vec4<f32> {{\n{}}}\n",
+                shade::body(self, &groups, &reads)
+            ),
         ];
         link::needed_by(&text.concat(), &[entry.name()])
     }

@@ -42,7 +42,7 @@ impl Target {
             // A volume's slices are stacked one below the other.
             Self::Texture2d(format) => (
                 format!("var image: texture_storage_2d<{format}, write>"),
-                "    textureStore(image, vec2(at.x, at.y + at.z * block.header.size.y), value);\n".into(),
+                "    textureStore(image, vec2(at.x, at.y + at.z * header.size.y), value);\n".into(),
             ),
             Self::Texture3d(format) => {
                 (format!("var image: texture_storage_3d<{format}, write>"), "    textureStore(image, at, value);\n".into())
@@ -50,12 +50,12 @@ impl Target {
             Self::Buffer => (
                 "var<storage, read_write> image: array<f32>".into(),
                 (0..channels)
-                    .map(|c| format!("    image[(at.x + dot(at.yz, block.header.pitch)) * {channels}u + block.header.corner_word + {c}u] = value[{c}];\n"))
+                    .map(|c| format!("    image[(at.x + dot(at.yz, header.pitch)) * {channels}u + header.corner_word + {c}u] = value[{c}];\n"))
                     .collect::<String>(),
             ),
         };
         format!(
-            "@group(0) @binding(1) {declaration};\n\nfn write_pixel(at: vec3<u32>, value: vec4<f32>) {{\n{body}}}\n"
+            "@group(0) @binding(1) {declaration};\n\nfn write_pixel(header: Header, at: vec3<u32>, value: vec4<f32>) {{\n{body}}}\n"
         )
     }
 }

@@ -21,7 +21,12 @@ fn the_parameter_tables_are_current() {
     );
     for info in fields() {
         let forms = if info.has_3d { "2D and 3D" } else { "2D only" };
-        section(&mut text, info.name, &format!("{}. {forms}; default scale {}", info.summary, info.default_scale), info.params);
+        section(
+            &mut text,
+            info.name,
+            &format!("{}. {forms}; default scale {}", info.summary, info.default_scale),
+            info.params,
+        );
     }
     let placement = &node_types()[0].params[fields()[0].params.len()..];
     section(&mut text, "Any field", "these place a field in the view, as a recipe's node or with `--set`", placement);
