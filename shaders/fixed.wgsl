@@ -29,6 +29,15 @@ fn mul_long(a: U64, b: U64) -> U64 {
     return mul_wide(a.x, b.x) + U64(0u, a.x * b.y + a.y * b.x);
 }
 
+// For a positive index within 2^17 periods, where a float finds the quotient to within 1. A period of 0 changes nothing.
+fn remainder(index: U64, period: U64, inverse_period: f32) -> U64 {
+    let quotient = u32((f32(index.y) * 0x1p32f + f32(index.x)) * inverse_period);
+    var rest = sub_long(index, mul_long(period, U64(quotient, 0u)));
+    rest = select(rest, add_long(rest, period), bitcast<i32>(rest.y) < 0);
+    let less = sub_long(rest, period);
+    return select(less, rest, bitcast<i32>(less.y) < 0);
+}
+
 fn add_fixed(a: Fixed, b: Fixed) -> Fixed {
     let frac = add_long(a.xy, b.xy);
     let carry = (frac.y < a.y) | ((frac.y == a.y) & (frac.x < a.x));

@@ -5,13 +5,13 @@ fn finished(sum: vec3<f32>) -> vec3<f32> {
 }
 
 // The field at one position, moved by `warp` of its own cells if `is_warped`.
-fn sum_point(numbers: Numbers, at: Where, is_warped: bool, warp: vec3<f32>) -> vec3<f32> {
+fn sum_point(numbers: Numbers, point: Where, is_warped: bool, warp: vec3<f32>) -> vec3<f32> {
     var sum = numbers.bias;
     var k = 0u;
     if numbers.octaves > 0u {
         loop {
             let octave = octave_of(numbers, k);
-            var place = place_at(octave, at);
+            var place = place_at(octave, point);
             if is_warped {
                 place = Place(moved(place.x, octave.x, warp.x), moved(place.y, octave.y, warp.y), moved(place.z, octave.z, warp.z));
             }

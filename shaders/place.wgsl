@@ -9,15 +9,15 @@ fn spot_of(place: Place) -> Spot {
     return Spot(Cell(place.x.zw, place.y.zw, place.z.zw), within);
 }
 
-fn place_at(octave: Octave, at: Where) -> Place {
+fn place_at(octave: Octave, point: Where) -> Place {
     var place = Place(
-        travel(octave.x.start, octave.x.stride, at[0]),
-        travel(octave.y.start, octave.y.stride, at[1]),
-        travel(octave.z.start, octave.z.stride, at[2]),
+        travel(octave.x.start, octave.x.stride, point[0]),
+        travel(octave.y.start, octave.y.stride, point[1]),
+        travel(octave.z.start, octave.z.stride, point[2]),
     );
     if TURNS {
-        place.x = travel(place.x, octave.skew_x, at[1]);
-        place.y = travel(place.y, octave.skew_y, at[0]);
+        place.x = travel(place.x, octave.skew_x, point[1]);
+        place.y = travel(place.y, octave.skew_y, point[0]);
     }
     if WRAPS {
         place = Place(near_period(place.x, octave.x), near_period(place.y, octave.y), near_period(place.z, octave.z));
@@ -44,16 +44,11 @@ fn moved(position: Fixed, axis: Axis, warp: f32) -> Fixed {
     return add_fixed(position, Fixed(0u, bitcast<u32>(rest) << 1u, forward));
 }
 
-// The host keeps indices positive and within 2^17 periods, so a float finds the quotient to within 1.
 fn wrap(index: U64, axis: Axis) -> U64 {
-    if !WRAPS {
-        return index;
+    if WRAPS {
+        return remainder(index, axis.period, axis.inverse_period);
     } else {
-        let quotient = u32((f32(index.y) * 0x1p32f + f32(index.x)) * axis.inverse_period);
-        var rest = sub_long(index, mul_long(axis.period, U64(quotient, 0u)));
-        rest = select(rest, add_long(rest, axis.period), bitcast<i32>(rest.y) < 0);
-        let less = sub_long(rest, axis.period);
-        return select(less, rest, bitcast<i32>(less.y) < 0);
+        return index;
     }
 }
 

@@ -18,6 +18,12 @@ pub enum Error {
     /// The GPU device was lost, or failed.
     #[error("the GPU failed: {0}")]
     Gpu(String),
+    /// A caller's texture or buffer cannot take the plan. Nothing was recorded.
+    #[error(transparent)]
+    Target(#[from] TargetError),
+    /// The caller asked for the work to stop.
+    #[error("cancelled")]
+    Cancelled,
     /// The system would not give the memory or threads that the work needs.
     #[error("{0}")]
     Resources(String),
@@ -38,6 +44,63 @@ pub enum Error {
         path: PathBuf,
         /// What the system said.
         source: std::io::Error,
+    },
+}
+
+/// What is wrong with a texture or a buffer, and what is needed instead.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TargetError {
+    /// No portable kernel can write the texture's format.
+    #[error(
+        "the texture is {found}, and must be R32Float, Rgba32Float, Rgba16Float or Rgba8Unorm; \
+         for sRGB, make it Rgba8Unorm and sample an sRGB view or copy of it"
+    )]
+    #[non_exhaustive]
+    Format {
+        /// As wgpu names it.
+        found: String,
+    },
+    /// The format would drop some of the plan's channels.
+    #[error("the plan has {needed} channels, and R32Float holds one: use Rgba32Float, Rgba16Float or Rgba8Unorm")]
+    #[non_exhaustive]
+    Channels {
+        /// The plan's.
+        needed: usize,
+    },
+    /// It was created without a usage.
+    #[error("the target must be created with {needed}")]
+    #[non_exhaustive]
+    Usage {
+        /// As wgpu names it.
+        needed: &'static str,
+    },
+    /// The texture has no such mip level.
+    #[error("mip level {level} needs a texture with more levels than {found}")]
+    #[non_exhaustive]
+    Mip {
+        /// The one asked for.
+        level: u32,
+        /// How many there are.
+        found: u32,
+    },
+    /// The texture, at that mip level, ends before the plan does.
+    #[error("the texture must be 2D or 3D, and at least {needed:?} at that mip level; it is {found:?}")]
+    #[non_exhaustive]
+    Size {
+        /// Width, height, and depth or layers.
+        needed: [u64; 3],
+        /// The same of the texture.
+        found: [u64; 3],
+    },
+    /// The buffer, or as much of one as the device can bind, ends before the plan does.
+    #[error("the plan needs {needed} bytes of buffer, and only {found} can be bound: use a larger one, or a crop")]
+    #[non_exhaustive]
+    Bytes {
+        /// From the buffer's start, or from the binding's.
+        needed: u64,
+        /// From the same place.
+        found: u64,
     },
 }
 

@@ -39,7 +39,12 @@ impl Fixed {
 
     /// `value` must be within ±2⁶³.
     pub fn from_f64(value: f64) -> Self {
-        Self::product(value, 1.0)
+        // The same as the product, and far quicker, for the fraction of a point.
+        if (0.0..1.0).contains(&value) {
+            Self::new(0, (value * TWO_64).ceil() as u64)
+        } else {
+            Self::product(value, 1.0)
+        }
     }
 
     /// The exact product, rounded once. It must be within ±2⁶³.

@@ -58,31 +58,42 @@ mod hash;
 pub mod hex;
 mod names;
 mod plan;
+#[cfg(feature = "preview")]
+mod preview;
 pub mod q10;
 mod recipe;
 mod reference;
 mod render;
 mod request;
-#[cfg(feature = "gpu")]
+mod sampler;
 mod shader;
 mod tape;
 mod verify;
 mod view;
 
 pub use bench::Speeds;
-pub use error::{Error, Result};
+pub use error::{Error, Result, TargetError};
 #[cfg(feature = "export")]
-pub use export::{Export, Exported, Green};
+pub use export::{Export, Exported, Green, write_file};
 pub use fields::param::{Bounds, Param, ParamKind, Value};
 pub use fields::{Field, FieldInfo, fields};
 #[cfg(feature = "gpu")]
-pub use gpu::{AdapterInfo, adapters};
+pub use gpu::{AdapterInfo, Destination, Readback, Recorder, adapters};
 pub use plan::Plan;
+#[cfg(feature = "preview")]
+pub use preview::preview;
 pub use recipe::{Kind, Knob, Map, NodeInfo, Pixel, Recipe, RecipeBuilder, node_types};
 pub use render::{Backend, Image, Renderer, RendererBuilder, Sample};
 pub use request::Request;
+pub use sampler::Sampler;
+#[cfg(feature = "translate")]
+pub use shader::Language;
+pub use shader::{Dispatch, Format, Function, Kernel, Target};
 pub use verify::{PixelError, Verdict, verify_suite};
 pub use view::{Align, Point, View};
+/// The version of wgpu that [`Recorder`] works with.
+#[cfg(feature = "gpu")]
+pub use wgpu;
 
 /// Runs the README's example as a doctest.
 #[cfg(doctest)]

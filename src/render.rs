@@ -146,7 +146,7 @@ impl Renderer {
         plan.check_pixels("an image in memory", 32)?;
         let mut values = allocate(plan.region, plan.channels())?;
         self.render_into(plan, &mut values)?;
-        Ok(Image { size: plan.size(), channels: plan.channels(), values })
+        Ok(Image::new(plan, values))
     }
 
     /// Renders into a slice of exactly width × height × depth × channels values, laid out as an [`Image`]'s are.
@@ -223,6 +223,10 @@ pub struct Image {
 }
 
 impl Image {
+    pub(crate) fn new(plan: &Plan, values: Vec<f32>) -> Self {
+        Self { size: plan.size(), channels: plan.channels(), values }
+    }
+
     /// Width, height and depth.
     pub fn size(&self) -> [u32; 3] {
         self.size

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::fields::common::{Fade, Fractal, Hash, Metric, Output, Search};
 use crate::fields::fbm::{Basis, Fbm};
 use crate::fields::hex::{FILL, Hex, Orientation};
-use crate::fields::layers::{Layer, SQRT_3};
+use crate::fields::layers::{Clock, Layer, SQRT_3};
 use crate::fields::node::{Node, Spec};
 use crate::fields::voronoi::Voronoi;
 use crate::fields::worley::{OCTAVE_SEED_STEP, SMOOTH_POINTS};
@@ -128,6 +128,9 @@ pub(crate) struct Octave {
     pub classic_seed: i64,
     pub modern_seed: i64,
     pub keyframes: Keyframes,
+    /// For code that is given the time: lattice cells a second, and how the keyframes pass.
+    pub velocity: [Fixed; 3],
+    pub clock: Option<Clock>,
     /// For each channel.
     pub weight: [f32; 3],
 }
@@ -263,6 +266,8 @@ impl Octave {
             classic_seed,
             modern_seed,
             keyframes,
+            velocity: layer.velocity,
+            clock: layer.clock,
             weight: weight.map(|w| w as f32),
         }
     }

@@ -4,10 +4,13 @@ mod bench;
 mod describe;
 mod options;
 mod parse;
+#[cfg(feature = "preview")]
+mod preview;
 mod recipes;
 mod render;
 mod sample;
 mod schema;
+mod shader;
 mod verify;
 
 use std::io::{self, Write};
@@ -31,12 +34,17 @@ Examples:
 enum Command {
     /// Render a field or a recipe to a PNG or NPY file
     Render(render::Args),
+    /// Find and tune a look in a window
+    #[cfg(feature = "preview")]
+    Preview(preview::Args),
     /// Print a field's or a recipe's values at points, a line for each
     Sample(sample::Args),
     /// Hold the GPU and CPU backends to the reference, for one field or recipe, or for all
     Verify(verify::Args),
     /// Time the rendering of a field or a recipe
     Bench(bench::Args),
+    /// Write a field or a recipe as shader code, for your own engine
+    Shader(shader::Args),
     /// List the fields, the bundled recipes and the types of node
     List,
     /// Show the parameters of a field or a type of node, or a recipe's knobs and maps
@@ -76,9 +84,12 @@ pub fn run() -> ExitCode {
     let out = &mut io::stdout().lock();
     let outcome = match Command::try_parse().unwrap_or_else(|error| with_hint(error).exit()) {
         Command::Render(args) => render::run(&args),
+        #[cfg(feature = "preview")]
+        Command::Preview(args) => preview::run(&args),
         Command::Sample(args) => sample::run(&args, out),
         Command::Verify(args) => verify::run(&args, out),
         Command::Bench(args) => bench::run(&args, out),
+        Command::Shader(args) => shader::run(&args),
         Command::List => describe::list(out),
         Command::Describe(args) => describe::run(&args, out),
         Command::New(args) => recipes::new(&args),
@@ -92,7 +103,7 @@ pub fn run() -> ExitCode {
         if !matches!(&failure, Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe) {
             say(format_args!("error: {failure}"));
         }
-        ExitCode::from(if matches!(failure, Failure::Library(Error::Invalid(_))) { 2 } else { 1 })
+        ExitCode::from(if matches!(failure, Failure::Library(Error::Invalid(_) | Error::Target(_))) { 2 } else { 1 })
     })
 }
 

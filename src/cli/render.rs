@@ -1,5 +1,6 @@
 //! `noisekiln render`.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -68,6 +69,7 @@ fn write(
             bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         bar.set_position((done * BAR_STEPS as f64) as u64);
+        ControlFlow::Continue(())
     });
     bar.finish_and_clear();
 

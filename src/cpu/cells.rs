@@ -26,7 +26,6 @@ impl Default for Line {
 }
 
 /// The x indices of the cells to hash along a line.
-#[derive(Default)]
 pub(super) struct Cells {
     indices: Vec<i64>,
     /// Their shares of the modern hash's keys.
@@ -34,11 +33,22 @@ pub(super) struct Cells {
 }
 
 /// The rest of each cell's indices, on a line through scattered positions.
-#[derive(Default)]
 pub(super) struct Across {
     ys: Vec<i64>,
     /// Whole keys.
     keys: Vec<u32>,
+}
+
+impl Default for Cells {
+    fn default() -> Self {
+        Self { indices: Vec::with_capacity(LINE_LEN), keys: Vec::with_capacity(LINE_LEN) }
+    }
+}
+
+impl Default for Across {
+    fn default() -> Self {
+        Self { ys: Vec::with_capacity(LINE_LEN), keys: Vec::with_capacity(LINE_LEN) }
+    }
 }
 
 impl Cells {

@@ -137,7 +137,8 @@ pub(super) struct Candidates<S: Simd> {
 
 impl<S: Simd> Default for Candidates<S> {
     fn default() -> Self {
-        Self { list: Vec::new(), details: Vec::new() }
+        // Room for the 7×7×7 cells that are the most an exact search can reach.
+        Self { list: Vec::with_capacity(343), details: Vec::with_capacity(343) }
     }
 }
 

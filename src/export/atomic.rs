@@ -7,6 +7,11 @@ use atomic_write_file::AtomicWriteFile;
 
 use crate::error::{Error, Result};
 
+/// Writes a file that appears whole or not at all, creating any missing folders.
+pub fn write_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<()> {
+    atomically(path.as_ref(), |file| file.write_all(bytes.as_ref()))
+}
+
 /// Creates any missing folders, and replaces the file only once `write` has succeeded.
 pub(crate) fn atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let attempt = || {

@@ -5,9 +5,11 @@ mod npy;
 mod png;
 
 use std::io;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-pub(crate) use self::atomic::atomically;
+use self::atomic::atomically;
+pub use self::atomic::write_file;
 use crate::error::{Error, Result, refuse, show};
 use crate::names::named_enum;
 use crate::plan::Plan;
@@ -64,6 +66,9 @@ pub struct Exported {
 }
 
 impl Export {
+    /// The extensions that pick a format.
+    pub const EXTENSIONS: &[&str] = Format::NAMES;
+
     /// A file at this path. Missing folders are created.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), pixel: None, range: None, green: Green::Up }
@@ -112,15 +117,16 @@ impl Export {
 
     /// Renders a plan of at most 2³⁶ pixels into the file.
     pub fn write(&self, renderer: &mut Renderer, plan: &Plan) -> Result<Exported> {
-        self.write_with_progress(renderer, plan, |_| {})
+        self.write_with_progress(renderer, plan, |_| ControlFlow::Continue(()))
     }
 
-    /// As [`write`](Self::write), telling `progress` now and then what share is done, from 0 to 1.
+    /// As [`write`](Self::write), telling `progress` now and then what share is done, from 0 to 1. If that
+    /// breaks, the error is [`Error::Cancelled`] and no file is left.
     pub fn write_with_progress(
         &self,
         renderer: &mut Renderer,
         plan: &Plan,
-        mut progress: impl FnMut(f64),
+        mut progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<Exported> {
         let format = self.checked(plan)?;
         let [low, high] = self.range.unwrap_or(plan.range());
@@ -137,8 +143,7 @@ impl Export {
                 extremes = values.iter().fold(extremes, |[least, most], &value| [least.min(value), most.max(value)]);
                 clipped += values.iter().filter(|&&value| value < low as f32 || value > high as f32).count();
                 done += values.len();
-                progress(done as f64 / total);
-                Ok(())
+                progress(done as f64 / total).continue_value().ok_or(Error::Cancelled)
             });
             outcome.map_err(io::Error::other)
         };

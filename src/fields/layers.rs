@@ -15,6 +15,8 @@ const NOTABLE_CHANGE: f64 = 0.05;
 pub(crate) struct Layer {
     pub factor: [Factor; 3],
     pub shift: [Fixed; 3],
+    /// What each second adds to `shift`.
+    pub velocity: [Fixed; 3],
     /// Lattice cells until the hashes repeat; 0 for never.
     pub period: [u64; 3],
     /// How much finer than the view's cells the pattern is. It is `factor` without a tall lattice's √3.
@@ -28,6 +30,8 @@ pub(crate) struct Layer {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Clock {
     pub keyframes: Fixed,
+    /// Keyframes a second.
+    pub rate: Fixed,
     /// Keyframes until they repeat; 0 for never.
     pub period: u64,
 }
@@ -210,6 +214,7 @@ impl Setting {
         let mut layer = Layer {
             factor: [Factor::ONE; 3],
             shift: [Fixed::ZERO; 3],
+            velocity: [Fixed::ZERO; 3],
             period: [0; 3],
             frequency: [frequency; 3],
             clock: self.clock(stack.evolve, frequency)?,
@@ -231,6 +236,10 @@ impl Setting {
                 Some(laps) => shift = shift + self.round_the_loop(laps).times(layer.period[axis] as i64),
                 None => offset = offset + Fixed::product(self.view.time, stack.drift.0[axis]),
             }
+            layer.velocity[axis] = match repeat.laps {
+                Some(laps) => self.a_second(laps).times(layer.period[axis] as i64),
+                None => Fixed::from_f64(stack.drift.0[axis]).scaled(factor),
+            };
             check_position(offset.to_f64() * factor.to_f64())?;
             layer.factor[axis] = factor;
             layer.shift[axis] = shift + offset.scaled(factor);
@@ -249,11 +258,13 @@ impl Setting {
         Ok(Some(if let Some(seconds) = self.view.loop_seconds {
             // A loop of one keyframe would stand still.
             let count = whole(evolve * frequency * seconds, 2.0)?;
-            Clock { keyframes: self.round_the_loop(count.signum()).times(count.abs()), period: count.unsigned_abs() }
+            let keyframes = self.round_the_loop(count.signum()).times(count.abs());
+            Clock { keyframes, rate: self.a_second(count), period: count.unsigned_abs() }
         } else {
             check_position(self.view.time * evolve * frequency)?;
             let factor = Factor::from_f64(frequency);
-            Clock { keyframes: Fixed::product(self.view.time, evolve).scaled(factor), period: 0 }
+            let [keyframes, rate] = [self.view.time, 1.0].map(|seconds| Fixed::product(seconds, evolve).scaled(factor));
+            Clock { keyframes, rate, period: 0 }
         }))
     }
 
@@ -262,18 +273,23 @@ impl Setting {
         Fixed::new(0, self.view.phase().times(laps).frac())
     }
 
-    /// The angle by now of a rotation, in radians from 0 to 2π.
-    pub fn angle(&mut self, name: &str, radians_a_second: f64) -> Result<f64> {
+    /// The speed of what happens this many times in each loop.
+    fn a_second(&self, count: i64) -> Fixed {
+        Fixed::whole(count).scaled(self.view.loops_a_second())
+    }
+
+    /// The angle by now of a rotation, in radians from 0 to 2π, and its turns a second.
+    pub fn angle(&mut self, name: &str, radians_a_second: f64) -> Result<(f64, Fixed)> {
         use std::f64::consts::TAU;
-        let turns = match self.view.loop_seconds {
+        let [turns, spin] = match self.view.loop_seconds {
             Some(seconds) if radians_a_second != 0.0 => {
                 let laps = whole(radians_a_second * seconds / TAU, 1.0)?;
                 self.note_speed(name, radians_a_second, laps as f64 * TAU);
-                self.round_the_loop(laps)
+                [self.round_the_loop(laps), self.a_second(laps)]
             }
-            _ => Fixed::product(self.view.time, radians_a_second).scaled(Factor::INVERSE_TAU),
+            _ => [self.view.time, 1.0].map(|time| Fixed::product(time, radians_a_second).scaled(Factor::INVERSE_TAU)),
         };
-        Ok(turns.frac_f64() * TAU)
+        Ok((turns.frac_f64() * TAU, spin))
     }
 
     fn note_speed(&mut self, name: &str, asked: f64, per_loop: f64) {

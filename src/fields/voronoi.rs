@@ -6,6 +6,7 @@ use super::node::{Node, Spec};
 use super::param::{Bounds, Param, ParamKind, number, vector};
 use super::{Field, FieldInfo};
 use crate::error::Result;
+use crate::fixed::Fixed;
 
 pub(super) const INFO: FieldInfo = FieldInfo {
     name: "voronoi",
@@ -42,6 +43,8 @@ pub(crate) struct Voronoi {
     pub jitter: f64,
     /// Radians.
     pub angle: f64,
+    /// Turns a second.
+    pub spin: Fixed,
     pub palette_offset: f64,
     /// a, b, c and d.
     pub palette: [[f64; 3]; 4],
@@ -51,10 +54,12 @@ pub(crate) struct Voronoi {
 
 fn build(field: &Field, setting: &mut Setting) -> Result<Node> {
     let output = field.choice("output");
+    let (angle, spin) = setting.angle("rotate_speed", field.number("rotate_speed"))?;
     Ok(Node {
         spec: Spec::Voronoi(Voronoi {
             jitter: field.number("jitter"),
-            angle: setting.angle("rotate_speed", field.number("rotate_speed"))?,
+            angle,
+            spin,
             palette_offset: field.number("palette_offset"),
             palette: ["palette_a", "palette_b", "palette_c", "palette_d"].map(|name| field.vector(name)),
             edge_width: field.number("edge_width"),

@@ -1,14 +1,20 @@
 //! The `gpu` backend: a thin wgpu host that uploads a uniform block, runs one workgroup per tile, and reads the texture.
 
 mod adapter;
+mod destination;
 mod pipeline;
+mod readback;
+mod recorder;
 mod staging;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 pub use self::adapter::{AdapterInfo, adapters};
+pub use self::destination::Destination;
 use self::pipeline::Pipeline;
+pub use self::readback::Readback;
+pub use self::recorder::Recorder;
 use self::staging::Staging;
 use crate::error::{Error, Result};
 use crate::plan::Circuit;
@@ -136,6 +142,24 @@ impl Gpu {
     fn check(&self) -> Result<()> {
         self.failure.get().map_or(Ok(()), |failure| Err(Error::Gpu(failure.clone())))
     }
+}
+
+fn buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor { label: Some("noisekiln"), size, usage, mapped_at_creation: false })
+}
+
+/// A texture for a kernel to write, and then to be copied out.
+fn texture(device: &wgpu::Device, format: Format, [width, height]: [u32; 2]) -> wgpu::Texture {
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("noisekiln"),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: format.into(),
+        usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC,
+        view_formats: &[],
+    })
 }
 
 /// Splits a region into pieces that fit a texture and are quick: Windows resets a GPU that is busy for 2 s.

@@ -1,6 +1,7 @@
 //! The texture that a piece is rendered into, and its way back to the host.
 
 use crate::error::{Error, Result};
+use crate::shader::Format;
 use crate::view::Region;
 
 pub(super) struct Staging {
@@ -27,22 +28,10 @@ fn row_bytes(piece: Region, texel: usize) -> u32 {
 impl Staging {
     pub fn new(device: &wgpu::Device, piece: Region, channels: usize) -> Self {
         let texel = texel(channels);
-        let texture = device.create_texture(&wgpu::TextureDescriptor {
-            label: Some("noisekiln piece"),
-            size: extent(piece),
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: if texel == 1 { wgpu::TextureFormat::R32Float } else { wgpu::TextureFormat::Rgba32Float },
-            usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC,
-            view_formats: &[],
-        });
-        let readback = device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("noisekiln readback"),
-            size: u64::from(row_bytes(piece, texel)) * u64::from(texture.height()),
-            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-            mapped_at_creation: false,
-        });
+        let format = if texel == 1 { Format::R32Float } else { Format::Rgba32Float };
+        let texture = super::texture(device, format, [piece.size[0], extent(piece).height]);
+        let size = u64::from(row_bytes(piece, texel)) * u64::from(texture.height());
+        let readback = super::buffer(device, size, wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ);
         Self { view: texture.create_view(&Default::default()), texture, readback, texel }
     }
 

@@ -11,12 +11,14 @@ use self::circuit::resolve;
 use self::tap::Fitted;
 pub(crate) use self::tap::Tap;
 use crate::error::{Result, refuse};
+use crate::fixed::Fixed;
 use crate::graph::{Id, Number};
 use crate::recipe::{Kind, Map, Pixel, Recipe};
 use crate::view::{MAX_POSITION_CELLS, Point, Region, Scene, View};
 
 /// Evaluations of field nodes, in one map.
 const MAX_TAPS: usize = 1024;
+const MAX_CHUNK_PIXELS: u64 = 1 << 62;
 
 /// A field or one map of a recipe, and a view, that have been checked: ready for any backend, and cheap to clone.
 #[derive(Clone, Debug)]
@@ -29,6 +31,10 @@ pub struct Plan {
 
 #[derive(Debug)]
 struct About {
+    /// What it was made from: the view has the recipe's defaults filled in.
+    recipe: Recipe,
+    map: String,
+    view: View,
     kind: Kind,
     range: [f64; 2],
     pixel: Option<Pixel>,
@@ -121,7 +127,15 @@ impl Plan {
         notes.extend(
             asked.tiles_in_vain().then(|| "only a volume can be seamless along z: give the size a depth".into()),
         );
-        let about = About { kind: map.kind, range, pixel: map.pixel, notes };
+        let about = About {
+            recipe: recipe.clone(),
+            map: map.name.clone(),
+            view: asked,
+            kind: map.kind,
+            range,
+            pixel: map.pixel,
+            notes,
+        };
         Ok(Self { circuit: circuit.into(), region: view.region, is_volume: view.is_volume, about: about.into() })
     }
 
@@ -160,15 +174,67 @@ impl Plan {
         &self.about.notes
     }
 
-    /// The plan of one pixel at exactly this position.
-    pub(crate) fn at(&self, point: Point) -> Result<Self> {
+    /// The same box of pixels, moved by `offset` pixels on the view's endless grid. A pixel has the same bits in every
+    /// chunk that holds it. This allocates nothing, and a GPU compiles nothing for it.
+    ///
+    /// ```
+    /// use noisekiln::{Align, Field, Plan, View};
+    ///
+    /// // 65 vertices a side, so that each chunk shares its last row and column with the next.
+    /// let plan = Plan::new(&Field::new("perlin")?, &View::new(65, 65).scale(1.0).align(Align::Corner))?;
+    /// let far = plan.chunk([64 * 1_000_000_000, -64, 0])?;
+    /// assert_eq!(far.position([0; 3]), [1e9, -1.0].into());
+    /// # Ok::<(), noisekiln::Error>(())
+    /// ```
+    pub fn chunk(&self, offset: [i64; 3]) -> Result<Self> {
+        let (view, mut region) = (&self.circuit.view, self.region);
+        if view.dims == 2 && offset[2] != 0 {
+            refuse!("a 2D plan has no chunks along z: give its view a depth or a 3D origin");
+        }
+        let mut reach = [0.0; 3];
+        for (axis, line) in view.grid.mapping.axes.iter().enumerate() {
+            region.corner[axis] = region.corner[axis].saturating_add(offset[axis]);
+            if region.corner[axis].unsigned_abs() > MAX_CHUNK_PIXELS {
+                refuse!("a chunk can be at most 2^62 pixels from the view's corner, not {}", region.corner[axis]);
+            }
+            let ends = [0.0, region.size[axis].into()].map(|along: f64| region.corner[axis] as f64 + along);
+            reach[axis] = ends
+                .map(|end| (line.start.to_f64() + end * view.grid.step_cells).abs())
+                .into_iter()
+                .fold(0.0, f64::max);
+        }
+        self.circuit.check_reach(reach)?;
+        Ok(Self { region, ..self.clone() })
+    }
+
+    /// Where in the world a pixel is, counting from the first one that is rendered.
+    pub fn position(&self, pixel: [u32; 3]) -> Point {
+        let view = &self.circuit.view;
+        let pixel = [0, 1, 2].map(|axis| self.region.corner[axis] + i64::from(pixel[axis]));
+        Point::from_fixed(view.grid.mapping.at(pixel), view.dims)
+    }
+
+    /// The same pixels at another moment, in seconds. A GPU compiles nothing for it.
+    pub fn at_time(&self, seconds: f64) -> Result<Self> {
+        let About { recipe, map, view, .. } = &*self.about;
+        let plan = Self::of_map(recipe, map, &view.clone().time(seconds))?;
+        plan.chunk([0, 1, 2].map(|axis| self.region.corner[axis] - plan.region.corner[axis]))
+    }
+
+    /// A point in fixed point, if the plan can be evaluated there.
+    pub(crate) fn check_point(&self, point: Point) -> Result<[Fixed; 3]> {
         let dims = self.circuit.view.dims;
         if point.dimensions() != dims {
             refuse!("every point needs {dims} coordinates here, not {}: 2D and 3D do not mix", point.dimensions());
         }
         let position = point.checked("a point", MAX_POSITION_CELLS)?;
         self.circuit.check_reach(position.map(|at| at.to_f64().abs()))?;
-        let circuit = self.circuit.moved_to(position).into();
+        Ok(position)
+    }
+
+    /// The plan of one pixel at exactly this position.
+    pub(crate) fn at(&self, point: Point) -> Result<Self> {
+        let circuit = self.circuit.moved_to(self.check_point(point)?).into();
         Ok(Self { circuit, region: Region::FIRST_PIXEL, is_volume: false, about: Arc::clone(&self.about) })
     }
 

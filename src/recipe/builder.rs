@@ -178,7 +178,12 @@ fn apply(table: &mut dyn TableLike, path: &[String], edit: &Edit) {
 /// What was typed on a command line, as a person would write it in the file.
 fn typed(text: &str) -> toml_edit::Value {
     let is_plain = |value: &toml_edit::Value| value.is_integer() || value.is_float() || value.is_bool();
-    let parse = |text: &str| text.parse::<toml_edit::Value>().ok();
+    // A float would lose some digits of a far origin.
+    let parse = |text: &str| {
+        text.parse::<toml_edit::Value>().ok().filter(|value| {
+            !value.is_float() || text.len() <= 16 || value.as_float().is_some_and(|number| number.to_string() == text)
+        })
+    };
     let whole = parse(text.trim()).filter(|value| is_plain(value) || value.is_array() || value.is_str());
     let numbers =
         || text.split(',').map(|part| parse(part.trim()).filter(is_plain)).collect::<Option<Array>>().map(Into::into);

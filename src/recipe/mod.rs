@@ -79,7 +79,7 @@ impl Recipe {
     /// Writes the TOML to a file, which appears whole or not at all.
     #[cfg(feature = "export")]
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        crate::export::atomically(path.as_ref(), |file| write!(file, "{self}"))
+        crate::export::write_file(path, self.to_string())
     }
 
     /// The names of the recipes that come with noisekiln.
@@ -135,6 +135,12 @@ impl Recipe {
     /// The name and type of each node, in the file's order.
     pub fn nodes(&self) -> impl Iterator<Item = (&str, &'static NodeInfo)> {
         self.contents().nodes.iter().map(|(name, info)| (name.as_str(), *info))
+    }
+
+    /// A node's parameter as it is written, if it is: a number, a flag, a text or a list of those.
+    pub fn get(&self, node: &str, parameter: &str) -> Option<&Value> {
+        let given = &self.contents().given[self.nodes().position(|(name, _)| name == node)?];
+        given.iter().find(|(name, _)| *name == parameter).map(|(_, value)| value)
     }
 
     /// Its maps. There is at least one, and the first is the default.

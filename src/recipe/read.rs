@@ -7,6 +7,7 @@ use super::maps::{self, Map};
 use super::nodes::{Draft, NodeInfo};
 use super::scope::{Reader, Scope};
 use crate::document::{Checked, Data, Entry, Fault, fault};
+use crate::fields::param::Value;
 use crate::graph::{Graph, Id};
 use crate::names::normalise;
 use crate::view::View;
@@ -22,6 +23,8 @@ pub(crate) struct Contents {
     pub view: View,
     pub knobs: Vec<Knob>,
     pub nodes: Vec<(String, &'static NodeInfo)>,
+    /// For each node, the parameters that it gives.
+    pub given: Vec<Vec<(&'static str, Value)>>,
     pub maps: Vec<Map>,
     pub graph: Graph,
     pub readers: Vec<Reader>,
@@ -80,6 +83,7 @@ pub(super) fn read(root: &Entry) -> Checked<Contents> {
         view,
         knobs,
         nodes: drafts.iter().map(|draft| (draft.entry.key.clone(), draft.info)).collect(),
+        given: drafts.iter().map(Draft::given).collect(),
         maps: maps.iter().map(|map| maps::read(map, &mut scope)).collect::<Checked<_>>()?,
         graph: scope.graph,
         readers: scope.readers,

@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of};
 
-use super::Blueprint;
+use super::{Blueprint, Format, Target};
 use crate::fixed::Fixed;
 use crate::graph::Term;
-use crate::plan::Circuit;
+use crate::plan::{Circuit, Plan};
 use crate::tape::{self, Keyframes, Numbers};
 use crate::view::Region;
 
@@ -65,6 +65,18 @@ pub(crate) struct Placement {
 impl Placement {
     /// At the target's corner, as computed.
     pub const PLAIN: Self = Self { corner: [0; 3], pitch: [0; 2], corner_word: 0, gain: [1.0; 4], bias: [0.0; 4] };
+
+    /// For a whole plan, at a corner of a texture or else packed into a buffer.
+    pub fn new(plan: &Plan, target: Target, corner: [u32; 3]) -> Self {
+        let [width, height, _] = plan.size();
+        let mut placement = Self { corner, pitch: [width, width * height], ..Self::PLAIN };
+        if target.format() == Some(Format::Rgba8Unorm) {
+            let ([low, high], mapped) = (plan.range(), plan.channels().max(3));
+            placement.gain[..mapped].fill((1.0 / (high - low)) as f32);
+            placement.bias[..mapped].fill((-low / (high - low)) as f32);
+        }
+        placement
+    }
 }
 
 pub(super) fn words<const N: usize>(value: i128) -> [u32; N] {

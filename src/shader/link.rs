@@ -55,12 +55,8 @@ pub(super) fn renamed(text: &str, rename: impl Fn(&str) -> String) -> String {
     let names: HashSet<_> = declarations.iter().map(|(name, _)| name.as_str()).collect();
     let mut out = String::with_capacity(text.len());
     for (_, body) in &declarations {
-        let mut copied = 0;
-        for span in references(body).filter(|span| names.contains(&body[span.clone()])) {
-            out.extend([&body[copied..span.start], &rename(&body[span.clone()])]);
-            copied = span.end;
-        }
-        out.extend([&body[copied..], if body.ends_with("}\n") { "\n" } else { "" }]);
+        out += &replaced(body, references(body).filter(|span| names.contains(&body[span.clone()])), &rename);
+        out += if body.ends_with("}\n") { "\n" } else { "" };
     }
     out
 }
@@ -75,4 +71,19 @@ pub(super) fn needed_by(text: &str, roots: &[&str]) -> String {
     }
     let needed = declarations.iter().filter(|(name, _)| !unused.contains_key(name.as_str()));
     needed.flat_map(|(_, body)| [body.as_str(), if body.ends_with("}\n") { "\n" } else { "" }]).collect()
+}
+
+/// Any text, with each identifier other than a member replaced.
+#[cfg(feature = "translate")]
+pub(super) fn with_words(text: &str, replace: impl Fn(&str) -> String) -> String {
+    replaced(text, words(text), replace)
+}
+
+fn replaced(text: &str, spans: impl Iterator<Item = Range<usize>>, replace: impl Fn(&str) -> String) -> String {
+    let (mut out, mut copied) = (String::new(), 0);
+    for span in spans {
+        out.extend([&text[copied..span.start], &replace(&text[span.clone()])]);
+        copied = span.end;
+    }
+    out + &text[copied..]
 }

@@ -2,7 +2,10 @@
 
 mod block;
 mod fields;
+mod function;
+mod kernel;
 mod link;
+mod literal;
 mod shade;
 mod source;
 mod specialise;
@@ -10,14 +13,20 @@ mod target;
 #[cfg(test)]
 mod tests;
 mod tiling;
+#[cfg(feature = "translate")]
+mod translate;
 
 use std::sync::Arc;
 
 pub(crate) use self::block::Placement;
+pub use self::function::Function;
+pub use self::kernel::{Dispatch, Kernel};
 pub use self::target::{Format, Target};
 pub(crate) use self::tiling::AdapterKind;
 use self::tiling::{PIXEL_WORKGROUP, Tiling};
-use crate::fields::common::{MAX_OCTAVES, Search};
+#[cfg(feature = "translate")]
+pub use self::translate::Language;
+use crate::fields::common::MAX_OCTAVES;
 use crate::graph::Program;
 use crate::plan::Circuit;
 use crate::tape::Structure;
@@ -30,7 +39,9 @@ pub(crate) const MAX_UNIFORM_BYTES: usize = 65536;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Entry {
     Tile,
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
     Baseline,
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
     ConstantOnly,
 }
 
@@ -106,12 +117,13 @@ impl Blueprint {
         [x, y, piece.size[2]]
     }
 
+    #[cfg(feature = "gpu")]
     /// Roughly what a pixel costs, in octaves of the grid form.
     pub fn cost(&self, circuit: &Circuit) -> usize {
         let of_tap = |(tap, warp): (&crate::plan::Tap, &Option<_>)| {
             let (tape, structure) = (&tap.tape, &tap.tape.structure);
-            let weight =
-                if structure.dims == 3 { 3 } else { 1 } * if structure.search == Search::Exact { 2 } else { 1 };
+            let weight = if structure.dims == 3 { 3 } else { 1 }
+                * if structure.search == crate::fields::common::Search::Exact { 2 } else { 1 };
             let cached = if warp.is_some() { 0 } else { self.tiling.band(structure).cached_octaves(tape) };
             weight * (cached + 8 * (tape.octaves.len() - cached))
         };

@@ -15,7 +15,7 @@ pub(super) struct Reads<'a> {
     pub tap: &'a dyn Fn(usize) -> String,
 }
 
-/// The body of a function of `at` that returns the outputs as a vec4: one fills the first three, and the fourth is 1.
+/// The body of a function of `place` that returns the outputs as a vec4: one fills the first three, and the fourth is 1.
 pub(super) fn body(blueprint: &Blueprint, groups: &[Group], reads: &Reads) -> String {
     let program = &blueprint.program;
     // For each tap: its group, its slot, and its first plane.
@@ -32,7 +32,7 @@ pub(super) fn body(blueprint: &Blueprint, groups: &[Group], reads: &Reads) -> St
     for (id, &term) in program.terms.iter().enumerate() {
         let value = match term {
             Term::Number(index) => (reads.number)(index),
-            Term::Coordinate(n) => format!("coordinate({n}u, at[{}])", n % 3),
+            Term::Coordinate(n) => format!("coordinate({n}u, place[{}])", n % 3),
             Term::Call(func, ids) => {
                 // naga changes a name that ends in a digit.
                 let name = if func == Func::Atan2 { "atantwo".into() } else { format!("{func:?}").to_lowercase() };
@@ -47,7 +47,7 @@ pub(super) fn body(blueprint: &Blueprint, groups: &[Group], reads: &Reads) -> St
                         let (numbers, by) = ((reads.tap)(slot), warp.map_or("0.0".into(), |ids| list(&ids)));
                         _ = writeln!(
                             text,
-                            "    let t{tap} = {}sum_point({numbers}, at, {}, vec3({by}));",
+                            "    let t{tap} = {}sum_point({numbers}, place, {}, vec3({by}));",
                             prefix(group),
                             warp.is_some()
                         );

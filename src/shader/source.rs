@@ -46,7 +46,7 @@ impl Blueprint {
             fields::source(self, &groups),
             format!("fn draw_planes(corner: vec3<u32>, pixel: vec3<u32>) {{\n{draws}}}\n"),
             format!(
-                "fn shade(numbers: Constants, at: Where, row: u32) -> vec4<f32> {{\n{}}}\n",
+                "fn shade(numbers: Constants, place: Where, row: u32) -> vec4<f32> {{\n{}}}\n",
                 shade::body(self, &groups, &reads)
             ),
         ];

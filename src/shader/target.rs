@@ -1,6 +1,11 @@
 //! What a kernel writes to.
 
+use crate::error::{Result, TargetError, refuse};
 use crate::names::named_enum;
+use crate::plan::Plan;
+
+/// A kernel counts pixels in 16 bits, from the corner of the first tile.
+const MAX_SIDE: u32 = 1 << 15;
 
 named_enum! {
     /// A texture format that every WebGPU device can write from a compute kernel.
@@ -8,7 +13,7 @@ named_enum! {
     /// One channel fills red, green and blue. A channel that the plan lacks is 0, and alpha is 1.
     #[non_exhaustive]
     pub enum Format as "texture format" {
-        /// The first channel, as computed.
+        /// One channel, as computed.
         R32Float = "r32float",
         /// As computed.
         Rgba32Float = "rgba32float",
@@ -23,7 +28,8 @@ named_enum! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Target {
-    /// A 2D storage texture, or one layer of an array.
+    /// A 2D storage texture, or one layer of an array. A [`Kernel`](crate::Kernel) puts a volume's slices one below
+    /// the other.
     Texture2d(Format),
     /// A 3D storage texture.
     Texture3d(Format),
@@ -34,6 +40,17 @@ pub enum Target {
 impl Target {
     pub(crate) fn format(self) -> Option<Format> {
         if let Self::Texture2d(format) | Self::Texture3d(format) = self { Some(format) } else { None }
+    }
+
+    /// Refuses a plan that one dispatch cannot write here.
+    pub(crate) fn check(self, plan: &Plan) -> Result<()> {
+        if self.format() == Some(Format::R32Float) && plan.channels() > 1 {
+            return Err(TargetError::Channels { needed: plan.channels() }.into());
+        }
+        if let Some(side) = plan.size().into_iter().find(|&side| side > MAX_SIDE) {
+            refuse!("one dispatch can be at most {MAX_SIDE} pixels a side, not {side}: use crops or chunks");
+        }
+        plan.check_pixels("one dispatch", 30)
     }
 
     /// The binding, and `write_pixel`.

@@ -3,7 +3,9 @@
 use crate::fields::fields;
 use crate::recipe::Recipe;
 use crate::request::Request;
-use crate::view::View;
+use crate::view::{Point, View};
+
+const BILLION: i64 = 1_000_000_000;
 
 /// What is beyond each field's plain outputs. Compiling a kernel is most of a case's time, so each line tries several
 /// things at once. Besides parameters, a line can ask for a `3d`, `seamless`, `loop` or `band-limit` view.
@@ -43,11 +45,18 @@ fn cases(line: &str) -> [Request; 4] {
     let settings: Vec<_> =
         words.iter().filter_map(|word| word.split_once('=')).map(|(name, value)| (name.into(), value.into())).collect();
 
-    let (near, far) = (([-1.3, -0.6, -0.1], 0.75, 42), ([1e9 + 0.3, -1e9, 1e9], 1e6 + 0.1, -7));
-    [(near, 2.75), (far, 0.9), (near, 411.0), (far, 39.3)].map(|(([x, y, z], time, seed), scale)| {
-        let mut view = View::new(67, 35).scale(scale).origin([x, y]).time(time).seed(seed);
+    let (near, far) = (
+        (([-1, 0, 0], [-0.3, -0.6, -0.1]), 0.75, 42),
+        (([BILLION, -BILLION, BILLION], [0.3, 0.0, 0.0]), 1e6 + 0.1, -7),
+    );
+    [(near, 2.75), (far, 0.9), (near, 411.0), (far, 39.3)].map(|(((cell, frac), time, seed), scale)| {
+        let mut view = View::new(67, 35)
+            .scale(scale)
+            .origin(Point::from_cell([cell[0], cell[1]], [frac[0], frac[1]]))
+            .time(time)
+            .seed(seed);
         if words.contains(&"3d") {
-            view = view.size(45, 19).depth(3).origin([x, y, z]);
+            view = view.size(45, 19).depth(3).origin(Point::from_cell_3d(cell, frac));
         }
         if words.contains(&"loop") {
             view = view.looping(7.5);

@@ -9,7 +9,7 @@ pub(crate) use self::grid::{Grid, Length, Mapping};
 pub use self::point::Point;
 pub(crate) use self::region::Region;
 use crate::error::{Result, check_range, refuse, show};
-use crate::fixed::{Axis, Fixed};
+use crate::fixed::{Axis, Factor, Fixed};
 use crate::names::named_enum;
 
 const MAX_SIDE_PX: u32 = 1 << 20;
@@ -70,6 +70,11 @@ pub(crate) struct Scene {
 }
 
 impl Scene {
+    /// 0 if there is no loop.
+    pub fn loops_a_second(&self) -> Factor {
+        self.loop_seconds.map_or(Factor::from_f64(0.0), |seconds| Factor::ratio(1, 1, Fixed::from_f64(seconds)))
+    }
+
     /// How far round the loop the moment is, from 0 to 1; 0 if there is no loop.
     pub fn phase(&self) -> Fixed {
         self.loop_seconds.map_or(Fixed::ZERO, |seconds| Fixed::from_f64(self.time).phase(Fixed::from_f64(seconds)))

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Point, View};
-use crate::error::{Error, Result, refuse};
+use crate::error::{Error, Result};
 use crate::names;
 
 const NAMES: [&str; 10] =
@@ -40,19 +40,6 @@ fn axes(text: &str) -> Option<[bool; 3]> {
         "" => None,
         _ => {
             text.chars().all(|letter| "xyz, ".contains(letter)).then(|| ['x', 'y', 'z'].map(|axis| text.contains(axis)))
-        }
-    }
-}
-
-/// Reads `X,Y` or `X,Y,Z`.
-impl FromStr for Point {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match list::<f64>(text, &[',']).as_deref() {
-            Some(&[x, y]) => Ok([x, y].into()),
-            Some(&[x, y, z]) => Ok([x, y, z].into()),
-            _ => refuse!("expected X,Y or X,Y,Z in cells, as in 1.5,-2"),
         }
     }
 }
@@ -104,7 +91,7 @@ impl View {
             (self.size.is_some() || self.depth.is_some())
                 .then(|| format!("{}x{}{}", whole[0], whole[1], third('x', self.depth))),
             self.scale.map(|scale| scale.to_string()),
-            self.origin.map(|origin| origin.coordinates().map(|at| at.to_string()).collect::<Vec<_>>().join(",")),
+            self.origin.map(|origin| origin.to_string()),
             self.align.map(|align| align.to_string()),
             (self.crop.is_some() || z.is_some())
                 .then(|| format!("{x},{y}{},{width}x{height}{}", third(',', z), third('x', depth))),

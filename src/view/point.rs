@@ -1,7 +1,10 @@
 //! A position as users give it.
 
+use std::fmt;
+use std::str::FromStr;
+
 use super::MAX_POSITION_CELLS;
-use crate::error::{Result, check_range};
+use crate::error::{Error, Result, check_range, refuse};
 use crate::fixed::Fixed;
 
 /// A position in cells, in 2D or 3D.
@@ -29,11 +32,9 @@ impl Point {
     /// The position `cell + frac` in 3D.
     pub fn from_cell_3d(mut cell: [i64; 3], mut frac: [f64; 3]) -> Self {
         // Move whole cells out of the fraction where that is exact, so that equal positions compare equal.
-        for (cell, frac) in cell.iter_mut().zip(&mut frac) {
-            let whole = frac.floor();
-            if frac.abs() < MAX_POSITION_CELLS && (*frac - whole) + whole == *frac {
-                (*cell, *frac) = (cell.saturating_add(whole as i64), *frac - whole);
-            }
+        for (cell, frac) in cell.iter_mut().zip(&mut frac).filter(|(_, frac)| frac.abs() < MAX_POSITION_CELLS) {
+            let whole = if (*frac - frac.floor()) + frac.floor() == *frac { frac.floor() } else { frac.trunc() };
+            (*cell, *frac) = (cell.saturating_add(whole as i64), *frac - whole);
         }
         Self { cell, frac, dims: 3 }
     }
@@ -43,9 +44,14 @@ impl Point {
         self.dims
     }
 
-    /// Each coordinate, rounded to f64.
-    pub(super) fn coordinates(&self) -> impl Iterator<Item = f64> {
-        (0..self.dims).map(|axis| self.cell[axis] as f64 + self.frac[axis])
+    /// The whole cells of each coordinate, and what is left. In 2D, z is 0.
+    pub fn to_cell(&self) -> ([i64; 3], [f64; 3]) {
+        (self.cell, self.frac)
+    }
+
+    pub(crate) fn from_fixed(position: [Fixed; 3], dims: usize) -> Self {
+        let position: [_; 3] = std::array::from_fn(|axis| if axis < dims { position[axis] } else { Fixed::ZERO });
+        Self { dims, ..Self::from_cell_3d(position.map(Fixed::cell), position.map(Fixed::frac_f64)) }
     }
 
     /// The position in fixed point, unless a coordinate is beyond `limit` cells or not a number.
@@ -53,7 +59,18 @@ impl Point {
         for (&cell, &frac) in self.cell.iter().zip(&self.frac) {
             check_range(name, cell as f64 + frac, -limit, limit)?;
         }
-        Ok([0, 1, 2].map(|axis| Fixed::whole(self.cell[axis]) + Fixed::from_f64(self.frac[axis])))
+        Ok(self.fixed())
+    }
+
+    /// The same with no message.
+    #[inline]
+    pub(crate) fn within(&self, limit: f64) -> Option<[Fixed; 3]> {
+        self.cell.iter().zip(&self.frac).all(|(&cell, frac)| (cell as f64 + frac).abs() <= limit).then(|| self.fixed())
+    }
+
+    #[inline]
+    fn fixed(&self) -> [Fixed; 3] {
+        [0, 1, 2].map(|axis| Fixed::whole(self.cell[axis]) + Fixed::from_f64(self.frac[axis]))
     }
 }
 
@@ -66,5 +83,53 @@ impl From<[f64; 2]> for Point {
 impl From<[f64; 3]> for Point {
     fn from(position: [f64; 3]) -> Self {
         Self::from_cell_3d([0; 3], position)
+    }
+}
+
+/// Reads `X,Y` or `X,Y,Z`. A plain decimal keeps its whole fraction, however many cells come before the point.
+impl FromStr for Point {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let coordinate = |text: &str| {
+            let number: f64 = text.parse().ok()?;
+            let apart = || {
+                let (whole, digits) = text.split_once('.').unwrap_or((text, "0"));
+                let frac: f64 = format!("0.{digits}").parse().ok().filter(|_| !digits.contains(['e', 'E']))?;
+                Some((whole.parse().ok()?, frac.copysign(number)))
+            };
+            Some(apart().unwrap_or((0, number)))
+        };
+        match text.split(',').map(|part| coordinate(part.trim())).collect::<Option<Vec<_>>>().as_deref() {
+            Some(&[x, y]) => Ok(Self::from_cell([x.0, y.0], [x.1, y.1])),
+            Some(&[x, y, z]) => Ok(Self::from_cell_3d([x.0, y.0, z.0], [x.1, y.1, z.1])),
+            _ => refuse!("expected X,Y or X,Y,Z in cells, as in 1.5,-2"),
+        }
+    }
+}
+
+/// As it is read.
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let coordinate = |axis: usize| match (self.cell[axis], self.frac[axis]) {
+            (cell, 0.0) => cell.to_string(),
+            (0, frac) => frac.to_string(),
+            (cell, frac) if frac.is_nan() || frac.abs() >= 1.0 => (cell as f64 + frac).to_string(),
+            (cell, frac) => {
+                let (whole, part) = if (cell < 0) == (frac < 0.0) {
+                    (cell, frac.abs())
+                } else {
+                    (cell - cell.signum(), 1.0 - frac.abs())
+                };
+                let sign = if cell < 0 { "-" } else { "" };
+                // A fraction too small to take from 1 is dropped.
+                if part == 1.0 {
+                    cell.to_string()
+                } else {
+                    format!("{sign}{}{}", whole.unsigned_abs(), &part.to_string()[1..])
+                }
+            }
+        };
+        f.pad(&(0..self.dims).map(coordinate).collect::<Vec<_>>().join(","))
     }
 }

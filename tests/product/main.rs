@@ -2,11 +2,15 @@
 
 mod agreement;
 mod animation;
+mod browser;
 mod character;
 mod command;
+mod examples;
 mod files;
 mod library;
 mod manual;
+#[cfg(feature = "preview")]
+mod preview;
 mod random;
 mod support;
 mod tiling;

@@ -93,6 +93,25 @@ impl<'a> Draft<'a> {
         found
     }
 
+    /// The parameters that it gives, as written.
+    pub fn given(&self) -> Vec<(&'static str, Value)> {
+        fn value(entry: &Entry) -> Value {
+            match &entry.data {
+                &Data::Integer(number) => Value::Number(number as f64),
+                &Data::Float(number) => Value::Number(number),
+                &Data::Flag(flag) => Value::Flag(flag),
+                Data::Text(text, _) => Value::Text(text.clone()),
+                Data::List(items) | Data::Table(items) => Value::List(items.iter().map(value).collect()),
+            }
+        }
+        self.info
+            .params
+            .iter()
+            .zip(&self.values)
+            .filter_map(|(param, entry)| Some((param.name, value((*entry)?))))
+            .collect()
+    }
+
     /// Every node that it names must have been built.
     pub fn build(&self, scope: &mut Scope) -> Checked<Signal> {
         (self.info.build)(&mut Args { node: self, scope })

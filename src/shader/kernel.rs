@@ -1,0 +1,86 @@
+//! The tile kernel for a host of the caller's own: another version of wgpu, a browser, or another graphics API.
+
+use super::{AdapterKind, Blueprint, Entry, MAX_UNIFORM_BYTES, Placement, Target};
+use crate::error::{Result, refuse};
+use crate::plan::Plan;
+
+/// A compute kernel as text, with what a host needs to run it. It needs no wgpu, and WebGPU's default limits suffice.
+///
+/// Bind group 0 has two bindings. Binding 0 is a [`Dispatch`]'s block, and binding 1 is the [`Target`], write-only if
+/// it is a texture and read-write if it is a buffer.
+///
+/// Equal kernels have the same text, so a kernel can key a cache of pipelines.
+///
+/// ```
+/// use noisekiln::{Field, Format, Kernel, Plan, Target, View};
+///
+/// let plan = Plan::new(&Field::new("worley")?, &View::new(256, 256))?;
+/// let kernel = Kernel::new(&plan, Target::Texture2d(Format::R32Float))?;
+/// assert!(kernel.wgsl().contains(&format!("fn {}(", kernel.entry_point())));
+/// let dispatch = kernel.dispatch(&plan.chunk([256, 0, 0])?, [0; 3])?;
+/// println!("upload {} bytes, and run {:?} workgroups", dispatch.block.len(), dispatch.workgroups);
+/// # Ok::<(), noisekiln::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Kernel(pub(super) Blueprint);
+
+/// One run of a [`Kernel`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dispatch {
+    /// The bytes for binding 0. Their layout is the kernel's own business, and may differ in another version.
+    pub block: Vec<u8>,
+    /// How many workgroups to run along x, y and z.
+    pub workgroups: [u32; 3],
+}
+
+impl Kernel {
+    /// The kernel for this plan, and for any other that differs from it only in numbers.
+    pub fn new(plan: &Plan, target: Target) -> Result<Self> {
+        target.check(plan)?;
+        Ok(Self(Blueprint::new(&plan.circuit, AdapterKind::Hardware, target, MAX_UNIFORM_BYTES)))
+    }
+
+    /// The whole module. It writes all the workgroup memory that it reads, so turn the zeroing of that off if you can.
+    pub fn wgsl(&self) -> String {
+        self.0.source(Entry::Tile)
+    }
+
+    /// The name of its entry point.
+    pub fn entry_point(&self) -> &'static str {
+        Entry::Tile.name()
+    }
+
+    /// The invocations in a workgroup along x, y and z, for APIs that ask.
+    pub fn workgroup_size(&self) -> [u32; 3] {
+        [self.0.tiling.workgroup[0], self.0.tiling.workgroup[1], 1]
+    }
+
+    /// Whether binding 0 is a uniform buffer. Past 64 KiB, which takes some 290 octaves, it is read-only storage.
+    pub fn block_is_uniform(&self) -> bool {
+        self.0.uniform_octaves.is_some()
+    }
+
+    /// What binding 1 is.
+    pub fn target(&self) -> Target {
+        self.0.target
+    }
+
+    /// The run that writes a plan with its first pixel at `corner` of a texture. For a buffer, the corner is zero.
+    pub fn dispatch(&self, plan: &Plan, corner: [u32; 3]) -> Result<Dispatch> {
+        if Self::new(plan, self.target())? != *self {
+            refuse!("this plan differs from the kernel's in more than numbers, so it needs a kernel of its own");
+        }
+        match self.target() {
+            Target::Buffer if corner != [0; 3] => refuse!("a buffer has no corner: bind it from an offset instead"),
+            Target::Texture2d(_) if corner[2] != 0 => {
+                refuse!("a 2D texture has no z: bind a view of the layer instead")
+            }
+            _ => {}
+        }
+        Ok(Dispatch {
+            block: self.0.block(&plan.circuit, plan.region, &Placement::new(plan, self.target(), corner)),
+            workgroups: self.0.workgroups(Entry::Tile, plan.region),
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! The uniform block's structs as WGSL text, for code that has no block.
+
+use super::block::{Axis, Octave, words};
+use crate::fixed::Fixed;
+use crate::tape::Numbers;
+
+/// What to assign to, and its value.
+type Members = Vec<(&'static str, String)>;
+
+pub(super) fn float(value: f32) -> String {
+    format!("{value:?}f")
+}
+
+fn floats(values: &[f32]) -> String {
+    format!("vec{}({})", values.len(), values.iter().copied().map(float).collect::<Vec<_>>().join(", "))
+}
+
+fn unsigned(words: &[u32]) -> String {
+    let words: Vec<_> = words.iter().map(|word| format!("{word:#X}u")).collect();
+    if let [only] = &words[..] { only.clone() } else { format!("vec{}({})", words.len(), words.join(", ")) }
+}
+
+pub(super) fn fixed(value: Fixed) -> String {
+    unsigned(&words::<4>(value.0))
+}
+
+fn axis(axis: &Axis) -> String {
+    let [start, stride, period] = [&axis.start[..], &axis.stride, &axis.period].map(unsigned);
+    format!("Axis({start}, {stride}, {period}, {}, {})", float(axis.inverse_period), float(axis.pull))
+}
+
+/// With its motion, in place of its keyframes.
+pub(super) fn octave(octave: &Octave, velocity: [Fixed; 3], clock: &Axis) -> Members {
+    Vec::from([
+        ("octave.x", axis(&octave.x)),
+        ("octave.y", axis(&octave.y)),
+        ("octave.z", axis(&octave.z)),
+        ("octave.skew_x", unsigned(&octave.skew_x)),
+        ("octave.skew_y", unsigned(&octave.skew_y)),
+        ("octave.classic_seed", unsigned(&octave.classic_seed)),
+        ("octave.modern_seed", unsigned(&octave.modern_seed)),
+        ("octave.weight", floats(&octave.weight)),
+        ("velocity[0]", fixed(velocity[0])),
+        ("velocity[1]", fixed(velocity[1])),
+        ("velocity[2]", fixed(velocity[2])),
+        ("clock", axis(clock)),
+    ])
+}
+
+pub(super) fn numbers(numbers: &Numbers) -> Members {
+    Vec::from([
+        ("numbers.bias", floats(&numbers.bias)),
+        ("numbers.octaves", unsigned(&[numbers.octaves])),
+        ("numbers.palette", format!("array({})", numbers.palette.map(|row| floats(&row)).join(", "))),
+        ("numbers.jitter", float(numbers.jitter)),
+        ("numbers.spread", float(numbers.spread)),
+        ("numbers.smoothness", float(numbers.smoothness)),
+        ("numbers.top", float(numbers.top)),
+        ("numbers.variant", unsigned(&[numbers.variant])),
+        ("numbers.amplitude", float(numbers.amplitude)),
+        ("numbers.sharpness", float(numbers.sharpness)),
+        ("numbers.half_line_width", float(numbers.half_line_width)),
+        ("numbers.vary", unsigned(&[numbers.vary])),
+        ("numbers.first", unsigned(&[numbers.first])),
+    ])
+}
+
+/// The statements that turn `before` into `after`, which have the same members.
+pub(super) fn changes(indent: &str, before: &Members, after: &Members) -> String {
+    let changed = after.iter().zip(before).filter(|(after, before)| after != before);
+    changed.map(|((member, value), _)| format!("{indent}{member} = {value};\n")).collect()
+}

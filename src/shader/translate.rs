@@ -1,0 +1,158 @@
+//! WGSL into other shading languages, through naga.
+
+use std::collections::HashSet;
+
+use naga::back::{glsl, hlsl, msl, spv};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{Module, ResourceBinding, ShaderStage};
+
+use super::{Function, Kernel, link};
+use crate::error::{Error, Result, refuse};
+use crate::names::named_enum;
+
+named_enum! {
+    /// A shading language.
+    #[non_exhaustive]
+    pub enum Language as "language" {
+        /// WebGPU's, in which the kernels are written.
+        Wgsl = "wgsl",
+        /// A function suits GLSL 3.30 and GLSL ES 3.00; a kernel is GLSL 4.30.
+        Glsl = "glsl",
+        /// Shader Model 5.0.
+        Hlsl = "hlsl",
+        /// Metal 2.0.
+        Msl = "msl",
+        /// SPIR-V 1.0 for Vulkan, for kernels only.
+        Spirv = "spirv",
+    }
+}
+
+/// Stands for the user's prefix while naga has the code, since naga changes some names.
+const STAND_IN: &str = "noisekiln_";
+
+impl Kernel {
+    /// The module in a language: UTF-8 text, or SPIR-V's little-endian words. GLSL's entry point is `main`.
+    ///
+    /// The bindings keep their numbers. In HLSL they are `b0` (or `t0`) and `u1`. In MSL they are buffer 0, and
+    /// texture 1 or buffer 1.
+    pub fn translate(&self, language: Language) -> Result<Vec<u8>> {
+        let entry = (ShaderStage::Compute, self.entry_point());
+        Ok(match language {
+            Language::Wgsl => self.wgsl().into(),
+            Language::Spirv => {
+                let (module, info) = parse(&self.wgsl())?;
+                let options = spv::Options {
+                    flags: spv::WriterFlags::empty(),
+                    zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
+                    force_loop_bounding: false,
+                    ..Default::default()
+                };
+                let words = spv::write_vec(&module, &info, &options, None).map_err(failed)?;
+                words.into_iter().flat_map(u32::to_le_bytes).collect()
+            }
+            _ => text(&self.wgsl(), language, entry)?.into(),
+        })
+    }
+}
+
+impl Function {
+    /// The code in a language, with no version line and no entry point, to include in your own.
+    pub fn translate(&self, language: Language) -> Result<String> {
+        let mut wgsl = link::renamed(&self.text, |name| format!("{STAND_IN}{name}"));
+        match language {
+            Language::Wgsl => return Ok(self.wgsl()),
+            Language::Spirv => {
+                refuse!("SPIR-V cannot hold a function alone: export a kernel, or GLSL to compile with yours")
+            }
+            // naga writes only what an entry point calls.
+            Language::Glsl => {
+                wgsl += &format!("@fragment fn main() {{ _ = {STAND_IN}at(vec{}(0.0), 0.0); }}", self.dims)
+            }
+            _ => {}
+        }
+        let text = text(&wgsl, language, (ShaderStage::Fragment, "main"))?;
+        let text = text.split("\nvoid main()").next().unwrap_or_default();
+        let lines = text.lines().filter(|line| !line.starts_with("#version") && !line.starts_with("//"));
+        let text = lines.flat_map(|line| [line, "\n"]).collect::<String>();
+
+        let helpers: HashSet<_> = text.lines().filter_map(declared).collect();
+        let rename = |word: &str| match word.strip_prefix(STAND_IN) {
+            Some(name) => format!("{}_{name}", self.prefix),
+            None if helpers.contains(word) => format!("{}_{}", self.prefix, word.trim_start_matches('_')),
+            None => word.into(),
+        };
+        Ok(self.heading() + link::with_words(&text, rename).trim_start())
+    }
+}
+
+/// The name of the function or type that a line of naga's output starts to declare.
+fn declared(line: &str) -> Option<&str> {
+    if !line.starts_with(char::is_alphabetic) || line.starts_with("using") || line.starts_with("precision") {
+        return None;
+    }
+    let head = line.split(['(', '=', '{', ';']).next()?.trim_end();
+    head.split_whitespace().next_back()?.split('[').next()
+}
+
+fn failed(error: impl std::fmt::Display) -> Error {
+    Error::Invalid(format!("naga cannot translate this shader: {error}"))
+}
+
+fn parse(wgsl: &str) -> Result<(Module, ModuleInfo)> {
+    let module = naga::front::wgsl::parse_str(wgsl).map_err(|error| failed(error.emit_to_string(wgsl)))?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).map_err(failed)?;
+    Ok((module, info))
+}
+
+fn text(wgsl: &str, language: Language, (stage, entry_point): (ShaderStage, &str)) -> Result<String> {
+    let ((module, info), mut out) = (parse(wgsl)?, String::new());
+    let bindings = [0, 1].map(|slot: u8| (ResourceBinding { group: 0, binding: slot.into() }, slot));
+    match language {
+        Language::Glsl => {
+            let options = glsl::Options {
+                version: glsl::Version::Desktop(if stage == ShaderStage::Compute { 430 } else { 330 }),
+                writer_flags: glsl::WriterFlags::empty(),
+                binding_map: bindings.into(),
+                zero_initialize_workgroup_memory: false,
+            };
+            let pipeline =
+                glsl::PipelineOptions { shader_stage: stage, entry_point: entry_point.into(), multiview: None };
+            let writer = glsl::Writer::new(&mut out, &module, &info, &options, &pipeline, Default::default());
+            writer.and_then(|mut writer| writer.write()).map_err(failed)?;
+        }
+        Language::Hlsl => {
+            let target = |slot: u8| hlsl::BindTarget { register: slot.into(), ..Default::default() };
+            let options = hlsl::Options {
+                shader_model: hlsl::ShaderModel::V5_0,
+                binding_map: bindings.map(|(binding, slot)| (binding, target(slot))).into(),
+                zero_initialize_workgroup_memory: false,
+                restrict_indexing: false,
+                force_loop_bounding: false,
+                ..Default::default()
+            };
+            hlsl::Writer::new(&mut out, &options, &Default::default()).write(&module, &info, None).map_err(failed)?;
+        }
+        _ => {
+            let target = |slot: u8| msl::BindTarget {
+                buffer: Some(slot),
+                texture: Some(slot),
+                mutable: slot == 1,
+                ..Default::default()
+            };
+            let resources = msl::EntryPointResources {
+                resources: bindings.map(|(binding, slot)| (binding, target(slot))).into(),
+                sizes_buffer: Some(2),
+                ..Default::default()
+            };
+            let options = msl::Options {
+                lang_version: (2, 0),
+                per_entry_point_map: [(entry_point.into(), resources)].into(),
+                zero_initialize_workgroup_memory: false,
+                force_loop_bounding: false,
+                ..Default::default()
+            };
+            out = msl::write_string(&module, &info, &options, &Default::default()).map_err(failed)?.0;
+        }
+    }
+    Ok(out)
+}

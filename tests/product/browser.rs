@@ -1,0 +1,1 @@
+//! Exported kernels, in a browser.
