@@ -51,6 +51,19 @@ fn the_baseline_draws_the_same_field() {
 
 #[test]
 #[ignore = "needs a GPU adapter: tests/run provides one"]
+fn loops_that_a_software_adapter_cuts_short_are_an_error() {
+    let node = |n: u32| format!("nodes.n{n} = {{ type = 'simplex', output = 'gradient', octaves = 16, seed = {n} }}\n");
+    let (nodes, sum): (String, String) = (0..500).map(|n| (node(n), format!("+ n{n}.x"))).unzip();
+    let recipe: Recipe = format!("version = 1\n{nodes}maps.sum = '{sum}'").parse().unwrap();
+    let (mut gpu, plan) = (Gpu::open(None, false).unwrap(), Plan::new(recipe, &View::new(2, 1).depth(1)).unwrap());
+    match render(&mut gpu, &plan) {
+        Ok(values) => assert_right(&plan, &values),
+        Err(error) => assert!(gpu.info.is_software && error.to_string().contains("more loops"), "{error}"),
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU adapter: tests/run provides one"]
 fn a_lost_device_is_an_error() {
     let mut gpu = Gpu::open(None, false).unwrap();
     let plan = Plan::new(&Field::new("perlin").unwrap(), &View::new(8, 8)).unwrap();

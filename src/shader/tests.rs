@@ -47,6 +47,19 @@ fn every_shader_is_valid_and_within_portable_limits() {
 }
 
 #[test]
+fn a_block_too_large_for_a_uniform_is_storage() {
+    let nodes: String =
+        (0..20).map(|n| format!("nodes.n{n} = {{ type = 'perlin', octaves = 16, seed = {n} }}\n")).collect();
+    let sum = (0..20).map(|n| format!("n{n}")).collect::<Vec<_>>().join("+");
+    let recipe: crate::Recipe = format!("version = 1\n{nodes}maps.sum = '{sum}'").parse().unwrap();
+    let blueprint = blueprint(&Plan::new(recipe, &View::default()).unwrap(), AdapterKind::Hardware);
+    assert_eq!(
+        (blueprint.uniform_octaves, bytes_in(&parse(&blueprint, Entry::Tile), naga::AddressSpace::Uniform)),
+        (None, 0)
+    );
+}
+
+#[test]
 fn the_uniform_structs_are_laid_out_as_naga_expects() {
     let plan = Plan::new(&Field::new("worley").unwrap(), &View::default()).unwrap();
     let module = parse(&blueprint(&plan, AdapterKind::Hardware), Entry::Tile);

@@ -5,50 +5,10 @@ use std::process::Command;
 
 use noisekiln::{Align, View};
 use serde_json::Value;
-use tempfile::TempDir;
 
 use crate::files::{read_npy, read_png};
+use crate::run::*;
 use crate::support::*;
-
-const BINARY: &str = env!("CARGO_BIN_EXE_noisekiln");
-/// Leaves wgpu no graphics API to find an adapter on.
-const NO_ADAPTER: [(&str, &str); 1] = [("WGPU_BACKEND", "noop")];
-
-struct Ran {
-    code: i32,
-    out: String,
-    err: String,
-    folder: TempDir,
-}
-
-impl Ran {
-    fn of(command: &mut Command, folder: TempDir) -> Self {
-        let output = command.current_dir(&folder).output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { code: output.status.code().unwrap(), out, err, folder }
-    }
-
-    fn ok(self) -> Self {
-        assert_eq!(self.code, 0, "{}{}", self.out, self.err);
-        self
-    }
-
-    fn json(self) -> Value {
-        serde_json::from_str(&self.ok().out).unwrap()
-    }
-
-    fn files(&self) -> usize {
-        fs::read_dir(&self.folder).unwrap().count()
-    }
-}
-
-fn run_with(env: &[(&str, &str)], line: &str) -> Ran {
-    Ran::of(Command::new(BINARY).args(line.split(' ')).envs(env.iter().copied()), tempfile::tempdir().unwrap())
-}
-
-fn run(line: &str) -> Ran {
-    run_with(&NO_ADAPTER, line)
-}
 
 #[test]
 fn render_needs_no_driver_and_prints_one_line() {

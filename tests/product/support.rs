@@ -2,7 +2,7 @@
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use noisekiln::{Backend, Field, Image, Plan, Renderer, View, fields};
+use noisekiln::{Backend, Field, Image, Map, Plan, Recipe, Renderer, View, fields};
 
 /// Makes a function of a renderer into a test on each backend named. The GPU's is ignored unless asked for.
 macro_rules! on_backends {
@@ -66,7 +66,36 @@ pub fn plan(field: &Field, view: &View) -> Plan {
 }
 
 pub fn on_cpu(field: &Field, view: &View) -> Image {
-    Renderer::new(Backend::Cpu).unwrap().render(&plan(field, view)).unwrap()
+    render(&plan(field, view))
+}
+
+/// A recipe from what follows its version line.
+pub fn recipe(text: &str) -> Recipe {
+    format!("version = 1\n{text}").parse().unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// Every map of every bundled recipe, with a name for messages.
+pub fn each_bundled_map(view: impl Fn(&Recipe) -> View) -> Vec<(String, Plan)> {
+    let of_recipe = |recipe: Recipe| {
+        let plan = |map: &Map| Plan::of_map(&recipe, &map.name, &view(&recipe)).unwrap();
+        recipe.maps().iter().map(|map| (format!("{} {}", recipe.name(), map.name), plan(map))).collect::<Vec<_>>()
+    };
+    Recipe::bundled().flat_map(|name| of_recipe(Recipe::open(name).unwrap())).collect()
+}
+
+/// A few pixels, in as many dimensions as the recipe has.
+pub fn small(recipe: &Recipe) -> View {
+    if recipe.view().dimensions() == 3 { View::new(12, 12).depth(12) } else { View::new(40, 40) }
+}
+
+pub fn render(plan: &Plan) -> Image {
+    Renderer::new(Backend::Cpu).unwrap().render(plan).unwrap()
+}
+
+#[track_caller]
+pub fn assert_right(plan: &Plan, values: &[f32], what: impl std::fmt::Display) {
+    let verdict = plan.verify(values).unwrap();
+    assert!(verdict.passed(), "{what}: {} pixels fail, the worst {:?}", verdict.failures, verdict.worst);
 }
 
 pub fn pixel(image: &Image, [x, y, z]: [u32; 3]) -> &[f32] {

@@ -1,0 +1,148 @@
+//! Seeded random recipes.
+
+use fastrand::Rng;
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use noisekiln::{Backend, Function, Kernel, Plan, Recipe, Renderer, Target, View, fields};
+
+use crate::support::*;
+
+const FUNCTIONS: [(&str, usize); 20] = [
+    ("min", 2),
+    ("max", 3),
+    ("abs", 1),
+    ("floor", 1),
+    ("fract", 1),
+    ("mod", 2),
+    ("sqrt", 1),
+    ("pow", 2),
+    ("exp", 1),
+    ("log", 1),
+    ("sin", 1),
+    ("cos", 1),
+    ("atan2", 2),
+    ("clamp", 3),
+    ("mix", 3),
+    ("step", 2),
+    ("smoothstep", 3),
+    ("remap", 5),
+    ("length", 2),
+    ("if", 3),
+];
+
+fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
+    items[rng.usize(..items.len())]
+}
+
+/// Over the first `nodes` nodes.
+fn expression(rng: &mut Rng, nodes: usize, depth: u32) -> String {
+    let inner = |rng: &mut Rng| expression(rng, nodes, depth - 1);
+    match rng.u8(..if depth == 0 { 5 } else { 12 }) {
+        0 => pick(rng, &["0", "1", "-2", "0.5", "0.37", "13", "knob", "pi"]).into(),
+        1 => pick(rng, &["x", "y", "z", "u", "v", "w", "time", "phase"]).into(),
+        2..5 if nodes > 0 => format!("n{}.x", nodes - 1 - rng.usize(..nodes.min(3))),
+        2..5 => "u".into(),
+        5..8 => format!("({} {} {})", inner(rng), pick(rng, &["+", "-", "*", "*", "/", "<", ">="]), inner(rng)),
+        _ => {
+            let (name, count) = pick(rng, &FUNCTIONS);
+            format!("{name}({})", (0..count).map(|_| inner(rng)).collect::<Vec<_>>().join(", "))
+        }
+    }
+}
+
+fn node(rng: &mut Rng, n: usize) -> String {
+    let [a, b, c] = [1, 1, 3].map(|depth| expression(rng, n, depth));
+    let shape = pick(rng, &["linear", "smooth", "constant"]);
+    match rng.u8(..if n < 2 { 4 } else { 12 }) {
+        0..4 => {
+            let info = &fields()[rng.usize(..fields().len())];
+            let extras = [
+                format!(", frequency = [{}, 0.7]", 0.1 + 4.0 * rng.f64()),
+                format!(", rotation = {}", 360.0 * rng.f64()),
+                format!(", seed = {}", rng.i32(..)),
+                format!(", warp = ['{a}', '{b}'], warp_strength = {}", rng.f64()),
+                ", period = [3, 2]".into(),
+            ];
+            let (output, extras) = (pick(rng, info.outputs()), extras.into_iter().filter(|_| rng.u8(..3) == 0));
+            format!("type = '{}', output = '{output}'{}", info.name, extras.collect::<String>())
+        }
+        4 | 5 => format!("type = 'math', expr = '{c}'"),
+        6 => format!(
+            "type = 'ramp', input = '{a}', stops = [[0, '#102030'], ['knob', '#f808'], [1, 1]], interpolation = '{shape}'"
+        ),
+        7 => format!("type = 'curve', input = '{a}', points = [[0, 1], [0.3, -1], [2, 4]], interpolation = '{shape}'"),
+        8 => format!("type = 'curve', input = '{a}', terraces = 5"),
+        9 => format!(
+            "type = 'blend', a = '{a}', b = '#48c', mask = '{b}', mode = '{}'",
+            pick(rng, &["mix", "screen", "overlay"])
+        ),
+        10 => format!("type = 'pack', r = '{a}', b = '{b}'"),
+        _ => format!("type = '{}', input = '{a}', relief = 0.2", pick(rng, &["normal", "slope"])),
+    }
+}
+
+/// Some are refused: a 2D field in a volume, or a rotation in a seamless image.
+fn graphs() -> impl Iterator<Item = (String, Plan)> {
+    (0..).map(Rng::with_seed).filter_map(|mut rng| {
+        let count = rng.usize(2..8);
+        let nodes: String = (0..count).map(|n| format!("nodes.n{n} = {{ {} }}\n", node(&mut rng, n))).collect();
+        let text = format!("params.knob = 0.6\n{nodes}maps.a = ['n{}.x', 'n{}.x', 'n1.x']", count - 1, count - 2);
+        let mut view =
+            View::new(rng.u32(1..40), rng.u32(1..12)).scale(0.2 + 9.0 * rng.f64()).time(rng.f64()).seed(rng.i64(..));
+        view = view.origin([pick(&mut rng, &[0.0, -3.3, 1e9]), -1.0]).seamless([rng.u8(..6) == 0; 3]);
+        view = if rng.u8(..5) == 0 { view.depth(2) } else { view };
+        Some((format!("{text}\n{view}"), Plan::new(recipe(&text), &view).ok()?))
+    })
+}
+
+on_backends!(random_graphs_agree_with_the_reference: gpu, cpu);
+fn random_graphs_agree_with_the_reference(renderer: &mut Renderer) {
+    let count = crate::random::soak() * if renderer.backend() == Backend::Gpu { 20 } else { 400 };
+    let mut sharp = 0;
+    for (text, plan) in graphs().take(count) {
+        let values = renderer.render(&plan).unwrap().into_values();
+        assert_right(&plan, &values, &text);
+        let wrong: Vec<_> = values.iter().map(|value| value + 1e-3 * value.abs().max(1.0)).collect();
+        sharp += usize::from(!plan.verify(&wrong).unwrap().passed());
+    }
+    assert!(sharp > count * 9 / 10, "the allowances are too wide to show much: {sharp}");
+}
+
+#[test]
+fn naga_accepts_every_random_graph() {
+    for (text, plan) in graphs().take(100) {
+        for wgsl in [Kernel::new(&plan, Target::Buffer).unwrap().wgsl(), Function::new(&plan, "a").unwrap().wgsl()] {
+            let module = naga::front::wgsl::parse_str(&wgsl)
+                .unwrap_or_else(|error| panic!("{text}\n{}", error.emit_to_string(&wgsl)));
+            Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).expect(&text);
+        }
+    }
+}
+
+#[test]
+fn any_text_as_an_expression_is_a_value_or_a_message() {
+    let pieces = [
+        "(", ")", ",", "+", "-", "*", "/", "<", "=", "!", ".", "#", " ", "\n", "1", "0", "e", "1e99", "9", "x", "r",
+        "f80", "min(", "if(", "length(", "pi", "é", "粒", "\u{301}", "\u{0}", "🙂", "\"", "\\", "−", "a", "_", "**",
+    ];
+    let (mut rng, mut accepted) = (Rng::with_seed(1), 0);
+    for n in 0..20_000 {
+        let mut text: String = (0..rng.usize(..9)).map(|_| pick(&mut rng, &pieces)).collect();
+        text.extend((n % 4 == 0).then(|| rng.char(..)));
+        // Through a file, so that the message must quote its line.
+        let file = format!("version = 1\nnodes.a = {{ type = 'math', expr = {} }}", toml::Value::from(text.as_str()));
+        match file.parse::<Recipe>() {
+            Ok(recipe) => {
+                assert!(
+                    render(&Plan::new(recipe, &View::new(2, 1)).unwrap())
+                        .values()
+                        .iter()
+                        .all(|value| value.is_finite()),
+                    "{text:?}"
+                );
+                accepted += 1;
+            }
+            Err(error) => assert!(error.to_string().contains("recipe:"), "{text:?}: {error}"),
+        }
+    }
+    assert!(accepted > 300, "{accepted}");
+}

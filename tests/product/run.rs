@@ -1,0 +1,72 @@
+//! Runs the command, in a folder of its own.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_noisekiln");
+/// Leaves wgpu no graphics API to find an adapter on.
+pub const NO_ADAPTER: [(&str, &str); 1] = [("WGPU_BACKEND", "noop")];
+
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+    pub folder: TempDir,
+}
+
+impl Ran {
+    pub fn of(command: &mut Command, folder: TempDir) -> Self {
+        let output = command.current_dir(&folder).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code().unwrap(), out, err, folder }
+    }
+
+    pub fn ok(self) -> Self {
+        assert_eq!(self.code, 0, "{}{}", self.out, self.err);
+        self
+    }
+
+    pub fn json(self) -> Value {
+        serde_json::from_str(&self.ok().out).unwrap()
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Runs another command in the same folder.
+    pub fn then(self, line: &str) -> Self {
+        Self::of(Command::new(BINARY).args(line.split(' ')).envs(NO_ADAPTER), self.folder)
+    }
+
+    pub fn files(&self) -> usize {
+        fs::read_dir(&self.folder).unwrap().count()
+    }
+}
+
+pub fn run_with(env: &[(&str, &str)], line: &str) -> Ran {
+    Ran::of(Command::new(BINARY).args(line.split(' ')).envs(env.iter().copied()), tempfile::tempdir().unwrap())
+}
+
+pub fn run(line: &str) -> Ran {
+    run_with(&NO_ADAPTER, line)
+}
+
+/// In a folder that has these files.
+pub fn run_among(files: &[(&str, &str)], line: &str) -> Ran {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, text)| noisekiln::write_file(folder.path().join(name), text).unwrap());
+    Ran { code: 0, out: String::new(), err: String::new(), folder }.then(line)
+}
+
+/// Runs another program, which must succeed, and returns what it printed.
+pub fn tool(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}; tests/run installs it"));
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert!(output.status.success(), "{command:?}\n{out}{err}");
+    out
+}
