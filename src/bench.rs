@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::plan::{Circuit, Plan};
 use crate::render::{Renderer, allocate};
 #[cfg(feature = "gpu")]
-use crate::{render::Engine, shader::Entry};
+use crate::{render::Driver, shader::Entry};
 
 /// Speeds, in millions of pixels a second.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +63,7 @@ impl Renderer {
             }
         };
         #[cfg(feature = "gpu")]
-        if let Engine::Gpu(gpu) = &mut self.engine {
+        if let Driver::Gpu(gpu) = &mut self.driver {
             let own = [Entry::Tile, Entry::ConstantOnly, Entry::Baseline].map(|entry| (circuit, entry));
             let jobs: Vec<_> = own.into_iter().chain(parts.iter().map(|part| (part, Entry::Tile))).collect();
             let times = measure(jobs.len(), |job| gpu.run(jobs[job].0, jobs[job].1, region))?;

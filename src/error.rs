@@ -124,3 +124,11 @@ pub(crate) fn check_range(name: &str, value: f64, min: f64, max: f64) -> Result<
     }
     Ok(())
 }
+
+/// Refuses the ends of a range unless they are finite and in order.
+pub(crate) fn check_span([low, high]: [f64; 2]) -> Result<()> {
+    if !(low < high && (high - low).is_finite()) {
+        refuse!("a range must be two finite numbers, the lower first, not {},{}", show(low), show(high));
+    }
+    Ok(())
+}

@@ -1,6 +1,6 @@
 //! Procedural noise that gives the same answer on the GPU and the CPU, anywhere in an endless world.
 //!
-//! A [`Field`] says what to draw, and a [`View`] where and when. A [`Plan`] is the two checked together, and a
+//! A [`Field`], or a [`Recipe`] of several, says what to draw, and a [`View`] where and when. A [`Plan`] is the two checked together, and a
 //! [`Renderer`] draws it.
 //!
 //! ```
@@ -35,14 +35,18 @@
 //!
 //! # Features
 //!
-//! All are on by default. With none, the crate has every field on the CPU, and no wgpu.
+//! All are on by default. With none, the crate has every field and recipe on the CPU, WGSL text, and no wgpu.
 //!
 //! | feature | adds |
 //! |---|---|
-//! | `gpu` | the GPU backend |
-//! | `export` | writing PNG and NPY files |
+//! | `gpu` | the GPU backend, and `Recorder` for your own device |
+//! | `export` | `Export` and `Batch`, which write files |
+//! | `translate` | shaders in GLSL, HLSL, MSL and SPIR-V |
+//! | `preview` | the window |
 //! | `cli` | the `noisekiln` command |
 
+#[cfg(feature = "export")]
+mod batch;
 mod bench;
 mod cpu;
 mod document;
@@ -71,10 +75,12 @@ mod tape;
 mod verify;
 mod view;
 
+#[cfg(feature = "export")]
+pub use batch::{Batch, BatchEvent, BatchFile, BatchSummary};
 pub use bench::Speeds;
 pub use error::{Error, Result, TargetError};
 #[cfg(feature = "export")]
-pub use export::{Export, Exported, Green, write_file};
+pub use export::{Compression, Engine, Export, Exported, write_file};
 pub use fields::param::{Bounds, Param, ParamKind, Value};
 pub use fields::{Field, FieldInfo, fields};
 #[cfg(feature = "gpu")]
@@ -82,7 +88,7 @@ pub use gpu::{AdapterInfo, Destination, Readback, Recorder, adapters};
 pub use plan::Plan;
 #[cfg(feature = "preview")]
 pub use preview::preview;
-pub use recipe::{Kind, Knob, Map, NodeInfo, Pixel, Recipe, RecipeBuilder, node_types};
+pub use recipe::{Green, Kind, Knob, Map, NodeInfo, Pixel, Recipe, RecipeBuilder, node_types};
 pub use render::{Backend, Image, Renderer, RendererBuilder, Sample};
 pub use request::Request;
 pub use sampler::Sampler;

@@ -59,30 +59,30 @@ impl RendererBuilder {
         if let Some(count) = self.threads.filter(|count| !(1..=MAX_THREADS).contains(count)) {
             refuse!("threads must be from 1 to {MAX_THREADS}, not {count}");
         }
-        let engine = match (self.backend, self.adapter.as_deref()) {
-            (Backend::Auto, None) => match Engine::gpu(None, true) {
-                Err(Error::NoAdapter(_)) => Engine::Cpu(cpu::Level::new()),
+        let driver = match (self.backend, self.adapter.as_deref()) {
+            (Backend::Auto, None) => match Driver::gpu(None, true) {
+                Err(Error::NoAdapter(_)) => Driver::Cpu(cpu::Level::new()),
                 opened => opened?,
             },
-            (Backend::Auto | Backend::Gpu, name) => Engine::gpu(name, false)?,
+            (Backend::Auto | Backend::Gpu, name) => Driver::gpu(name, false)?,
             (backend, Some(_)) => refuse!("an adapter is for the gpu backend, not {backend}"),
-            (Backend::Cpu, None) => Engine::Cpu(cpu::Level::new()),
-            (Backend::Reference, None) => Engine::Reference,
+            (Backend::Cpu, None) => Driver::Cpu(cpu::Level::new()),
+            (Backend::Reference, None) => Driver::Reference,
         };
         let pool = self.threads.map(|count| rayon::ThreadPoolBuilder::new().num_threads(count).build()).transpose();
         let pool = pool.map_err(|error| Error::Resources(format!("cannot start threads: {error}")))?;
-        Ok(Renderer { engine, threads: Threads(pool) })
+        Ok(Renderer { driver, threads: pool.map_or(Threads::SHARED, |pool| Threads(Some(pool))) })
     }
 }
 
-pub(crate) enum Engine {
+pub(crate) enum Driver {
     #[cfg(feature = "gpu")]
     Gpu(Box<Gpu>),
     Cpu(cpu::Level),
     Reference,
 }
 
-impl Engine {
+impl Driver {
     #[cfg(feature = "gpu")]
     fn gpu(name: Option<&str>, hardware_only: bool) -> Result<Self> {
         Ok(Self::Gpu(Box::new(Gpu::open(name, hardware_only)?)))
@@ -98,6 +98,13 @@ impl Engine {
 pub(crate) struct Threads(Option<rayon::ThreadPool>);
 
 impl Threads {
+    pub const SHARED: Self = Self(None);
+
+    #[cfg(feature = "export")]
+    pub fn count(&self) -> usize {
+        self.run(rayon::current_num_threads)
+    }
+
     pub fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         match &self.0 {
             Some(pool) => pool.install(work),
@@ -110,7 +117,7 @@ impl Threads {
 ///
 /// Its `Display` names the backend, or the adapter.
 pub struct Renderer {
-    pub(crate) engine: Engine,
+    pub(crate) driver: Driver,
     pub(crate) threads: Threads,
 }
 
@@ -127,18 +134,18 @@ impl Renderer {
 
     /// The backend in use, which is never [`Backend::Auto`].
     pub fn backend(&self) -> Backend {
-        match self.engine {
+        match self.driver {
             #[cfg(feature = "gpu")]
-            Engine::Gpu(_) => Backend::Gpu,
-            Engine::Cpu(_) => Backend::Cpu,
-            Engine::Reference => Backend::Reference,
+            Driver::Gpu(_) => Backend::Gpu,
+            Driver::Cpu(_) => Backend::Cpu,
+            Driver::Reference => Backend::Reference,
         }
     }
 
     /// The GPU backend's adapter.
     #[cfg(feature = "gpu")]
     pub fn adapter(&self) -> Option<&AdapterInfo> {
-        if let Engine::Gpu(gpu) = &self.engine { Some(&gpu.info) } else { None }
+        if let Driver::Gpu(gpu) = &self.driver { Some(&gpu.info) } else { None }
     }
 
     /// Renders into a new image, of at most 2³² pixels.
@@ -165,13 +172,17 @@ impl Renderer {
     }
 
     pub(crate) fn render_region(&mut self, circuit: &Circuit, region: Region, values: &mut [f32]) -> Result<()> {
-        match self.engine {
+        self.shared().render(circuit, region, values)
+    }
+
+    pub(crate) fn shared(&mut self) -> Shared<'_> {
+        let level = if let Driver::Cpu(level) = self.driver { Some(level) } else { None };
+        Shared {
+            level,
             #[cfg(feature = "gpu")]
-            Engine::Gpu(ref mut gpu) => gpu.render(circuit, region, values)?,
-            Engine::Cpu(level) => self.threads.run(|| cpu::render(level, circuit, region, values)),
-            Engine::Reference => self.threads.run(|| reference::render(circuit, region, values)),
+            gpu: if let Driver::Gpu(gpu) = &mut self.driver { Some(std::sync::Mutex::new(gpu)) } else { None },
+            threads: &self.threads,
         }
-        Ok(())
     }
 
     /// Renders in memory order, a strip of about `pixels` at a time, so that memory does not grow with the height.
@@ -191,6 +202,38 @@ impl Renderer {
     }
 }
 
+/// A renderer that many threads can use at once. They take turns with a GPU.
+pub(crate) struct Shared<'a> {
+    #[cfg(feature = "gpu")]
+    gpu: Option<std::sync::Mutex<&'a mut Gpu>>,
+    /// The CPU backend's.
+    level: Option<cpu::Level>,
+    pub threads: &'a Threads,
+}
+
+impl Shared<'_> {
+    pub fn render(&self, circuit: &Circuit, region: Region, values: &mut [f32]) -> Result<()> {
+        #[cfg(feature = "gpu")]
+        if let Some(gpu) = &self.gpu {
+            return gpu.lock().map_err(|error| Error::Gpu(error.to_string()))?.render(circuit, region, values);
+        }
+        self.threads.run(|| match self.level {
+            Some(level) => cpu::render(level, circuit, region, values),
+            None => reference::render(circuit, region, values),
+        });
+        Ok(())
+    }
+
+    #[cfg(feature = "export")]
+    pub fn backend(&self) -> Backend {
+        #[cfg(feature = "gpu")]
+        if self.gpu.is_some() {
+            return Backend::Gpu;
+        }
+        if self.level.is_some() { Backend::Cpu } else { Backend::Reference }
+    }
+}
+
 /// Zeros for a region, or an error if the system cannot spare them.
 pub(crate) fn allocate(region: Region, channels: usize) -> Result<Vec<f32>> {
     let len = region.pixels() * channels as u64;
@@ -200,9 +243,9 @@ pub(crate) fn allocate(region: Region, channels: usize) -> Result<Vec<f32>> {
 
 impl fmt::Display for Renderer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.engine {
+        match &self.driver {
             #[cfg(feature = "gpu")]
-            Engine::Gpu(gpu) => write!(f, "gpu {}", gpu.info),
+            Driver::Gpu(gpu) => write!(f, "gpu {}", gpu.info),
             _ => self.backend().fmt(f),
         }
     }

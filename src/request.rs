@@ -2,11 +2,13 @@
 
 use std::fmt;
 
-use crate::error::{Result, refuse, show};
-use crate::names::shell_word;
+use crate::error::{Error, Result, check_span, refuse};
+#[cfg(feature = "export")]
+use crate::export::Export;
+use crate::names::{self, shell_word};
 use crate::plan::Plan;
 use crate::recipe::Recipe;
-use crate::view::View;
+use crate::view::{VIEW_SETTINGS, View};
 
 /// A recipe with the changes that the command line can make to it. Its `Display` is those arguments, quoted for a
 /// POSIX shell.
@@ -43,14 +45,61 @@ impl Request {
         }
     }
 
+    /// The names that [`set_option`](Self::set_option) takes.
+    pub(crate) fn options() -> Vec<&'static str> {
+        [&["map", "colormap", "range", "normal_map"], &VIEW_SETTINGS[..]].concat()
+    }
+
+    /// Changes an option, given as on the command line: `map`, `colormap`, `range`, `normal_map`, or one of the
+    /// [view's](View::set).
+    pub fn set_option(mut self, name: &str, value: &str) -> Result<Self> {
+        let options = Self::options();
+        let name = options[names::find("option", name, &options)?];
+        let numbers: Vec<_> = value.split(',').map(|part| part.trim().parse().ok()).collect();
+        let wrong =
+            |expected: &str| Error::Invalid(format!("{name} must be {expected}, not `{}`", names::brief(value)));
+        match (name, &numbers[..]) {
+            ("map", _) => self.map = Some(value.into()),
+            ("colormap", _) => self.colormap = Some(value.into()),
+            ("range", &[Some(low), Some(high)]) => self.range = Some([low, high]),
+            ("range", _) => return Err(wrong("LO,HI, as in -1,1")),
+            ("normal_map", &[Some(relief)]) => self.normal_map = Some(relief),
+            ("normal_map", _) => return Err(wrong("one number, as in 2.5")),
+            _ => self.view = self.view.set(name, value)?,
+        }
+        Ok(self)
+    }
+
+    /// The request for each of the recipe's maps, or for the one that it names.
+    pub fn each_map(&self) -> Result<Vec<Self>> {
+        let maps = match &self.map {
+            Some(name) => std::slice::from_ref(self.recipe.map(name)?),
+            None => self.recipe.maps(),
+        };
+        Ok(maps.iter().map(|map| Self { map: Some(map.name.clone()), ..self.clone() }).collect())
+    }
+
+    /// What `render` writes, checked: one map or, if the path has `{map}` in it, each of them. Each export has its
+    /// map's name in its path, and the request's range.
+    #[cfg(feature = "export")]
+    pub fn exports(&self, export: &Export) -> Result<Vec<(Export, Plan)>> {
+        let requests = if export.name.has("map") { self.each_map()? } else { vec![self.clone()] };
+        let range = self.range.filter(|_| self.colormap.is_none());
+        let of_map = |request: &Self| {
+            let mut export = range.into_iter().fold(export.clone(), |export, [low, high]| export.range(low, high));
+            export.name = export.name.fill(|slot| request.map.clone().filter(|_| slot == "map"));
+            let plan = request.plan()?;
+            export.check(&plan).map(|()| (export, plan))
+        };
+        requests.iter().map(of_map).collect()
+    }
+
     /// Makes the changes, and checks the result.
     pub fn plan(&self) -> Result<Plan> {
         let recipe =
             self.recipe.set_all(self.settings.iter().map(|(name, value)| (name.as_str(), value.as_str().into())))?;
         let map = self.map.as_ref().map_or(Ok(&recipe.maps()[0]), |name| recipe.map(name))?;
-        if let Some([low, high]) = self.range.filter(|[low, high]| !(low < high && (high - low).is_finite())) {
-            refuse!("a range must be two finite numbers, the lower first, not {},{}", show(low), show(high));
-        }
+        self.range.into_iter().try_for_each(check_span)?;
         let is_taken = |name: &String| {
             recipe.nodes().any(|(node, _)| node == name) || recipe.knobs().iter().any(|knob| knob.name == *name)
         };

@@ -24,7 +24,7 @@ pub struct Args {
 pub fn run(Args { source, json, options }: &Args, out: &mut dyn Write) -> Outcome {
     let request = options.subject.request(source)?;
     let plan = request.plan()?;
-    let mut renderer = options.renderer()?;
+    let mut renderer = options.machine.renderer()?;
     say_notes([&plan]);
     let speeds = renderer.bench(&plan)?;
     if *json {

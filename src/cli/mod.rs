@@ -1,11 +1,14 @@
 //! Arguments in, messages out. Bad input exits 2, and a failure at run time exits 1.
 
+mod batch;
 mod bench;
 mod describe;
+mod file_options;
 mod options;
 mod parse;
 #[cfg(feature = "preview")]
 mod preview;
+mod progress;
 mod recipes;
 mod render;
 mod sample;
@@ -25,6 +28,7 @@ Examples:
   noisekiln render voronoi -o voronoi.png
   noisekiln render perlin --set octaves=6 --seamless --size 1024 --pixel u16 -o height.png
   noisekiln render cobblestone --size 1024 -o 'cobblestone_{map}.png'
+  noisekiln render mountains --map height --for unity --size 2049 --split 2x2 -o 'land_{x}_{y}.raw'
   noisekiln sample worley --at 1e9,-2.5
   noisekiln describe worley";
 
@@ -32,8 +36,10 @@ Examples:
 #[derive(Parser)]
 #[command(name = "noisekiln", version, after_help = EXAMPLES, args_override_self = true)]
 enum Command {
-    /// Render a field or a recipe to a PNG or NPY file
+    /// Render a field or a recipe to a file, to tiles or to frames
     Render(render::Args),
+    /// Run the many renders of a batch file, or what is left of them
+    Batch(batch::Args),
     /// Find and tune a look in a window
     #[cfg(feature = "preview")]
     Preview(preview::Args),
@@ -84,6 +90,7 @@ pub fn run() -> ExitCode {
     let out = &mut io::stdout().lock();
     let outcome = match Command::try_parse().unwrap_or_else(|error| with_hint(error).exit()) {
         Command::Render(args) => render::run(&args),
+        Command::Batch(args) => batch::run(&args, out),
         #[cfg(feature = "preview")]
         Command::Preview(args) => preview::run(&args),
         Command::Sample(args) => sample::run(&args, out),

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use noisekiln::{Backend, Green, Pixel, Plan, Recipe, Renderer, Request, Result, View};
+use noisekiln::{Backend, Plan, Recipe, Renderer, Request, Result, View};
 
+use super::file_options::FileOptions;
 use super::{parse, say};
 
 /// What to render.
@@ -20,11 +21,11 @@ pub struct Subject {
     #[arg(long, value_name = "NAME")]
     pub colormap: Option<String>,
     /// Make a normal map of the result; RELIEF is the height, in cells, of a value of 1
-    #[arg(long, value_name = "RELIEF", value_parser = parse::number, allow_hyphen_values = true)]
-    normal_map: Option<f64>,
+    #[arg(long, value_name = "RELIEF", allow_hyphen_values = true)]
+    normal_map: Option<String>,
     /// The values that become black and white, or the ends of --colormap [default: the map's own range]
-    #[arg(long, value_name = "LO,HI", value_parser = parse::range, allow_hyphen_values = true)]
-    pub range: Option<[f64; 2]>,
+    #[arg(long, value_name = "LO,HI", allow_hyphen_values = true)]
+    pub range: Option<String>,
 
     /// Pixels: one number for a square, or WxHxD for a volume [default: 512]
     #[arg(long, value_name = "WxH", allow_hyphen_values = true, help_heading = VIEW)]
@@ -62,12 +63,10 @@ pub struct Subject {
 
 const VIEW: &str = "View (a recipe may have other defaults)";
 
+/// Where to render it.
 #[derive(clap::Args)]
-pub struct Options {
-    #[command(flatten)]
-    pub subject: Subject,
-
-    /// auto takes a hardware GPU if there is one, and otherwise cpu
+pub struct Machine {
+    /// auto takes a hardware GPU if there is one and the work is worth opening it for, and otherwise cpu
     #[arg(long, value_name = "auto|gpu|cpu|reference", default_value_t, help_heading = "Backend")]
     pub backend: Backend,
     /// The GPU adapter whose line in `adapters` contains this text
@@ -76,13 +75,16 @@ pub struct Options {
     /// CPU threads [default: all cores]
     #[arg(long, value_name = "N", allow_hyphen_values = true, help_heading = "Backend")]
     threads: Option<usize>,
+}
 
-    /// How `render` stores values [default: u8 for PNG, f32 for NPY]
-    #[arg(long, value_name = "u8|u16|f32", help_heading = "File")]
-    pub pixel: Option<Pixel>,
-    /// Which way `render` makes a normal map's green point: up for OpenGL, down for DirectX [default: up]
-    #[arg(long, value_name = "up|down", help_heading = "File")]
-    pub green: Option<Green>,
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    pub subject: Subject,
+    #[command(flatten)]
+    pub machine: Machine,
+    #[command(flatten)]
+    pub file: FileOptions,
 }
 
 /// A field, a bundled recipe or a file.
@@ -92,6 +94,13 @@ pub fn open(source: impl AsRef<Path>) -> Result<Recipe> {
         say(format_args!("note: this is the built-in {}; for your file, write {}", recipe.name(), copy.display()));
     }
     Ok(recipe)
+}
+
+/// The options that have a text.
+pub fn given<'a>(
+    options: impl IntoIterator<Item = (&'a str, &'a Option<String>)>,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    options.into_iter().filter_map(|(name, text)| Some((name, text.as_deref()?)))
 }
 
 impl Subject {
@@ -109,35 +118,23 @@ impl Subject {
             ("loop", &self.loop_seconds),
             ("band_limit", &self.band_limit),
         ];
-        options
-            .into_iter()
-            .try_fold(view, |view, (name, text)| text.iter().try_fold(view, |view, text| view.set(name, text)))
+        given(options).try_fold(view, |view, (name, text)| view.set(name, text))
     }
 
     pub fn request(&self, source: impl AsRef<Path>) -> Result<Request> {
         let mut request = Request::new(open(source)?);
-        (request.settings, request.map, request.view) =
-            (self.set.clone(), self.map.clone(), self.view(View::default())?);
-        (request.colormap, request.range, request.normal_map) = (self.colormap.clone(), self.range, self.normal_map);
-        Ok(request)
+        (request.settings, request.view) = (self.set.clone(), self.view(View::default())?);
+        let options = [
+            ("map", &self.map),
+            ("colormap", &self.colormap),
+            ("range", &self.range),
+            ("normal_map", &self.normal_map),
+        ];
+        given(options).try_fold(request, |request, (name, text)| request.set_option(name, text))
     }
 }
 
-/// The request for each of the recipe's maps, unless it names one.
-pub fn each_map(request: &Request) -> Result<Vec<Request>> {
-    let maps = match &request.map {
-        Some(name) => std::slice::from_ref(request.recipe.map(name)?),
-        None => request.recipe.maps(),
-    };
-    let of_map = |map: &noisekiln::Map| {
-        let mut request = request.clone();
-        request.map = Some(map.name.clone());
-        request
-    };
-    Ok(maps.iter().map(of_map).collect())
-}
-
-impl Options {
+impl Machine {
     pub fn renderer(&self) -> Result<Renderer> {
         self.renderer_on(self.backend, self.adapter.as_deref())
     }
@@ -149,14 +146,14 @@ impl Options {
     }
 }
 
-/// Says each note once.
 pub fn say_notes<'a>(plans: impl IntoIterator<Item = &'a Plan>) {
+    say_once(plans.into_iter().flat_map(Plan::notes));
+}
+
+/// Says each note once.
+pub fn say_once<'a>(notes: impl IntoIterator<Item = &'a String>) {
     let mut said = HashSet::new();
-    plans
-        .into_iter()
-        .flat_map(Plan::notes)
-        .filter(|note| said.insert(*note))
-        .for_each(|note| say(format_args!("note: {note}")));
+    notes.into_iter().filter(|note| said.insert(*note)).for_each(|note| say(format_args!("note: {note}")));
 }
 
 /// WxH, or WxHxD for a volume.

@@ -99,6 +99,7 @@ pub fn run(out: &mut dyn Write) -> Outcome {
         "kind": { "enum": ["height", "mask", "color", "normal", "data"], "description": "what the values mean" },
         "range": described(range(), "what an integer file shows as black and white"),
         "pixel": { "enum": ["u8", "u16", "f16", "f32"], "description": "how a file stores values, where it has the choice" },
+        "green": { "enum": ["up", "down"], "description": "which way a normal map's green points in a file" },
         "alpha": described(expression(), "a node, or an expression, for a colour's alpha"),
     });
     let properties = json!({

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use noisekiln::{Backend, Error, Export, PixelError, Plan, Renderer, Request, Verdict, verify_suite};
 use serde_json::json;
 
-use super::options::{Options, Subject, each_map, join, say_notes};
+use super::options::{Options, Subject, join, say_notes};
 use super::{Failure, Outcome, say};
 
 type Verify = fn(&mut Renderer, &Plan) -> Result<Verdict, Error>;
@@ -67,7 +67,7 @@ impl Case {
 
 fn cases(source: Option<&Path>, subject: &Subject) -> Result<Vec<Case>, Error> {
     let requests = match source.map(|source| subject.request(source)).transpose()? {
-        Some(request) if request.recipe.maps().len() > 1 => each_map(&request)?,
+        Some(request) if request.recipe.maps().len() > 1 => request.each_map()?,
         Some(request) => vec![request],
         None if subject.set.is_empty() && subject.map.is_none() => verify_suite(),
         None => {
@@ -85,12 +85,12 @@ fn cases(source: Option<&Path>, subject: &Subject) -> Result<Vec<Case>, Error> {
 
 /// `auto` checks both fast backends, and takes a software adapter if there is no other.
 fn renderers(options: &Options) -> Result<Vec<Renderer>, Error> {
-    if options.backend != Backend::Auto {
-        return Ok(vec![options.renderer()?]);
+    if options.machine.backend != Backend::Auto {
+        return Ok(vec![options.machine.renderer()?]);
     }
-    let cpu = options.renderer_on(Backend::Cpu, None)?;
-    match options.renderer_on(Backend::Gpu, options.adapter.as_deref()) {
-        Err(Error::NoAdapter(why)) if options.adapter.is_none() => {
+    let cpu = options.machine.renderer_on(Backend::Cpu, None)?;
+    match options.machine.renderer_on(Backend::Gpu, options.machine.adapter.as_deref()) {
+        Err(Error::NoAdapter(why)) if options.machine.adapter.is_none() => {
             say(format_args!("note: the GPU backend was not checked: {why}"));
             Ok(vec![cpu])
         }

@@ -2,6 +2,7 @@
 
 mod fault;
 
+use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::ops::Range;
 use std::path::Path;
@@ -12,17 +13,23 @@ pub(crate) use self::fault::{Checked, Fault, Span, fault};
 use crate::error::{Error, Result, refuse};
 use crate::names;
 
-const MAX_BYTES: usize = 1 << 20;
+pub(crate) const MAX_BYTES: usize = 1 << 20;
+
+/// Opens a file that the user named.
+pub(crate) fn open(path: &Path) -> Result<File> {
+    match File::open(path) {
+        _ if path.is_dir() => refuse!("`{}` is a folder", path.display()),
+        Err(error) if error.kind() == ErrorKind::NotFound => refuse!("there is no file `{}`", path.display()),
+        opened => opened.map_err(|source| Error::Read { path: path.into(), source }),
+    }
+}
 
 /// Reads a file that is to be parsed.
 pub(crate) fn load(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
-    match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)) {
-        Err(error) if error.kind() == ErrorKind::NotFound => refuse!("there is no file `{}`", path.display()),
-        Err(error) if error.kind() == ErrorKind::IsADirectory => refuse!("`{}` is a folder", path.display()),
-        Err(source) => return Err(Error::Read { path: path.into(), source }),
-        Ok(len) => check_len(len).map_err(|fault| Error::Invalid(format!("{}: {}", path.display(), fault.message)))?,
-    }
+    let read = open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
+    let len = read.map_err(|source| Error::Read { path: path.into(), source })?;
+    check_len(len).map_err(|fault| Error::Invalid(format!("{}: {}", path.display(), fault.message)))?;
     String::from_utf8(bytes).or_else(|_| refuse!("`{}` is not UTF-8 text: save it as UTF-8", path.display()))
 }
 
@@ -121,6 +128,23 @@ impl Entry {
             Data::List(items) => items.iter().map(Self::text).collect::<Checked<Vec<_>>>()?.join(","),
             Data::Table(_) => return Err(self.mismatch("a value")),
         })
+    }
+
+    /// The value as TOML, the same however it was spaced or commented.
+    #[cfg(feature = "export")]
+    pub fn literal(&self) -> String {
+        let list = |items: &[Self], each: fn(&Self) -> String| items.iter().map(each).collect::<Vec<_>>().join(",");
+        match &self.data {
+            Data::Text(text, _) => toml_edit::Value::from(text).to_string(),
+            Data::List(items) => format!("[{}]", list(items, Self::literal)),
+            Data::Table(entries) => {
+                format!(
+                    "{{{}}}",
+                    list(entries, |entry| format!("{}={}", toml_edit::Key::new(&entry.key), entry.literal()))
+                )
+            }
+            _ => self.text().unwrap_or_default(),
+        }
     }
 
     pub fn table(&self) -> Checked<&[Self]> {

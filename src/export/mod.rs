@@ -1,68 +1,100 @@
-//! Writes a plan to a file, a strip of rows at a time. The file appears whole or not at all.
+//! Writes a plan to files, a strip of rows at a time. Each file appears whole or not at all.
 
 mod atomic;
-mod npy;
-mod png;
+mod coding;
+pub(crate) mod crew;
+mod diff;
+mod engine;
+mod file;
+mod files;
+mod formats;
+mod mips;
+mod name;
+mod options;
+mod picture;
 
-use std::io;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use self::atomic::atomically;
 pub use self::atomic::write_file;
-use crate::error::{Error, Result, refuse, show};
-use crate::names::named_enum;
+pub(crate) use self::atomic::{remove_leftovers, write_staged};
+use self::crew::News;
+pub(crate) use self::diff::write_rgb;
+pub use self::engine::Engine;
+pub(crate) use self::files::Files;
+pub use self::formats::Compression;
+use self::formats::Format;
+pub(crate) use self::formats::carried_recipe;
+pub(crate) use self::name::Name;
+use crate::error::{Error, Result};
 use crate::plan::Plan;
-use crate::recipe::{Kind, Pixel};
+use crate::recipe::{Green, Pixel};
 use crate::render::Renderer;
-use crate::verify::Verdict;
 
-const STRIP_PIXELS: u32 = 1 << 22;
-
-named_enum! {
-    /// Which way a normal map's green points.
-    #[non_exhaustive]
-    pub enum Green as "direction of green" {
-        /// Up the image, as OpenGL, glTF, Unity, Godot and Blender have it.
-        Up = "up",
-        /// Down, as DirectX and Unreal have it.
-        Down = "down",
-    }
-}
-
-named_enum! {
-    enum Format as "file extension" {
-        Png = "png",
-        Npy = "npy",
-    }
-}
-
-/// A file to write, and how. Its extension picks the format: `.png` or `.npy`.
+/// A file to write, or a set of tiles or frames, and how. The extension picks the format.
 ///
 /// ```no_run
-/// use noisekiln::{Backend, Export, Field, Pixel, Plan, Renderer, View};
+/// use noisekiln::{Backend, Engine, Export, Field, Pixel, Plan, Renderer, View};
 ///
-/// let plan = Plan::new(&Field::new("fbm")?, &View::new(4096, 4096))?;
-/// Export::new("height.png").pixel(Pixel::U16).write(&mut Renderer::new(Backend::Auto)?, &plan)?;
+/// let plan = Plan::new(&Field::new("fbm")?, &View::new(4097, 4097))?;
+/// let mut renderer = Renderer::new(Backend::Auto)?;
+/// Export::new("height.png").pixel(Pixel::U16).write(&mut renderer, &plan)?;
+/// Export::new("tile_{x}_{y}.raw").split(4, 4).engine(Engine::Unity).write(&mut renderer, &plan)?;
 /// # Ok::<(), noisekiln::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Export {
-    path: PathBuf,
+    pub(crate) name: Name,
     pixel: Option<Pixel>,
     range: Option<[f64; 2]>,
-    green: Green,
+    green: Option<Green>,
+    compression: Option<Compression>,
+    mips: bool,
+    frames: Option<u32>,
+    fps: Option<f64>,
+    sheet: Option<[u32; 2]>,
+    split: Option<[u32; 2]>,
+    overlap: Option<u32>,
+    engine: Option<Engine>,
 }
 
-/// What was found while writing a file.
+/// What was written, and what was found on the way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Exported {
-    /// The share of the values, from 0 to 1, that lay outside an integer file's range.
+    /// How many files.
+    pub files: usize,
+    /// The share of the values, from 0 to 1, that lay outside what the files can hold.
     pub clipped: f64,
     /// The least and the greatest value.
     pub extremes: [f32; 2],
+}
+
+impl Exported {
+    pub(crate) const NOTHING: Self = Self { files: 0, clipped: 0.0, extremes: [f32::INFINITY, f32::NEG_INFINITY] };
+
+    /// The two together, counting every file alike.
+    pub(crate) fn and(self, other: Self) -> Self {
+        let files = self.files + other.files;
+        Self {
+            files,
+            clipped: (self.clipped * self.files as f64 + other.clipped * other.files as f64) / files.max(1) as f64,
+            extremes: [self.extremes[0].min(other.extremes[0]), self.extremes[1].max(other.extremes[1])],
+        }
+    }
+
+    /// If over 1% of the values were clipped: how many, and a range that would keep them.
+    pub fn note(&self) -> Option<String> {
+        let [least, most] = self.extremes.map(f64::from);
+        // Two decimals, or more for a narrow range.
+        let steps = 10f64.powf((1.0 - (most - least).max(1e-6).log10().floor()).max(2.0));
+        let low = (least * steps).floor();
+        let [low, high] = [low, (most * steps).ceil().max(low + 1.0)].map(|end| end / steps);
+        let percent = 100.0 * self.clipped;
+        (percent > 1.0)
+            .then(|| format!("{percent:.1}% of the values were clipped; --range {low},{high} would keep them all"))
+    }
 }
 
 impl Export {
@@ -70,132 +102,62 @@ impl Export {
     pub const EXTENSIONS: &[&str] = Format::NAMES;
 
     /// A file at this path. Missing folders are created.
+    ///
+    /// `{x}` and `{y}` in the path stand for a tile's place, and `{frame}` for a frame's number, all from 0.
+    /// `{frame:04}` has at least four digits.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), pixel: None, range: None, green: Green::Up }
+        Self { name: Name::of_path(path.into()), ..Self::default() }
     }
 
-    /// Sets how values are stored. The default is `u8` for PNG and `f32` for NPY.
-    pub fn pixel(self, pixel: Pixel) -> Self {
-        Self { pixel: Some(pixel), ..self }
+    /// The path, with any placeholders still in it.
+    pub fn path(&self) -> PathBuf {
+        self.name.path()
     }
 
-    /// Sets the values that an integer file maps to black and white, in place of [`Plan::range`].
-    pub fn range(self, low: f64, high: f64) -> Self {
-        Self { range: Some([low, high]), ..self }
-    }
-
-    /// Sets which way a normal map's green points. The default is up.
-    pub fn green(self, green: Green) -> Self {
-        Self { green, ..self }
+    pub(crate) fn range_of(&self, plan: &Plan) -> [f64; 2] {
+        self.range.unwrap_or(plan.range())
     }
 
     /// Refuses what [`write`](Self::write) would refuse, without rendering or touching the disk.
     pub fn check(&self, plan: &Plan) -> Result<()> {
-        self.checked(plan).map(drop)
+        Files::new(self, plan).map(drop)
     }
 
-    fn checked(&self, plan: &Plan) -> Result<Format> {
-        plan.check_pixels("a file", 36)?;
-        if let Some([low, high]) = self.range.filter(|[low, high]| !(low < high && (high - low).is_finite())) {
-            refuse!("a range must be two finite numbers, the lower first, not {},{}", show(low), show(high));
-        }
-        let Some(extension) = self.path.extension() else {
-            refuse!("`{}` needs an extension to pick the format: {}", self.path.display(), Format::NAMES.join(", "));
-        };
-        match (extension.to_string_lossy().parse()?, self.pixel) {
-            (Format::Png, Some(pixel @ (Pixel::F16 | Pixel::F32))) => {
-                refuse!("PNG holds u8 or u16, not {pixel}: write .npy for floats")
-            }
-            (Format::Png, _) if plan.size()[2] > 1 => refuse!("PNG holds one slice, not a volume: write .npy"),
-            (Format::Npy, Some(pixel @ (Pixel::U8 | Pixel::U16 | Pixel::F16))) => {
-                refuse!("NPY holds f32, not {pixel}: write .png")
-            }
-            (Format::Npy, _) if self.range.is_some() => refuse!("NPY holds values as computed: a range is for .png"),
-            (format, _) => Ok(format),
-        }
+    /// What the user should know beforehand, such as a size that the engine does not like.
+    pub fn notes(&self, plan: &Plan) -> Result<Vec<String>> {
+        Ok(Files::new(self, plan)?.notes)
     }
 
-    /// Renders a plan of at most 2³⁶ pixels into the file.
+    /// Renders the plan into the file, or the files.
     pub fn write(&self, renderer: &mut Renderer, plan: &Plan) -> Result<Exported> {
         self.write_with_progress(renderer, plan, |_| ControlFlow::Continue(()))
     }
 
     /// As [`write`](Self::write), telling `progress` now and then what share is done, from 0 to 1. If that
-    /// breaks, the error is [`Error::Cancelled`] and no file is left.
+    /// breaks, the error is [`Error::Cancelled`], and only files that were already whole are left.
     pub fn write_with_progress(
         &self,
         renderer: &mut Renderer,
         plan: &Plan,
         mut progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<Exported> {
-        let format = self.checked(plan)?;
-        let [low, high] = self.range.unwrap_or(plan.range());
-        let total = (plan.region.pixels() * plan.channels() as u64) as f64;
-        let (mut done, mut clipped, mut extremes) = (0, 0, [f32::INFINITY, f32::NEG_INFINITY]);
-        let strip_pixels =
-            if renderer.backend() == crate::Backend::Reference { STRIP_PIXELS >> 4 } else { STRIP_PIXELS };
-        let mut strips = |take: &mut dyn FnMut(&[f32]) -> io::Result<()>| {
-            let outcome = renderer.render_strips(plan, strip_pixels, |_, _, values| {
-                if self.green == Green::Down && plan.kind() == Kind::Normal {
-                    values.iter_mut().skip(1).step_by(3).for_each(|y| *y = -*y);
-                }
-                take(values).map_err(|source| Error::Write { path: self.path.clone(), source })?;
-                extremes = values.iter().fold(extremes, |[least, most], &value| [least.min(value), most.max(value)]);
-                clipped += values.iter().filter(|&&value| value < low as f32 || value > high as f32).count();
-                done += values.len();
-                progress(done as f64 / total).continue_value().ok_or(Error::Cancelled)
-            });
-            outcome.map_err(io::Error::other)
+        let (files, renderer) = (Files::new(self, plan)?, renderer.shared());
+        let write = |n: usize, advance: &mut dyn FnMut(f64) -> ControlFlow<()>| {
+            let file = files.get(n)?;
+            atomic::atomically(&files.path(n), |sink| file.write(&renderer, sink, advance))
         };
-        atomically(&self.path, |file| match format {
-            Format::Npy => {
-                file.write_all(&npy::header(plan))?;
-                strips(&mut |values| npy::write_values(file, values))
-            }
-            Format::Png => {
-                let [width, height, _] = plan.size();
-                let layout = png::Layout {
-                    size: [width, height],
-                    channels: plan.channels(),
-                    is_color: plan.kind() == Kind::Color,
-                    is_16_bit: self.pixel.or(plan.pixel()).is_some_and(|pixel| pixel != Pixel::U8),
-                    range: [low, high],
-                };
-                png::write(file, &layout, strips)
-            }
-        })?;
-        Ok(Exported { clipped: if format == Format::Png { clipped as f64 / total } else { 0.0 }, extremes })
-    }
-
-    /// Refuses what [`write_diff`](Self::write_diff) would refuse, without touching the disk.
-    pub fn check_diff(&self) -> Result<()> {
-        if !self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-            refuse!("a picture of errors must be a .png file, not `{}`", self.path.display());
+        let (mut done, mut all) = (0.0, Exported::NOTHING);
+        let mut advance = |share: f64| {
+            done += share / files.count() as f64;
+            progress(done.min(1.0))
+        };
+        if files.count() == 1 {
+            return write(0, &mut advance);
         }
-        Ok(())
-    }
-
-    /// Writes a PNG of the errors in a plan's verdict: black for none, white at the tolerance, and red beyond it.
-    /// A volume's slices are one below the other.
-    pub fn write_diff(&self, plan: &Plan, verdict: &Verdict) -> Result<()> {
-        self.check_diff()?;
-        plan.check_len(verdict.shares.len() * plan.channels())?;
-        let [width, height, depth] = plan.size();
-        let layout = png::Layout {
-            size: [width, height * depth],
-            channels: 3,
-            is_color: true,
-            is_16_bit: false,
-            range: [0.0, 1.0],
-        };
-        let color = |&share: &f32| if share > 1.0 { [1.0, 0.0, 0.0] } else { [share.sqrt(); 3] };
-        atomically(&self.path, |file| {
-            png::write(file, &layout, |take| {
-                verdict
-                    .shares
-                    .chunks(width as usize)
-                    .try_for_each(|row| take(&row.iter().flat_map(color).collect::<Vec<_>>()))
-            })
-        })
+        crew::run(files.count(), renderer.threads.count(), write, |_, news| match news {
+            News::Advanced(share) => advance(share).continue_value().ok_or(Error::Cancelled),
+            News::Done(written) => written.map(|written| all = all.and(written)),
+        })?;
+        Ok(all)
     }
 }

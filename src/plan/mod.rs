@@ -216,9 +216,12 @@ impl Plan {
 
     /// The same pixels at another moment, in seconds. A GPU compiles nothing for it.
     pub fn at_time(&self, seconds: f64) -> Result<Self> {
-        let About { recipe, map, view, .. } = &*self.about;
-        let plan = Self::of_map(recipe, map, &view.clone().time(seconds))?;
-        plan.chunk([0, 1, 2].map(|axis| self.region.corner[axis] - plan.region.corner[axis]))
+        self.with_view(&self.about.view.clone().time(seconds))
+    }
+
+    /// The same box of pixels of another view.
+    pub(crate) fn with_view(&self, view: &View) -> Result<Self> {
+        Self { region: self.region, ..Self::of_map(&self.about.recipe, &self.about.map, view)? }.chunk([0; 3])
     }
 
     /// A point in fixed point, if the plan can be evaluated there.
@@ -254,5 +257,26 @@ impl Plan {
             refuse!("{job} can have at most 2^{bits} pixels ({0}x{0}), not {pixels}: use a crop", 1 << (bits / 2));
         }
         Ok(())
+    }
+}
+
+/// What it was made from.
+#[cfg(feature = "export")]
+impl Plan {
+    pub(crate) fn recipe(&self) -> &Recipe {
+        &self.about.recipe
+    }
+
+    pub(crate) fn map(&self) -> &Map {
+        self.recipe().map(&self.about.map).expect("the plan was made from this map")
+    }
+
+    pub(crate) fn view(&self) -> &View {
+        &self.about.view
+    }
+
+    /// The text of a recipe that gives these pixels. A chunk outside its view has none.
+    pub(crate) fn stamped(&self, stamp: &crate::recipe::Stamp) -> Option<String> {
+        self.recipe().stamped(&self.about.map, &self.view().narrowed_to(self.region)?, stamp)
     }
 }

@@ -190,7 +190,7 @@ fn typed(text: &str) -> toml_edit::Value {
     whole.or_else(numbers).unwrap_or_else(|| text.into())
 }
 
-fn to_toml(value: &Value) -> toml_edit::Value {
+pub(super) fn to_toml(value: &Value) -> toml_edit::Value {
     match value {
         &Value::Number(number) if number.fract() == 0.0 && number.abs() <= 1e15 => (number as i64).into(),
         &Value::Number(number) => number.into(),

@@ -22,6 +22,17 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// Which way a normal map's green points.
+    #[non_exhaustive]
+    pub enum Green as "direction of green" {
+        /// Up the image, as OpenGL, glTF, Unity, Godot and Blender have it.
+        Up = "up",
+        /// Down, as DirectX and Unreal have it.
+        Down = "down",
+    }
+}
+
 /// One of a recipe's results.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -36,6 +47,8 @@ pub struct Map {
     pub range: Option<[f64; 2]>,
     /// How it asks to be stored, where a format has the choice.
     pub pixel: Option<Pixel>,
+    /// Which way it asks for a normal's green to point in a file.
+    pub green: Option<Green>,
     pub(crate) signal: Signal,
 }
 
@@ -43,9 +56,9 @@ pub(super) fn read(entry: &Entry, scope: &mut Scope) -> Checked<Map> {
     if entry.key.is_empty() || entry.key.starts_with('-') || !is_name(&format!("_{}", entry.key.replace('-', "_"))) {
         fault!(entry.key_span, "`{}` cannot be a map's name: use letters, digits, `_` and `-`", brief(&entry.key));
     }
-    let [node, kind, range, pixel, alpha] = match entry.table() {
-        Ok(_) => entry.keys("map key", ["node", "kind", "range", "pixel", "alpha"])?,
-        Err(_) => [Some(entry), None, None, None, None],
+    let [node, kind, range, pixel, alpha, green] = match entry.table() {
+        Ok(_) => entry.keys("map key", ["node", "kind", "range", "pixel", "alpha", "green"])?,
+        Err(_) => [Some(entry), None, None, None, None, None],
     };
     let Some(node) = node else { fault!(entry.key_span, "a map needs a `node`") };
     let mut signal = scope.signal(node)?;
@@ -79,6 +92,10 @@ pub(super) fn read(entry: &Entry, scope: &mut Scope) -> Checked<Map> {
     let range = range.map(|range| scope.range(range)).transpose()?;
     signal.range = range.map_or(signal.range, |range| range.map(Number::Constant));
     let pixel = pixel.map(|pixel| pixel.blame(pixel.text()?.parse())).transpose()?;
+    if let Some(green) = green.filter(|_| signal.kind != Kind::Normal) {
+        fault!(green.key_span, "only a normal map has a direction of green");
+    }
+    let green = green.map(|green| green.blame(green.text()?.parse())).transpose()?;
     scope.finish(entry, &signal)?;
-    Ok(Map { name: entry.key.clone(), node: node.text()?, kind: signal.kind, range, pixel, signal })
+    Ok(Map { name: entry.key.clone(), node: node.text()?, kind: signal.kind, range, pixel, green, signal })
 }

@@ -9,6 +9,8 @@ mod nodes;
 mod read;
 mod scope;
 mod signal;
+#[cfg(feature = "export")]
+mod stamp;
 mod syntax;
 
 use std::fmt;
@@ -19,11 +21,13 @@ use std::sync::Arc;
 pub use self::builder::RecipeBuilder;
 use self::bundled::BUNDLED;
 pub use self::knobs::Knob;
-pub use self::maps::{Map, Pixel};
+pub use self::maps::{Green, Map, Pixel};
 pub use self::nodes::{NodeInfo, node_types};
 pub(crate) use self::read::Contents;
 pub(crate) use self::scope::VARIABLES;
 pub use self::signal::Kind;
+#[cfg(feature = "export")]
+pub(crate) use self::stamp::Stamp;
 use crate::document::{self, Fault};
 use crate::error::{Error, Result};
 use crate::fields::param::Value;
@@ -56,7 +60,12 @@ struct Inner {
 impl Recipe {
     /// The field or [bundled](Self::bundled) recipe of this name or, if there is none, the file at this path.
     pub fn open(name: impl AsRef<Path>) -> Result<Self> {
-        let (path, text) = (name.as_ref(), name.as_ref().to_string_lossy());
+        Self::open_in(Path::new(""), name.as_ref())
+    }
+
+    /// A path starts from `folder`.
+    pub(crate) fn open_in(folder: &Path, name: &Path) -> Result<Self> {
+        let (path, text) = (folder.join(name), name.to_string_lossy());
         let known: Vec<_> = fields().iter().map(|info| info.name).chain(Self::bundled()).collect();
         match names::find("field or recipe", &text, &known) {
             Ok(index) => match index.checked_sub(fields().len()).map(|index| BUNDLED[index]) {
@@ -71,8 +80,12 @@ impl Recipe {
         }
     }
 
-    /// Reads a TOML file of up to 1 MiB.
+    /// Reads a TOML file of up to 1 MiB or, with the `export` feature, the recipe that a PNG or EXR file carries.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        #[cfg(feature = "export")]
+        if let Some(text) = crate::export::carried_recipe(path.as_ref())? {
+            return RecipeBuilder::new(&path.as_ref().to_string_lossy(), text).build();
+        }
         RecipeBuilder::new(&path.as_ref().to_string_lossy(), document::load(path.as_ref())?).build()
     }
 

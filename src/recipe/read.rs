@@ -42,6 +42,9 @@ fn entries(table: Option<&Entry>) -> Checked<&[Entry]> {
 
 pub(super) fn read(root: &Entry) -> Checked<Contents> {
     root.check_version("recipe", VERSION)?;
+    if let Some(job) = root.get("job") {
+        fault!(job.key_span, "this is a batch file, not a recipe: give it to `noisekiln batch`");
+    }
     let [_, description, view, params, nodes, maps] =
         root.keys("key", ["version", "description", "view", "params", "nodes", "maps"])?;
     let view = entries(view)?.iter().try_fold(View::default(), set_view)?;

@@ -4,8 +4,10 @@ mod grid;
 mod options;
 mod point;
 mod region;
+mod resize;
 
 pub(crate) use self::grid::{Grid, Length, Mapping};
+pub(crate) use self::options::NAMES as VIEW_SETTINGS;
 pub use self::point::Point;
 pub(crate) use self::region::Region;
 use crate::error::{Result, check_range, refuse, show};
@@ -156,9 +158,10 @@ impl View {
 
     /// This view, with what it leaves unset taken from `defaults`. A size comes with its own depth, or none.
     pub(crate) fn or(&self, defaults: &Self) -> Self {
+        let defaults = self.size.map_or(defaults.clone(), |size| defaults.resized(size, self.depth));
         Self {
             size: self.size.or(defaults.size),
-            depth: self.depth.or(defaults.depth.filter(|_| self.size.is_none())),
+            depth: self.depth.or(defaults.depth),
             scale: self.scale.or(defaults.scale),
             origin: self.origin.or(defaults.origin),
             align: self.align.or(defaults.align),

@@ -7,7 +7,7 @@ use super::{Point, View};
 use crate::error::{Error, Result};
 use crate::names;
 
-const NAMES: [&str; 10] =
+pub(crate) const NAMES: [&str; 10] =
     ["size", "scale", "origin", "align", "crop", "seed", "time", "seamless", "loop", "band_limit"];
 
 fn list<T: FromStr>(text: &str, separators: &[char]) -> Option<Vec<T>> {

@@ -155,8 +155,8 @@ fn bad_input_exits_2_naming_the_cause_and_what_is_allowed() {
         ("render fbm --range 0,inf -o a.png", "finite"),
         ("render fbm --pixel f32 -o a.png", ".npy"),
         ("render fbm --pixel u8 -o a.npy", ".png"),
-        ("render fbm --backend gpu -o new/a.bmp", "png, npy"),
-        ("render fbm -o new/a", "png, npy"),
+        ("render fbm --backend gpu -o new/a.bmp", "png, exr"),
+        ("render fbm -o new/a", "png, exr"),
         ("sample fbm --at 1,2 --at 1e30,0", "a point must be"),
         ("sample fbm --at 1,2 --at 1,2,3", "2 coordinates"),
         ("sample voronoi --at 1,2,3", "no 3D form"),
@@ -186,7 +186,8 @@ fn the_gpu_backend_never_falls_back() {
 #[cfg(unix)]
 #[test]
 fn a_write_that_fails_partway_leaves_the_old_file() {
-    for name in ["a.png", "a.npy"] {
+    for name in noisekiln::Export::EXTENSIONS.iter().map(|extension| format!("a.{extension}")) {
+        let name = &name;
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join(name), "old").unwrap();
         let script = format!("trap '' XFSZ; ulimit -f 64; exec \"$0\" render fbm --size 2000 --backend cpu -o {name}");

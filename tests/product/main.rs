@@ -2,6 +2,7 @@
 
 mod agreement;
 mod animation;
+mod batch;
 mod browser;
 mod character;
 mod command;
@@ -9,8 +10,10 @@ mod device;
 mod engine;
 mod examples;
 mod files;
+mod formats;
 mod functions;
 mod graphs;
+mod layouts;
 mod library;
 mod manual;
 #[cfg(feature = "preview")]

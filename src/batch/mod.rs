@@ -1,0 +1,133 @@
+//! Many renders from one file, which can be stopped and run again, or shared among machines. `docs/batch.md` is the
+//! format.
+
+mod contact;
+mod job;
+mod manifest;
+mod run;
+mod setting;
+mod tasks;
+
+use std::path::{Path, PathBuf};
+
+use self::job::Job;
+use self::manifest::Manifest;
+pub use self::run::{BatchEvent, BatchSummary};
+use self::tasks::{Task, Tasks};
+use crate::document::{self, Entry, Fault};
+use crate::error::{Result, refuse};
+
+/// A batch file that has been checked, and how to run it.
+///
+/// ```no_run
+/// use std::ops::ControlFlow;
+///
+/// use noisekiln::{Backend, Batch, Renderer};
+///
+/// let batch = Batch::load("rocks.toml")?.shard(1, 3)?;
+/// let summary = batch.run(&mut Renderer::new(Backend::Auto)?, |_| ControlFlow::Continue(()))?;
+/// println!("{} written, {} failed", summary.written, summary.failed);
+/// # Ok::<(), noisekiln::Error>(())
+/// ```
+#[must_use]
+pub struct Batch {
+    path: PathBuf,
+    jobs: Vec<Job>,
+    tasks: Tasks,
+    /// Which share, from 1, of how many.
+    shard: Option<(u32, u32)>,
+    manifest: Option<PathBuf>,
+    contact_sheet: Option<PathBuf>,
+    force: bool,
+}
+
+/// One file of a batch.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BatchFile {
+    /// Where it goes.
+    pub path: PathBuf,
+    /// Whether a run would leave it as it is.
+    pub is_done: bool,
+    /// Its source, then each setting as `name=value`.
+    pub settings: String,
+}
+
+impl Batch {
+    /// Reads a batch file, and checks every render in it.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let (path, text) = (path.as_ref(), document::load(path.as_ref())?);
+        let in_file = |fault: Fault| fault.in_file(&path.to_string_lossy(), &text);
+        let root = Entry::root(&document::parse(&text).map_err(in_file)?, &text);
+        let jobs = job::read_all(&root, folder_of(path)).map_err(in_file)?;
+        let tasks = Tasks::new(&jobs, path).map_err(in_file)?;
+        Ok(Self { path: path.into(), jobs, tasks, shard: None, manifest: None, contact_sheet: None, force: false })
+    }
+
+    /// Takes only the `k`th of `n` shares of the files, `k` from 1.
+    pub fn shard(self, k: u32, n: u32) -> Result<Self> {
+        if !(1..=n).contains(&k) {
+            refuse!("a shard is K/N with K from 1 to N, not {k}/{n}");
+        }
+        Ok(Self { shard: Some((k, n)), ..self })
+    }
+
+    /// Keeps the manifest in this file, instead of beside the batch file.
+    pub fn manifest(self, path: impl Into<PathBuf>) -> Result<Self> {
+        Ok(Self { manifest: Some(self.unclaimed(path.into())?), ..self })
+    }
+
+    /// Ends a run by drawing the whole batch's results side by side in this image.
+    pub fn contact_sheet(mut self, path: impl Into<PathBuf>) -> Result<Self> {
+        let path = self.unclaimed(path.into())?;
+        self.tasks.notes.extend(contact::check(&path, &self.tasks)?);
+        Ok(Self { contact_sheet: Some(path), ..self })
+    }
+
+    /// Renders every file, even one that is up to date.
+    pub fn force(self, on: bool) -> Self {
+        Self { force: on, ..self }
+    }
+
+    /// What the user should know about how the renders will be made.
+    pub fn notes(&self) -> &[String] {
+        &self.tasks.notes
+    }
+
+    /// The files of this shard, in the order that they are started. It reads those that exist, and writes nothing.
+    pub fn files(&self) -> Result<impl Iterator<Item = BatchFile>> {
+        let states = self.states(&mut Manifest::read(self)?);
+        Ok(states.into_iter().map(|(task, is_done)| BatchFile {
+            path: self.place(task),
+            is_done,
+            settings: self.jobs[task.job].describe(task.render),
+        }))
+    }
+
+    fn unclaimed(&self, path: PathBuf) -> Result<PathBuf> {
+        if self.tasks.claims(&path) || self.manifest.iter().chain(&self.contact_sheet).any(|other| *other == path) {
+            refuse!("the batch itself reads or writes `{}`: choose another name", path.display());
+        }
+        Ok(path)
+    }
+
+    fn place(&self, task: &Task) -> PathBuf {
+        folder_of(&self.path).join(&task.file)
+    }
+
+    /// Files are dealt out in turn. Each round starts one shard later, so that no shard gets all of one map.
+    fn own_tasks(&self) -> impl Iterator<Item = &Task> + Clone {
+        let (k, n) = self.shard.map_or((1, 1), |(k, n)| (k as usize, n as usize));
+        self.tasks.list.iter().enumerate().filter(move |(at, _)| (at + at / n) % n == k - 1).map(|(_, task)| task)
+    }
+}
+
+impl std::fmt::Debug for Batch {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Batch({})", self.path.display())
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}

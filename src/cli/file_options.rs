@@ -1,0 +1,61 @@
+//! How `render` writes its files. The other commands take these too, so that one line serves them all.
+
+use std::path::Path;
+
+use noisekiln::{Export, Result};
+
+use super::options::given;
+
+const FILE: &str = "File";
+
+#[derive(clap::Args)]
+pub struct FileOptions {
+    /// Follow an engine's conventions for each kind of map
+    #[arg(long = "for", value_name = "unreal|unity|godot", help_heading = FILE)]
+    engine: Option<String>,
+    /// How values are stored, where the format has a choice [default: the map's choice, or the format's]
+    #[arg(long, value_name = "u8|u16|f16|f32", help_heading = FILE)]
+    pixel: Option<String>,
+    /// Which way a normal map's green points: up for OpenGL, down for DirectX [default: up]
+    #[arg(long, value_name = "up|down", help_heading = FILE)]
+    green: Option<String>,
+    /// For PNG, TIFF and EXR; none loses anything [default: fast]
+    #[arg(long, value_name = "none|fast|small", help_heading = FILE)]
+    compression: Option<String>,
+    /// Add every mip level to a KTX2 or DDS file
+    #[arg(long, help_heading = FILE)]
+    mips: bool,
+    /// Write an APNG, a GIF, a sheet, or with {frame} in the name a file each: over --loop, or at --fps
+    #[arg(long, value_name = "N", allow_hyphen_values = true, help_heading = FILE)]
+    frames: Option<String>,
+    /// Frames a second [default: 30, or what fills the loop]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, help_heading = FILE)]
+    fps: Option<String>,
+    /// Lay the frames, or a volume's slices, out as a flipbook; --size is one frame's
+    #[arg(long, value_name = "CxR", help_heading = FILE)]
+    sheet: Option<String>,
+    /// Write tiles, with {x} and {y} in the name; --size is the whole image's
+    #[arg(long, value_name = "CxR", help_heading = FILE)]
+    split: Option<String>,
+    /// Pixels that neighbouring tiles share [default: 1 with --align corner, or else 0]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, help_heading = FILE)]
+    overlap: Option<String>,
+}
+
+impl FileOptions {
+    pub fn export(&self, path: impl AsRef<Path>) -> Result<Export> {
+        let options = [
+            ("for", &self.engine),
+            ("pixel", &self.pixel),
+            ("green", &self.green),
+            ("compression", &self.compression),
+            ("frames", &self.frames),
+            ("fps", &self.fps),
+            ("sheet", &self.sheet),
+            ("split", &self.split),
+            ("overlap", &self.overlap),
+        ];
+        given(options)
+            .try_fold(Export::new(path.as_ref()).mips(self.mips), |export, (name, text)| export.set(name, text))
+    }
+}

@@ -1,0 +1,131 @@
+//! Everything that a writer needs to know before the first pixel, checked against what its format can hold.
+
+use std::io;
+
+use super::{Compression, Format, dds, exr, gif, jpeg, ktx2, npy, png, tiff};
+use crate::error::{Result, refuse};
+use crate::export::atomic::Sink;
+use crate::export::coding::Coding;
+use crate::recipe::Kind;
+use crate::render::Threads;
+
+const MAX_PIXELS: u64 = 1 << 36;
+/// Where a frame, or its mips, must be held in memory.
+const MAX_HELD_PIXELS: u64 = 1 << 28;
+
+#[derive(Clone)]
+pub(in crate::export) struct Layout {
+    pub format: Format,
+    pub size: [u32; 3],
+    pub is_volume: bool,
+    pub frames: u32,
+    pub frame_seconds: f64,
+    pub coding: Coding,
+    pub compression: Option<Compression>,
+    pub mips: bool,
+    pub recipe: Option<String>,
+}
+
+/// Whole rows, as computed and as stored.
+#[derive(Default)]
+pub(in crate::export) struct Strip {
+    pub values: Vec<f32>,
+    pub bytes: Vec<u8>,
+}
+
+/// Hands every strip, in order, to the function that it is given.
+pub(super) type Strips<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&Strip) -> io::Result<()>) -> io::Result<()>;
+
+impl Layout {
+    pub fn still(format: Format, size: [u32; 3], coding: Coding) -> Self {
+        Self {
+            format,
+            size,
+            is_volume: false,
+            frames: 1,
+            frame_seconds: 0.0,
+            coding,
+            compression: None,
+            mips: false,
+            recipe: None,
+        }
+    }
+
+    fn frame_pixels(&self) -> u64 {
+        self.size.iter().map(|&side| u64::from(side)).product()
+    }
+
+    pub fn pixels(&self) -> u64 {
+        self.frame_pixels().saturating_mul(self.frames.into())
+    }
+
+    pub(super) fn row_bytes(&self) -> usize {
+        self.size[0] as usize * self.coding.pixel_bytes()
+    }
+
+    pub(super) fn is_color(&self) -> bool {
+        self.coding.kind == Kind::Color
+    }
+
+    pub fn check(&self) -> Result<()> {
+        use Format::{Apng, Exr, Gif, Jpeg, Npy, Png, Tiff};
+        let (format, channels, pixels) = (self.format, self.coding.channels, self.pixels());
+        if pixels > MAX_PIXELS {
+            refuse!("a file can have at most 2^36 pixels (262144x262144), not {pixels}: use a crop, or --split");
+        }
+        if self.size[2] > 1 && !(format == Npy || format.is_raw() || format.is_texture()) {
+            refuse!(
+                ".{format} holds one slice, not a volume: write .ktx2, .dds or .npy, or lay the slices out with --sheet"
+            );
+        }
+        if self.frames > 1 && !matches!(format, Png | Apng | Gif) {
+            refuse!(".{format} holds one frame: put {{frame}} in the name, use --sheet, or write .png or .gif");
+        }
+        if self.mips && !format.is_texture() {
+            refuse!(".{format} holds no mips: write .ktx2 or .dds");
+        }
+        if self.compression.is_some_and(|level| level != Compression::None)
+            && !matches!(format, Png | Apng | Tiff | Exr)
+        {
+            refuse!(".{format} has no choice of compression: .png, .tif and .exr do");
+        }
+        if channels > 1 && format.is_raw() {
+            refuse!(".{format} holds one channel, and this map has {channels}: write .png, .exr or .npy");
+        }
+        if channels == 4 && (format == Jpeg || format == Gif && !self.is_color()) {
+            refuse!(".{format} has no room for this map's fourth channel: write .png");
+        }
+        if format == Gif && self.frames > 1 && !(0.02 - 1e-9..=655.0).contains(&self.frame_seconds) {
+            refuse!(
+                "a GIF's frame lasts from 0.02 to 655 s, not {:.4}: change --frames or --fps, or write .png",
+                self.frame_seconds
+            );
+        }
+        let is_held = matches!(format, Jpeg | Gif) || format.is_texture() || self.frames > 1;
+        if is_held && (self.frame_pixels() > MAX_HELD_PIXELS || self.size.iter().any(|&side| side > 65500)) {
+            let what = if self.frames > 1 { "an animation's frame".into() } else { format!(".{format}") };
+            refuse!(
+                "{what} can have at most 2^28 pixels, and 65500 a side: use --split, or write a still .png or .npy"
+            );
+        }
+        Ok(())
+    }
+
+    pub fn write(&self, sink: &mut dyn Sink, threads: &Threads, strips: Strips) -> io::Result<()> {
+        match self.format {
+            Format::Png | Format::Apng => png::write(self, sink, strips),
+            Format::Exr => exr::write(self, sink, threads, strips),
+            Format::Tiff => tiff::write(self, sink, threads, strips),
+            Format::Ktx2 => ktx2::write(self, sink, strips),
+            Format::Dds => dds::write(self, sink, strips),
+            Format::Jpeg => jpeg::write(self, sink, strips),
+            Format::Gif => gif::write(self, sink, threads, strips),
+            Format::Npy | Format::R16 | Format::Raw | Format::R32 => {
+                if self.format == Format::Npy {
+                    sink.write_all(&npy::header(self))?;
+                }
+                strips(&mut |strip| sink.write_all(&strip.bytes))
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! An export's options, from code and as text: the one grammar of the command line and batch files.
+
+use super::{Compression, Engine, Export};
+use crate::error::{Error, Result};
+use crate::names;
+use crate::recipe::{Green, Pixel};
+
+fn grid(text: &str) -> Option<[u32; 2]> {
+    let (columns, rows) = text.split_once(['x', '×']).unwrap_or((text, text));
+    Some([columns.trim().parse().ok()?, rows.trim().parse().ok()?])
+}
+
+impl Export {
+    pub(crate) const OPTIONS: [&str; 10] =
+        ["pixel", "green", "compression", "mips", "frames", "fps", "sheet", "split", "overlap", "for"];
+
+    /// Sets how values are stored, in place of the map's choice or the format's default.
+    pub fn pixel(self, pixel: Pixel) -> Self {
+        Self { pixel: Some(pixel), ..self }
+    }
+
+    /// Sets the values that an integer file maps to black and white, in place of [`Plan::range`](crate::Plan::range).
+    pub fn range(self, low: f64, high: f64) -> Self {
+        Self { range: Some([low, high]), ..self }
+    }
+
+    /// Sets which way a normal map's green points. The default is up.
+    pub fn green(self, green: Green) -> Self {
+        Self { green: Some(green), ..self }
+    }
+
+    /// Sets how hard PNG, TIFF and EXR are compressed.
+    pub fn compression(self, compression: Compression) -> Self {
+        Self { compression: Some(compression), ..self }
+    }
+
+    /// Adds every mip level to a KTX2 or DDS file.
+    pub fn mips(self, on: bool) -> Self {
+        Self { mips: on, ..self }
+    }
+
+    /// Writes this many frames from the view's time on: over its loop if it has one, and otherwise 30 a second.
+    pub fn frames(self, count: u32) -> Self {
+        Self { frames: Some(count), ..self }
+    }
+
+    /// Takes this many frames a second. With a loop and no count of frames, they fill the loop.
+    pub fn fps(self, fps: f64) -> Self {
+        Self { fps: Some(fps), ..self }
+    }
+
+    /// Lays the frames, or a volume's slices, out side by side in one image.
+    pub fn sheet(self, columns: u32, rows: u32) -> Self {
+        Self { sheet: Some([columns, rows]), ..self }
+    }
+
+    /// Cuts the image into tiles of one size, a file each.
+    pub fn split(self, columns: u32, rows: u32) -> Self {
+        Self { split: Some([columns, rows]), ..self }
+    }
+
+    /// Sets how many rows or columns neighbouring tiles share. The default is 1 on a grid of corners, and otherwise 0.
+    pub fn overlap(self, pixels: u32) -> Self {
+        Self { overlap: Some(pixels), ..self }
+    }
+
+    /// Follows an engine's conventions, wherever another option or the view does not say otherwise.
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine: Some(engine), ..self }
+    }
+
+    /// Changes an option, given as on the command line: `pixel`, `green`, `compression`, `mips`, `frames`, `fps`,
+    /// `sheet`, `split`, `overlap` or `for`.
+    pub fn set(self, name: &str, value: &str) -> Result<Self> {
+        const GRID: &str = "columns and rows, as in 4x2";
+        let name = Self::OPTIONS[names::find("file option", name, &Self::OPTIONS)?];
+        let text = &*value.trim().to_lowercase();
+        let (export, expected) = match name {
+            "pixel" => return Ok(self.pixel(text.parse()?)),
+            "green" => return Ok(self.green(text.parse()?)),
+            "compression" => return Ok(self.compression(text.parse()?)),
+            "for" => return Ok(self.engine(text.parse()?)),
+            "mips" => (text.parse().ok().map(|on| self.mips(on)), "true or false"),
+            "frames" => (text.parse().ok().map(|count| self.frames(count)), "a whole number, as in 48"),
+            "fps" => (text.parse().ok().map(|fps| self.fps(fps)), "one number, as in 24"),
+            "sheet" => (grid(text).map(|[columns, rows]| self.sheet(columns, rows)), GRID),
+            "split" => (grid(text).map(|[columns, rows]| self.split(columns, rows)), GRID),
+            _ => (text.parse().ok().map(|pixels| self.overlap(pixels)), "a whole number of pixels, as in 1"),
+        };
+        export.ok_or_else(|| Error::Invalid(format!("{name} must be {expected}, not `{}`", names::brief(value))))
+    }
+}
