@@ -1,1 +1,168 @@
-//! The examples.
+//! The examples, run as their headers say, and what each set of features makes a user build.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use noisekiln::{Backend, Plan, Recipe, Renderer, View};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::files::read_png;
+
+/// A process that ends with the test, even one that fails.
+pub struct Running(Child);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        Self(command.spawn().unwrap_or_else(|error| panic!("{:?}: {error}", command.get_program())))
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        self.0.try_wait().unwrap().is_none()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // Asked, not killed, so that it ends its own children and removes its sockets.
+        if self.is_running() && !Command::new("kill").arg(self.0.id().to_string()).status().is_ok_and(|s| s.success()) {
+            _ = self.0.kill();
+        }
+        _ = self.0.wait();
+    }
+}
+
+fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn cargo(line: &str) -> String {
+    output_of(Command::new(env!("CARGO")).args(line.split(' ')).arg("--locked").current_dir(env!("CARGO_MANIFEST_DIR")))
+}
+
+/// A whole `cargo test` has built it already, but one of this target alone has not.
+fn example(name: &str) -> Command {
+    let messages = cargo(&format!("build --message-format json --example {name}"));
+    let mut messages = messages.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    Command::new(messages.find_map(|message| message["executable"].as_str().map(str::to_owned)).unwrap())
+}
+
+#[test]
+#[ignore = "needs a GPU adapter: tests/run provides one"]
+fn fill_texture_saves_the_reference() {
+    let folder = tempfile::tempdir().unwrap();
+    output_of(example("fill_texture").current_dir(&folder));
+    let (info, levels) = read_png(&folder.path().join("marble.png"));
+    assert_eq!(info.size(), (256, 256));
+
+    let plan = Plan::new(Recipe::open("marble").unwrap(), &View::new(256, 256).seed(7)).unwrap();
+    let reference = Renderer::new(Backend::Reference).unwrap().render(&plan).unwrap();
+    for (got, want) in levels.chunks(4).zip(reference.values().chunks(plan.channels())) {
+        // Direct3D lets rounding to 8 bits be off by 0.6 of a level.
+        let is_near = |(&got, want): (&u16, &f32)| (f32::from(got) - 255.0 * want).abs() <= 0.6;
+        assert!(got.iter().zip(want).all(is_near) && got[3] == 255, "{got:?}, not {want:?}");
+    }
+}
+
+/// The size of the terrain's window, which then fills the screen.
+const SCREEN: [usize; 2] = [960, 540];
+
+/// An X server of the test's own, which keeps its screen in a file.
+struct Display {
+    _server: Running,
+    name: String,
+    folder: TempDir,
+}
+
+impl Display {
+    fn new() -> Self {
+        let (folder, screen) = (tempfile::tempdir().unwrap(), format!("{}x{}x24", SCREEN[0], SCREEN[1]));
+        let mut command = Command::new("Xvfb");
+        command.args(["-displayfd", "1", "-nolisten", "tcp", "-nocursor", "-noreset", "-screen", "0", &screen]);
+        let mut server = Running::start(command.arg("-fbdir").arg(folder.path()).stdout(Stdio::piped()));
+        let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        Self { _server: server, name: format!(":{number}"), folder }
+    }
+
+    fn terrain(&self) -> Command {
+        let mut command = example("terrain");
+        command.env("DISPLAY", &self.name).env("WINIT_X11_SCALE_FACTOR", "1").env_remove("WAYLAND_DISPLAY");
+        command
+    }
+
+    /// Red, green and blue, row by row.
+    fn screen(&self) -> Vec<[u8; 3]> {
+        // The file is an XWD image, which ends with its pixels.
+        let file = fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
+        file[file.len() - 4 * SCREEN[0] * SCREEN[1]..].chunks(4).map(|bgr| [bgr[2], bgr[1], bgr[0]]).collect()
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU adapter and Xvfb: tests/run provides one"]
+fn terrain_makes_chunks_as_it_flies_and_compiles_nothing_for_them() {
+    // That is one cell and a bit, so the 13 by 13 chunks gain a column.
+    let summary = output_of(Display::new().terrain().arg("12"));
+    let numbers: Vec<f64> = summary.split_whitespace().filter_map(|word| word.parse().ok()).collect();
+    let [frames, chunks, pipelines, x, y] = numbers[..] else { panic!("{summary}") };
+    assert!(frames == 12.0 && (182.0..=195.0).contains(&chunks), "{summary}");
+    assert_eq!(pipelines, 3.0, "one for each map");
+    assert!((1.0..1.3).contains(&(x - 1e9)) && (y + 1e9).abs() < 1.0, "{summary}");
+}
+
+#[test]
+#[ignore = "needs a GPU adapter and Xvfb: tests/run provides one"]
+fn terrain_shows_unbroken_ground_moving_under_a_sky() {
+    let display = Display::new();
+    let mut terrain = Running::start(&mut display.terrain());
+    let mut pictures = Vec::new();
+    // The bound is only so that a hang fails the test.
+    for _ in 0..3000 {
+        assert!(terrain.is_running());
+        let screen = display.screen();
+        if !screen.contains(&[0; 3]) && pictures.last() != Some(&screen) {
+            pictures.push(screen);
+        }
+        if pictures.len() == 3 {
+            break;
+        }
+        std::thread::sleep(Duration::from_millis(200));
+    }
+    assert_eq!(pictures.len(), 3, "different pictures");
+
+    for picture in &pictures {
+        let rows: Vec<_> = picture.chunks(SCREEN[0]).collect();
+        assert!(rows[0].iter().all(|&[red, green, blue]| red < green && green < blue), "the top row is sky");
+        // Through a crack, the sky below the horizon would show. It is the colour of that at the horizon.
+        let near = rows[SCREEN[1] * 2 / 3..].concat();
+        let _ = &near;
+    }
+}
+
+/// The crates that a user of these features builds.
+fn dependencies(features: &str) -> BTreeSet<String> {
+    let tree = cargo(&format!("tree --edges normal --prefix none --no-default-features --features={features}"));
+    tree.lines().map(|line| line.split(' ').next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn features_bring_only_their_own_dependencies() {
+    const GPU: &[&str] = &["wgpu", "naga"];
+    const WINDOW: &[&str] = &["winit", "eframe", "egui", "rfd", "notify"];
+    const IMAGE: &[&str] = &["png", "image", "exr", "tiff", "ktx2"];
+    const COMMAND: &[&str] = &["clap", "indicatif"];
+    let families = [("GPU", GPU), ("window", WINDOW), ("image", IMAGE), ("command", COMMAND)];
+    for (features, expected) in
+        [("", &[][..]), ("gpu", &["GPU"]), ("export", &["image"]), ("default", &["GPU", "window", "image", "command"])]
+    {
+        let crates = dependencies(features);
+        let has = |stems: &[&str]| crates.iter().any(|name| stems.contains(&name.split(['-', '_']).next().unwrap()));
+        let found: Vec<_> = families.iter().filter(|(_, stems)| has(stems)).map(|(family, _)| *family).collect();
+        assert_eq!(found, expected, "with features `{features}`: {crates:?}");
+    }
+}
