@@ -105,3 +105,8 @@ pub use wgpu;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+/// And those of the manual for engines.
+#[cfg(all(doctest, feature = "gpu"))]
+#[doc = include_str!("../docs/engines.md")]
+struct Engines;

@@ -10,6 +10,10 @@ pub struct Device {
 impl Device {
     /// With WebGPU's default limits and no features. A validation error panics, as it does unless handled.
     pub fn open(backends: wgpu::Backends) -> Self {
+        Self::with_features(backends, wgpu::Features::empty())
+    }
+
+    pub fn with_features(backends: wgpu::Backends, required_features: wgpu::Features) -> Self {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
             backends,
             ..wgpu::InstanceDescriptor::new_without_display_handle()
@@ -18,9 +22,11 @@ impl Device {
         let required_limits =
             if backends == wgpu::Backends::GL { wgpu::Limits::downlevel_defaults() } else { wgpu::Limits::default() };
         let required_limits = wgpu::Limits { max_compute_workgroup_storage_size: 16384, ..required_limits };
-        let (device, queue) = pollster::block_on(
-            adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }),
-        )
+        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            required_features,
+            required_limits,
+            ..Default::default()
+        }))
         .unwrap();
         Self { device, queue }
     }

@@ -1,17 +1,14 @@
-//! Exported shader code: run from a fragment shader, and put through other people's compilers.
-
-use std::process::Command;
+//! Exported WGSL functions, run from a fragment shader; and the command that writes them.
 
 use noisekiln::wgpu;
-use noisekiln::{Format, Function, Kernel, Language, Plan, Recipe, Target, View};
-use rayon::prelude::*;
+use noisekiln::{Format, Function, Kernel, Plan, Recipe, Target, View};
 
 use crate::device::Device;
 use crate::run::*;
 use crate::support::*;
 
-const TIME: f64 = 1000.25;
-const FAR: f64 = 1_000_000_000.0;
+pub const TIME: f64 = 1000.25;
+pub const FAR: f64 = 1_000_000_000.0;
 
 /// Pixels are 5/32 of a cell, so that every position is an f32.
 fn view(dims: usize, far: f64) -> View {
@@ -20,7 +17,7 @@ fn view(dims: usize, far: f64) -> View {
 }
 
 /// Every field, every kind of motion, and each bundled recipe's first map.
-fn cases(far: f64) -> Vec<(String, Plan)> {
+pub fn cases(far: f64) -> Vec<(String, Plan)> {
     let lines = [
         ("worley output=border evolve=0.7 period=5,3 octaves=2", view(2, far).looping(7.5)),
         ("worley output=to_point evolve=-2", view(3, far)),
@@ -40,7 +37,12 @@ fn cases(far: f64) -> Vec<(String, Plan)> {
     fields.map(|(field, view)| (field.to_string(), plan(&field, &view))).chain(recipes).collect()
 }
 
-/// Draws the plan's pixels with a fragment shader: above through `at`, or far out through `at_cell`.
+/// Without the bundled recipes, which are slow to compile.
+pub fn short_cases(far: f64) -> impl Iterator<Item = (String, Plan)> {
+    cases(far).into_iter().filter(|(name, _)| Recipe::bundled().all(|bundled| bundled != name))
+}
+
+/// Draws the plan's pixels with a fragment shader, through `at` or `at_cell`.
 fn draw(gpu: &Device, plan: &Plan, by_cell: bool) -> Vec<f32> {
     let ((cell, frac), dims) = (plan.position([0; 3]).to_cell(), plan.position([0; 3]).dimensions());
     let (cell, frac) = (
@@ -114,50 +116,7 @@ fn a_function_called_from_a_fragment_shader_matches_the_reference() {
 #[ignore = "needs a GPU adapter: tests/run provides one"]
 fn a_function_of_cell_and_fraction_matches_it_a_billion_cells_out() {
     let gpu = Device::open(wgpu::Backends::PRIMARY);
-    // The recipes are slow to compile, and have nothing that the last case lacks.
-    let cases = cases(FAR).into_iter().filter(|(name, _)| Recipe::bundled().all(|bundled| bundled != name));
-    cases.for_each(|(name, plan)| assert_right(&plan, &draw(&gpu, &plan, true), name));
-}
-
-fn compile(program: &str, arguments: &[&str], extension: &str, code: impl AsRef<[u8]>) {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("a").with_extension(extension);
-    std::fs::write(&path, code).unwrap();
-    tool(Command::new(program).args(arguments).arg(path).current_dir(&folder));
-}
-
-#[test]
-#[ignore = "needs glslangValidator and spirv-val: tests/run provides them"]
-fn other_peoples_compilers_accept_the_other_languages() {
-    cases(0.0).into_par_iter().enumerate().for_each(|(n, (name, plan))| {
-        let dims = plan.position([0; 3]).dimensions();
-        let both = |language| {
-            ["rock2", "b"].map(|prefix| Function::new(&plan, prefix).unwrap().translate(language).unwrap()).concat()
-        };
-        let calls = |vector: &str, whole: &str, zero: &str| {
-            format!(
-                "rock2_at({vector}{dims}({zero}), 0.0) + b_at_cell({whole}{dims}({zero}), {vector}{dims}({zero}), 0.0)"
-            )
-        };
-        for version in ["330 core", "300 es\nprecision highp float;\nprecision highp int;"] {
-            let main = format!("void main() {{ {}; }}", calls("vec", "ivec", "0"));
-            compile("glslangValidator", &[], "frag", format!("#version {version}\n{}{main}", both(Language::Glsl)));
-        }
-        let main = format!(
-            "float4 main() : SV_Target {{ return ({}).xxxx; }}",
-            calls("float", "int", &"0, 0, 0"[..3 * dims - 2])
-        );
-        compile("glslangValidator", &["-D", "-V", "-e", "main"], "frag", both(Language::Hlsl) + &main);
-        assert!(both(Language::Msl).contains(" rock2_at(") && both(Language::Msl).contains(" b_at_cell("), "{name}");
-
-        let target =
-            [Target::Texture2d(Format::Rgba8Unorm), Target::Texture3d(Format::Rgba16Float), Target::Buffer][n % 3];
-        let kernel = |language| Kernel::new(&plan, target).unwrap().translate(language).unwrap();
-        compile("glslangValidator", &[], "comp", kernel(Language::Glsl));
-        compile("glslangValidator", &["-D", "-V", "-e", "tile"], "comp", kernel(Language::Hlsl));
-        compile("spirv-val", &["--target-env", "vulkan1.0"], "spv", kernel(Language::Spirv));
-        assert!(String::from_utf8(kernel(Language::Msl)).unwrap().contains("kernel void tile("), "{name}");
-    });
+    short_cases(FAR).for_each(|(name, plan)| assert_right(&plan, &draw(&gpu, &plan, true), name));
 }
 
 #[test]

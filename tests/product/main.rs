@@ -14,6 +14,7 @@ mod formats;
 mod functions;
 mod graphs;
 mod layouts;
+mod languages;
 mod library;
 mod manual;
 #[cfg(feature = "preview")]
