@@ -11,12 +11,10 @@ import { compile, loadKernel, openDevice, run } from "./kernel.js";
  */
 function picture({ size: [width, height], channels, kind, range: [low, high] }, values) {
   const image = new ImageData(width, height);
+  const level = (/** @type {number} */ value) => (255 * (value - low)) / (high - low);
   for (let pixel = 0; pixel < width * height; pixel++) {
-    const levels = Array.from(
-      values.subarray(pixel * channels, (pixel + 1) * channels),
-      (value) => (255 * (value - low)) / (high - low),
-    );
-    const [red, green, blue = 0, alpha = 255] = channels === 1 ? [levels[0], levels[0], levels[0]] : levels;
+    const levels = Array.from(values.subarray(pixel * channels, (pixel + 1) * channels), level);
+    const [red, green, blue = level(0), alpha = 255] = channels === 1 ? [levels[0], levels[0], levels[0]] : levels;
     image.data.set([red, green, blue, kind === "color" ? alpha : 255], 4 * pixel);
   }
   return image;

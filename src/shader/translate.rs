@@ -34,7 +34,8 @@ impl Kernel {
     /// The module in a language: UTF-8 text, or SPIR-V's little-endian words. GLSL's entry point is `main`.
     ///
     /// The bindings keep their numbers. In HLSL they are `b0` (or `t0`) and `u1`. In MSL they are buffer 0, and
-    /// texture 1 or buffer 1.
+    /// texture 1 or buffer 1; buffer 2 holds the bytes in each storage buffer, and the host sets aside 16 KiB of
+    /// threadgroup memory at index 0.
     pub fn translate(&self, language: Language) -> Result<Vec<u8>> {
         let entry = (ShaderStage::Compute, self.entry_point());
         Ok(match language {
@@ -94,6 +95,19 @@ fn declared(line: &str) -> Option<&str> {
     head.split_whitespace().next_back()?.split('[').next()
 }
 
+/// naga zeroes an HLSL array with a cast such as `(float[2][3])0`, which glslang refuses. This lists the zeros instead.
+fn without_array_cast(line: &str) -> Option<String> {
+    let (start, array) = line.strip_suffix("])0;")?.rsplit_once('(')?;
+    let (element, lengths) = array.split_once('[')?;
+    let zeros = lengths.rsplit("][").try_fold(format!("({element})0"), |zero, length| {
+        Some(format!("{{ {} }}", vec![zero; length.parse().ok()?].join(", ")))
+    })?;
+    Some(match start.strip_suffix("return ") {
+        Some(indent) => format!("{indent}{element} zeros[{lengths}] = {zeros};\n{start}zeros;"),
+        None => format!("{start}{zeros};"),
+    })
+}
+
 fn failed(error: impl std::fmt::Display) -> Error {
     Error::Invalid(format!("naga cannot translate this shader: {error}"))
 }
@@ -131,6 +145,7 @@ fn text(wgsl: &str, language: Language, (stage, entry_point): (ShaderStage, &str
                 ..Default::default()
             };
             hlsl::Writer::new(&mut out, &options, &Default::default()).write(&module, &info, None).map_err(failed)?;
+            out = out.lines().map(|line| without_array_cast(line).unwrap_or_else(|| line.into()) + "\n").collect();
         }
         _ => {
             let target = |slot: u8| msl::BindTarget {

@@ -1,6 +1,7 @@
 //! Exported shaders and `examples/web`, in headless Chromium on SwiftShader. That is a second WGSL compiler and a second
 //! Vulkan, and the only compiler here which checks that barriers are in uniform control flow.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -10,10 +11,12 @@ use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::Duration;
 
-use noisekiln::{Backend, Function, Plan, Recipe, Renderer, Request, View, fields, verify_suite};
+use noisekiln::{Backend, Function, Kernel, Plan, Recipe, Renderer, Request, Target, View, fields, verify_suite};
 use tempfile::TempDir;
 
 use crate::examples::Running;
+use crate::random::soak;
+use crate::run::{BINARY, tool};
 
 /// Only so that a hung browser fails the test.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -46,13 +49,12 @@ impl Site {
 
     /// Adds a job with a kernel from the command.
     fn export(&mut self, job: &'static str, request: &Request, options: &[&str]) -> PathBuf {
-        let (path, mut command) = (self.add(job), Command::new(env!("CARGO_BIN_EXE_noisekiln")));
+        let (path, mut command) = (self.add(job), Command::new(BINARY));
         command.args(["shader", request.recipe.name(), "--kind", "kernel", "-o"]).arg(&path).args(options);
         command.args(request.settings.iter().map(|(name, value)| format!("--set={name}={value}")));
         command.args(request.map.iter().map(|map| format!("--map={map}")));
         command.args(request.view.settings().map(|(name, value)| format!("--{}={value}", name.replace('_', "-"))));
-        let output = command.output().unwrap();
-        assert!(output.status.success(), "{request}: {}", String::from_utf8_lossy(&output.stderr));
+        tool(&mut command);
         path
     }
 
@@ -137,8 +139,8 @@ fn request(name: &str, map: Option<&str>, view: View) -> Request {
     request
 }
 
-/// Each field, flat and as a volume, and each map of each bundled recipe.
-fn everything() -> Vec<Request> {
+/// Each field, flat and as a volume, and up to this many maps of each bundled recipe.
+fn fields_and_recipes(maps: usize) -> Vec<Request> {
     let mut requests = Vec::new();
     for info in fields() {
         requests.push(request(info.name, None, flat()));
@@ -147,7 +149,7 @@ fn everything() -> Vec<Request> {
     for name in Recipe::bundled() {
         let recipe = Recipe::open(name).unwrap();
         let view = if recipe.view().dimensions() == 3 { solid() } else { flat() };
-        requests.extend(recipe.maps().iter().map(|map| request(name, Some(&map.name), view.clone())));
+        requests.extend(recipe.maps().iter().take(maps).map(|map| request(name, Some(&map.name), view.clone())));
     }
     requests
 }
@@ -160,9 +162,18 @@ fn reference(plan: &Plan) -> Vec<f32> {
     Renderer::new(Backend::Reference).unwrap().render(plan).unwrap().into_values()
 }
 
-fn assert_kernels_verify(cases: &[(Request, &[&str])]) {
+/// SwiftShader takes seconds over each kernel, so only a soak runs every map, and `verify`'s suite.
+#[test]
+#[ignore = "needs Chromium: tests/run provides one"]
+fn every_field_and_recipe_matches_the_reference() {
+    let requests =
+        if soak() > 1 { [fields_and_recipes(usize::MAX), verify_suite()].concat() } else { fields_and_recipes(1) };
+    let mut cases: Vec<(_, &[&str])> = requests.into_iter().map(|request| (request, &[][..])).collect();
+    cases.push((request("perlin", None, solid()), &["--target", "buffer"]));
+    cases.push((request("perlin", None, solid()), &["--target", "texture2d"]));
+
     let mut site = Site::new();
-    for (request, options) in cases {
+    for (request, options) in &cases {
         site.export("kernel", request, options);
     }
     let failures = cases.iter().zip(site.visit(WEBGPU)).filter_map(|((request, options), outcome)| {
@@ -179,33 +190,24 @@ fn assert_kernels_verify(cases: &[(Request, &[&str])]) {
 
 #[test]
 #[ignore = "needs Chromium: tests/run provides one"]
-fn every_field_and_recipe_matches_the_reference() {
-    let mut cases: Vec<(_, &[&str])> = everything().into_iter().map(|request| (request, &[][..])).collect();
-    cases.push((request("voronoi", None, flat()), &["--target", "buffer"]));
-    cases.push((request("perlin", None, solid()), &["--target", "buffer"]));
-    cases.push((request("perlin", None, solid()), &["--target", "texture2d"]));
-    assert_kernels_verify(&cases);
-}
-
-#[test]
-#[ignore = "needs Chromium: tests/run provides one"]
-fn the_verify_suite_passes() {
-    assert_kernels_verify(&verify_suite().into_iter().map(|request| (request, &[][..])).collect::<Vec<_>>());
-}
-
-#[test]
-#[ignore = "needs Chromium: tests/run provides one"]
-fn every_function_compiles_without_a_warning() {
-    let (mut site, requests) = (Site::new(), everything());
-    for request in &requests {
+fn every_kernel_and_function_compiles_without_a_warning() {
+    let (mut site, mut modules) = (Site::new(), BTreeMap::new());
+    for request in [fields_and_recipes(usize::MAX), verify_suite()].concat() {
+        modules.insert(Kernel::new(&request.plan().unwrap(), Target::Buffer).unwrap().wgsl(), request);
+    }
+    for request in fields_and_recipes(1) {
         let plan = request.plan().unwrap();
         let position = if plan.is_volume() { "at.xyz" } else { "at.xy" };
-        // A caller may branch, so the function must not need uniform control flow.
-        let caller = format!(
-            "@fragment fn main(@builtin(position) at: vec4<f32>) {{ if at.x > 1.0 {{ _ = noise_at({position}, at.w); }} }}"
+        // A caller may be in any stage, and may branch, so the function must not need uniform control flow.
+        let callers = format!(
+            "fn call(at: vec4f) -> vec4f {{ if at.x > 1.0 {{ _ = noise_at({position}, at.w); }} return at; }}
+            @vertex fn one(@location(0) at: vec4f) -> @builtin(position) vec4f {{ return call(at); }}
+            @fragment fn two(@builtin(position) at: vec4f) {{ _ = call(at); }}
+            @compute @workgroup_size(2) fn three(@builtin(local_invocation_index) n: u32) {{ _ = call(vec4(f32(n))); }}"
         );
-        fs::write(site.add("module"), Function::new(&plan, "noise").unwrap().wgsl() + &caller).unwrap();
+        modules.insert(Function::new(&plan, "noise").unwrap().wgsl() + &callers, request);
     }
+    modules.keys().for_each(|module| fs::write(site.add("module"), module).unwrap());
     // This is the check that the kernels are here for: make sure that Chromium still makes it.
     let divergent = "@compute @workgroup_size(2) fn main(@builtin(local_invocation_index) n: u32) {
         if n == 0u { workgroupBarrier(); }
@@ -215,7 +217,7 @@ fn every_function_compiles_without_a_warning() {
     let mut messages: Vec<_> =
         site.visit(WEBGPU).into_iter().map(|outcome| String::from_utf8(outcome.unwrap()).unwrap()).collect();
     assert!(messages.pop().unwrap().contains("uniform control flow"));
-    let failures = requests.iter().zip(messages).filter(|(_, messages)| !messages.is_empty());
+    let failures = modules.values().zip(messages).filter(|(_, messages)| !messages.is_empty());
     let failures: String = failures.map(|(request, messages)| format!("{request}:\n{messages}")).collect();
     assert!(failures.is_empty(), "{failures}");
 }

@@ -1,5 +1,7 @@
 //! Rendering on the caller's device.
 
+use std::sync::{Arc, mpsc};
+
 use noisekiln::wgpu::{self, Backends, BufferUsages, TextureDimension, TextureFormat, TextureUsages};
 use noisekiln::{Align, Destination, Error, Format, Kernel, Plan, Recipe, Recorder, Target, TargetError, View};
 
@@ -197,6 +199,26 @@ fn a_kernel_runs_on_a_host_that_knows_only_its_text_and_bytes() {
     });
     assert_right(&plan, &values_at(&gpu.read(&texture, 0), &plan, [2, 1, 0]), "hex");
     assert!(kernel.dispatch(&crate::support::plan(&field("voronoi"), &View::new(4, 4)), [0; 3]).is_err());
+}
+
+#[test]
+#[ignore = "needs a GPU adapter: tests/run provides one"]
+fn nothing_is_submitted_for_the_caller_whose_error_handler_stays() {
+    let (gpu, (sender, errors)) = (Device::open(Backends::PRIMARY), mpsc::channel());
+    gpu.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| sender.send(error.to_string()).unwrap()));
+    let (mut recorder, plan) = (Recorder::new(&gpu.device), plan(&field("worley output=f2"), &View::new(1, 1)));
+    let texture = gpu.texture(TextureFormat::Rgba32Float, TextureDimension::D2, [1; 3], 1, STORAGE);
+    recorder.record(&mut gpu.device.create_command_encoder(&Default::default()), &plan, &texture).unwrap();
+    assert_eq!(gpu.read(&texture, 0)([0; 3]), [0.0; 4]);
+
+    gpu.run(|encoder| recorder.record(encoder, &plan, &texture)).unwrap();
+    let grey = gpu.read(&texture, 0)([0; 3]);
+    assert_right(&plan, &grey[..1], "red");
+    assert_eq!(grey, [grey[0], grey[0], grey[0], 1.0]);
+
+    assert_eq!(errors.try_recv().ok(), None);
+    gpu.buffer(4, BufferUsages::empty());
+    assert!(errors.try_recv().is_ok());
 }
 
 #[test]

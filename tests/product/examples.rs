@@ -11,6 +11,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::files::read_png;
+use crate::run::tool;
 
 /// A process that ends with the test, even one that fails.
 pub struct Running(Child);
@@ -35,14 +36,8 @@ impl Drop for Running {
     }
 }
 
-fn output_of(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
 fn cargo(line: &str) -> String {
-    output_of(Command::new(env!("CARGO")).args(line.split(' ')).arg("--locked").current_dir(env!("CARGO_MANIFEST_DIR")))
+    tool(Command::new(env!("CARGO")).args(line.split(' ')).arg("--locked").current_dir(env!("CARGO_MANIFEST_DIR")))
 }
 
 /// A whole `cargo test` has built it already, but one of this target alone has not.
@@ -56,7 +51,7 @@ fn example(name: &str) -> Command {
 #[ignore = "needs a GPU adapter: tests/run provides one"]
 fn fill_texture_saves_the_reference() {
     let folder = tempfile::tempdir().unwrap();
-    output_of(example("fill_texture").current_dir(&folder));
+    tool(example("fill_texture").current_dir(&folder));
     let (info, levels) = read_png(&folder.path().join("marble.png"));
     assert_eq!(info.size(), (256, 256));
 
@@ -104,10 +99,10 @@ impl Display {
 }
 
 #[test]
-#[ignore = "needs a GPU adapter and Xvfb: tests/run provides one"]
+#[ignore = "needs a GPU adapter and Xvfb: tests/run provides them"]
 fn terrain_makes_chunks_as_it_flies_and_compiles_nothing_for_them() {
     // That is one cell and a bit, so the 13 by 13 chunks gain a column.
-    let summary = output_of(Display::new().terrain().arg("12"));
+    let summary = tool(Display::new().terrain().arg("12"));
     let numbers: Vec<f64> = summary.split_whitespace().filter_map(|word| word.parse().ok()).collect();
     let [frames, chunks, pipelines, x, y] = numbers[..] else { panic!("{summary}") };
     assert!(frames == 12.0 && (182.0..=195.0).contains(&chunks), "{summary}");
@@ -116,8 +111,8 @@ fn terrain_makes_chunks_as_it_flies_and_compiles_nothing_for_them() {
 }
 
 #[test]
-#[ignore = "needs a GPU adapter and Xvfb: tests/run provides one"]
-fn terrain_shows_unbroken_ground_moving_under_a_sky() {
+#[ignore = "needs a GPU adapter and Xvfb: tests/run provides them"]
+fn terrain_shows_ground_moving_under_a_sky() {
     let display = Display::new();
     let mut terrain = Running::start(&mut display.terrain());
     let mut pictures = Vec::new();
@@ -135,12 +130,15 @@ fn terrain_shows_unbroken_ground_moving_under_a_sky() {
     }
     assert_eq!(pictures.len(), 3, "different pictures");
 
+    // The sky is a smooth gradient, and so is the lake that an unfilled texture would make of the land.
+    let edges = |pixels: &[[u8; 3]]| {
+        let pairs = pixels.chunks(SCREEN[0]).flat_map(|row| row.windows(2));
+        pairs.filter(|pair| pair[0][1].abs_diff(pair[1][1]) > 3).count() as f64 / pixels.len() as f64
+    };
     for picture in &pictures {
-        let rows: Vec<_> = picture.chunks(SCREEN[0]).collect();
-        assert!(rows[0].iter().all(|&[red, green, blue]| red < green && green < blue), "the top row is sky");
-        // Through a crack, the sky below the horizon would show. It is the colour of that at the horizon.
-        let near = rows[SCREEN[1] * 2 / 3..].concat();
-        let _ = &near;
+        let (top, bottom) = (&picture[..10 * SCREEN[0]], &picture[picture.len() / 2..]);
+        assert!(edges(top) == 0.0 && top.iter().all(|&[red, _, blue]| red <= blue && blue > 128), "sky at the top");
+        assert!(edges(bottom) > 0.05, "rough ground below: {}", edges(bottom));
     }
 }
 
