@@ -156,8 +156,9 @@ fn paint_lattice(numbers: Numbers, column: ptr<function, Column>, octave: Octave
     var n = 0u;
     loop {
         let at = cell_in_box(n, size).xy;
-        let low = select(vec2(0u), first, at == vec2(0));
-        let high = select(vec2(0xFFFFFFFFu), last, at == extent.last);
+        // Not `select`, which for integers and a vector of conditions needs GLSL 4.50.
+        let low = first * vec2<u32>(at == vec2(0));
+        let high = last | (vec2<u32>(at == extent.last) - 1u);
         // The hexagon fills only part of its cell, and may miss the tile.
         if edge_at(clamp(vec2(0x80000000u), low, high)) > -1e-5 {
             let id = id_of(neighbour(octave, extent.first.cell, vec3(at, 0)), second);
