@@ -19,7 +19,7 @@ pub struct AdapterInfo {
 }
 
 impl AdapterInfo {
-    pub(super) fn of(adapter: &wgpu::Adapter) -> Self {
+    pub(crate) fn of(adapter: &wgpu::Adapter) -> Self {
         let info = adapter.get_info();
         Self {
             name: info.name,
@@ -44,7 +44,11 @@ pub fn adapters() -> Vec<AdapterInfo> {
 fn ranked(among: wgpu::Backends) -> Vec<wgpu::Adapter> {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
     descriptor.backends &= among;
-    let mut adapters = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(among));
+    best_first(pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(among)))
+}
+
+/// Those that can run compute kernels, in order of preference.
+pub(crate) fn best_first(mut adapters: Vec<wgpu::Adapter>) -> Vec<wgpu::Adapter> {
     adapters
         .retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
     let low_power = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);

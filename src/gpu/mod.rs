@@ -10,6 +10,8 @@ mod staging;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+#[cfg(feature = "preview")]
+pub(crate) use self::adapter::best_first;
 pub use self::adapter::{AdapterInfo, adapters};
 pub use self::destination::Destination;
 use self::pipeline::Pipeline;

@@ -22,6 +22,8 @@ pub use self::builder::RecipeBuilder;
 use self::bundled::BUNDLED;
 pub use self::knobs::Knob;
 pub use self::maps::{Green, Map, Pixel};
+#[cfg(feature = "preview")]
+pub(crate) use self::nodes::COLORMAPS;
 pub use self::nodes::{NodeInfo, node_types};
 pub(crate) use self::read::Contents;
 pub(crate) use self::scope::VARIABLES;

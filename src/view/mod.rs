@@ -41,18 +41,18 @@ named_enum! {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct View {
-    size: Option<[u32; 2]>,
-    depth: Option<u32>,
-    scale: Option<f64>,
-    origin: Option<Point>,
-    align: Option<Align>,
-    crop: Option<([u32; 2], [u32; 2])>,
-    slices: Option<(u32, u32)>,
-    seed: Option<i64>,
-    time: Option<f64>,
-    seamless: Option<[bool; 3]>,
-    loop_seconds: Option<Option<f64>>,
-    band_limit: Option<bool>,
+    pub(crate) size: Option<[u32; 2]>,
+    pub(crate) depth: Option<u32>,
+    pub(crate) scale: Option<f64>,
+    pub(crate) origin: Option<Point>,
+    pub(crate) align: Option<Align>,
+    pub(crate) crop: Option<([u32; 2], [u32; 2])>,
+    pub(crate) slices: Option<(u32, u32)>,
+    pub(crate) seed: Option<i64>,
+    pub(crate) time: Option<f64>,
+    pub(crate) seamless: Option<[bool; 3]>,
+    pub(crate) loop_seconds: Option<Option<f64>>,
+    pub(crate) band_limit: Option<bool>,
 }
 
 /// A view that has been checked, with every default filled in.

@@ -11,6 +11,8 @@ use std::borrow::Cow;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
+#[cfg(feature = "preview")]
+pub(crate) use self::ramp::COLORMAPS;
 use super::scope::{self, Scope};
 use super::signal::Signal;
 use crate::document::{Checked, Data, Entry, Fault, Span, fault};

@@ -11,7 +11,7 @@ use crate::recipe::signal::{Kind, Signal};
 
 /// Each map's colours, evenly spaced. viridis, magma and inferno are sampled from the public-domain maps of Stéfan van
 /// der Walt and Nathaniel Smith.
-const COLORMAPS: [(&str, &str); 9] = [
+pub(crate) const COLORMAPS: [(&str, &str); 9] = [
     ("grey", "#000000 #ffffff"),
     ("gray", "#000000 #ffffff"),
     ("viridis", "#440154 #482475 #414487 #355f8d #2a788e #21918c #22a884 #44bf70 #7ad151 #bddf26 #fde725"),
