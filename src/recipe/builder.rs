@@ -11,7 +11,10 @@ use crate::fields::param::Value;
 use crate::names::normalise;
 use crate::view::View;
 
-/// Sets a key, or replaces a table with an empty one.
+/// As the value of a node's key, this removes the key. No number, name or expression is written so.
+pub(crate) const UNSET: &str = "-";
+
+/// Sets or removes a key, or replaces a table with an empty one.
 #[derive(Clone, Debug)]
 struct Edit {
     path: Vec<String>,
@@ -118,6 +121,11 @@ impl RecipeBuilder {
                 }
             },
         };
+        if let (["nodes", node, key], true) = (path, value == UNSET.into()) {
+            // A removed key is never read, so a mistyped one would pass unseen.
+            let (_, info) = contents.nodes[find("node", node, &nodes)?];
+            crate::fields::find_param(info.name, key, &info.params)?;
+        }
         Ok(self.put(
             path.map(str::to_owned).into(),
             Some(if let Value::Text(text) = &value { typed(text) } else { to_toml(&value) }),
@@ -152,6 +160,7 @@ fn apply(table: &mut dyn TableLike, path: &[String], edit: &Edit) {
     let existing = table.iter().map(|(key, _)| key).find(|key| !is_name && normalise(key) == normalise(&path[0]));
     let key = existing.unwrap_or(&path[0]).to_owned();
     match (&path[1..], &edit.value, table.get_mut(&key)) {
+        ([], Some(value), _) if edit.path[0] == "nodes" && value.as_str() == Some(UNSET) => drop(table.remove(&key)),
         ([], None, Some(old)) if old.is_value() => *old = InlineTable::new().into(),
         ([], None, _) if edit.path[0] != "nodes" => drop(table.insert(&key, InlineTable::new().into())),
         ([], None, _) => drop(table.insert(&key, Table::new().into())),

@@ -19,6 +19,8 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 pub use self::builder::RecipeBuilder;
+#[cfg(feature = "preview")]
+pub(crate) use self::builder::UNSET;
 use self::bundled::BUNDLED;
 pub use self::knobs::Knob;
 pub use self::maps::{Green, Map, Pixel};
@@ -113,7 +115,7 @@ impl Recipe {
     }
 
     /// Sets a knob or, as `node.parameter`, one key of a node. With no knobs and one field node, a parameter's name
-    /// alone means that node's. Text is read as on the command line.
+    /// alone means that node's. Text is read as on the command line, and `-` removes a node's key.
     pub fn set(&self, name: &str, value: impl Into<Value>) -> Result<Self> {
         self.set_all([(name, value.into())])
     }
