@@ -92,7 +92,7 @@ pub fn run() -> ExitCode {
         Command::Render(args) => render::run(&args),
         Command::Batch(args) => batch::run(&args, out),
         #[cfg(feature = "preview")]
-        Command::Preview(args) => preview::run(&args),
+        Command::Preview(args) => preview::run(args),
         Command::Sample(args) => sample::run(&args, out),
         Command::Verify(args) => verify::run(&args, out),
         Command::Bench(args) => bench::run(&args, out),

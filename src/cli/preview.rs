@@ -1,8 +1,34 @@
 //! `noisekiln preview`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
 
-pub fn run(_: &Args) -> super::Outcome {
-    Err(noisekiln::Error::Invalid("the window is not built".into()).into())
+use noisekiln::Preview;
+
+use super::Outcome;
+use super::options::Options;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A field or a recipe that `list` shows, or a recipe's file, which is reloaded whenever it is saved
+    #[arg(value_name = "FIELD|RECIPE", default_value = "worley")]
+    source: PathBuf,
+    /// Print a line for each frame: its time in ms, the picture's state and size, and the ms that it took
+    #[arg(long)]
+    log_frames: bool,
+    #[command(flatten)]
+    options: Options,
+}
+
+pub fn run(Args { source, log_frames, options }: Args) -> Outcome {
+    let preview = Preview {
+        request: options.subject.request(source)?,
+        adapter: options.machine.adapter.clone(),
+        export: options.file.export("")?,
+        frame_log: log_frames.then(|| Box::new(std::io::stdout()) as _),
+        open_renderer: Arc::new(move || options.machine.renderer()),
+    };
+    preview.run()?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -46,9 +46,9 @@ use crate::render::Renderer;
 #[must_use]
 pub struct Export {
     pub(crate) name: Name,
-    pixel: Option<Pixel>,
+    pub(crate) pixel: Option<Pixel>,
     range: Option<[f64; 2]>,
-    green: Option<Green>,
+    pub(crate) green: Option<Green>,
     compression: Option<Compression>,
     mips: bool,
     frames: Option<u32>,
@@ -56,7 +56,7 @@ pub struct Export {
     sheet: Option<[u32; 2]>,
     split: Option<[u32; 2]>,
     overlap: Option<u32>,
-    engine: Option<Engine>,
+    pub(crate) engine: Option<Engine>,
 }
 
 /// What was written, and what was found on the way.

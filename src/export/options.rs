@@ -69,6 +69,30 @@ impl Export {
         Self { engine: Some(engine), ..self }
     }
 
+    /// The options as `render`'s arguments, each after a space.
+    #[cfg(feature = "preview")]
+    pub(crate) fn arguments(&self) -> String {
+        fn flag(name: &str, value: Option<impl std::fmt::Display>) -> String {
+            value.map(|value| format!(" --{name} {value}")).unwrap_or_default()
+        }
+        let grid = |grid: Option<[u32; 2]>| grid.map(|[columns, rows]| format!("{columns}x{rows}"));
+        let Self { name: _, range: _, pixel, green, compression, mips, frames, fps, sheet, split, overlap, engine } =
+            *self;
+        [
+            flag("for", engine),
+            flag("pixel", pixel),
+            flag("green", green),
+            flag("compression", compression),
+            if mips { " --mips".into() } else { String::new() },
+            flag("frames", frames),
+            flag("fps", fps),
+            flag("sheet", grid(sheet)),
+            flag("split", grid(split)),
+            flag("overlap", overlap),
+        ]
+        .concat()
+    }
+
     /// Changes an option, given as on the command line: `pixel`, `green`, `compression`, `mips`, `frames`, `fps`,
     /// `sheet`, `split`, `overlap` or `for`.
     pub fn set(self, name: &str, value: &str) -> Result<Self> {

@@ -1,8 +1,56 @@
-//! The preview window.
+//! The preview window. `state` is what it knows, `canvas` draws that on the GPU, `jobs` work beside it, and `ui` is
+//! the controls. `docs/preview.md` is the manual.
 
-use crate::{Request, Result};
+mod canvas;
+mod jobs;
+mod state;
+#[cfg(test)]
+mod tests;
+mod ui;
+mod window;
 
-/// Opens the window.
-pub fn preview(request: Request) -> Result<()> {
-    request.plan().map(drop)
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use self::state::{Document, Look, Message, Session};
+use crate::error::Result;
+use crate::recipe::COLORMAPS;
+use crate::{Export, Green, Renderer, Request};
+
+/// What `noisekiln preview` was asked for. This is for that command alone, and no part of the library's API.
+#[doc(hidden)]
+pub struct Preview {
+    pub request: Request,
+    /// Text that the window's adapter must have in its description.
+    pub adapter: Option<String>,
+    /// The options that exports start with.
+    pub export: Export,
+    /// Opens the backend for an export.
+    pub open_renderer: Arc<dyn Fn() -> Result<Renderer> + Send + Sync>,
+    /// Gets a line for each frame.
+    pub frame_log: Option<Box<dyn Write>>,
+}
+
+impl Preview {
+    /// Returns when the window is closed. Call it once, on the main thread.
+    pub fn run(self) -> Result<()> {
+        window::run(self.session()?, self)
+    }
+
+    fn session(&self) -> Result<Session> {
+        let Request { recipe, settings, map, colormap, range, normal_map, view } = self.request.clone();
+        self.request.plan()?;
+        let names = COLORMAPS.map(|(name, _)| name);
+        let colormap = colormap.map(|typed| crate::names::find("colormap", &typed, &names)).transpose()?;
+        let colormap = colormap.map(|index| names[index].into());
+        let document = Document::open(Path::new(recipe.name()))?.starting_with(settings, &view)?;
+        let green = self.export.green.filter(|&green| green != Green::Up);
+        let look = Look { map, colormap, range, normal_map, green, ..Look::default() };
+        let mut session = Session::new(document, look)?;
+        if session.view().crop.is_some() {
+            session.message = Some(Message::Done("The canvas shows the whole image. The crop is for exports".into()));
+        }
+        Ok(session)
+    }
 }

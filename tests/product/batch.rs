@@ -57,7 +57,13 @@ fn batch(text: &str, options: &str) -> Ran {
 }
 
 fn start(folder: &Path, options: &[&str]) -> Child {
-    Command::new(BINARY).args(["batch", "b.toml", "--backend", "cpu"]).args(options).current_dir(folder).stderr(Stdio::null()).spawn().unwrap()
+    Command::new(BINARY)
+        .args(["batch", "b.toml", "--backend", "cpu"])
+        .args(options)
+        .current_dir(folder)
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap()
 }
 
 #[track_caller]
@@ -73,8 +79,12 @@ fn each_file_is_what_its_manifest_line_says() {
     let lines = manifest(ran.path("sub/b.manifest.jsonl"));
     let mut jitters = BTreeMap::new();
     for line in &lines {
-        let (seed, set, path) = (line["seed"].as_i64().unwrap(), &line["parameters"], ran.path("sub").join(line["file"].as_str().unwrap()));
-        assert_eq!((&line["file"], &line["backend"]), (&json!(format!("out/{seed}_{}.npy", set["octaves"])), &json!("cpu")));
+        let (seed, set, path) =
+            (line["seed"].as_i64().unwrap(), &line["parameters"], ran.path("sub").join(line["file"].as_str().unwrap()));
+        assert_eq!(
+            (&line["file"], &line["backend"]),
+            (&json!(format!("out/{seed}_{}.npy", set["octaves"])), &json!("cpu"))
+        );
         let field = field(&format!("worley output=edge octaves={} jitter={}", set["octaves"], set["jitter"]));
         assert_eq!(read_npy(&path).1, on_cpu(&field, &View::new(8, 6).seed(seed)).values());
         assert_eq!(tool(Command::new("sha256sum").arg(&path))[..64], *line["sha256"].as_str().unwrap());
@@ -83,21 +93,35 @@ fn each_file_is_what_its_manifest_line_says() {
     }
     assert!(lines.len() == 6 && jitters[&0] != jitters[&1]);
     let (info, levels) = read_png(&ran.path("sheet.png"));
-    assert!(info.width > 3 * 192 && info.height > 2 * 192 && contrast(&levels.into_iter().map(f32::from).collect::<Vec<_>>()) > 20.0);
+    assert!(
+        info.width > 3 * 192
+            && info.height > 2 * 192
+            && contrast(&levels.into_iter().map(f32::from).collect::<Vec<_>>()) > 20.0
+    );
 }
 
 #[test]
 fn whole_parameters_draw_whole_numbers_and_others_do_not() {
-    let text = CLEAN.replace("sweep = { octaves = [1, 3] }\n", "").replace("[0.5, 1]", "[0, 1], octaves = [1, 3]").replace("count = 3", "count = 40");
+    let text = CLEAN
+        .replace("sweep = { octaves = [1, 3] }\n", "")
+        .replace("[0.5, 1]", "[0, 1], octaves = [1, 3]")
+        .replace("count = 3", "count = 40");
     let lines = manifest(batch(&text, "").ok().path("b.manifest.jsonl"));
-    let drawn = |name: &str| lines.iter().map(|line| line["parameters"][name].to_string()).collect::<std::collections::BTreeSet<_>>();
-    assert_eq!((Vec::from_iter(drawn("octaves")), drawn("jitter").len()), (vec!["1".into(), "2".into(), "3".into()], 40));
+    let drawn = |name: &str| {
+        lines.iter().map(|line| line["parameters"][name].to_string()).collect::<std::collections::BTreeSet<_>>()
+    };
+    assert_eq!(
+        (Vec::from_iter(drawn("octaves")), drawn("jitter").len()),
+        (vec!["1".into(), "2".into(), "3".into()], 40)
+    );
 }
 
 #[test]
 fn a_second_run_does_only_what_is_missing_or_changed() {
     let own = "version = 1\nnodes.a = { type = 'fbm', octaves = 2 }\nmaps = { one = 'a', two = '1 - a' }\n";
-    let text = format!("{CLEAN}[[job]]\nsource = 'own.toml'\nsize = 4\nsweep.a.gain = [0.4]\noutput = '{{map}}_{{a.gain}}.png'\n");
+    let text = format!(
+        "{CLEAN}[[job]]\nsource = 'own.toml'\nsize = 4\nsweep.a.gain = [0.4]\noutput = '{{map}}_{{a.gain}}.png'\n"
+    );
     let ran = run_among(&[("b.toml", &text), ("own.toml", own)], "batch b.toml --dry-run").ok();
     assert!(ran.out.contains("two_0.4.png\tto do") && ran.out.lines().count() == 8 && ran.files() == 2, "{}", ran.out);
     let ran = again(again(ran, "", "8 written"), "", "0 written, 8 up to date");
@@ -118,7 +142,11 @@ fn a_second_run_does_only_what_is_missing_or_changed() {
 #[test]
 fn one_failure_does_not_stop_the_rest() {
     let ran = run_among(&[("b.toml", CLEAN), ("out/1_3.npy/in the way", "")], "batch b.toml");
-    assert!(ran.code == 1 && ran.err.contains("cannot write out/1_3.npy") && ran.err.contains("5 written"), "{}", ran.err);
+    assert!(
+        ran.code == 1 && ran.err.contains("cannot write out/1_3.npy") && ran.err.contains("5 written"),
+        "{}",
+        ran.err
+    );
     fs::remove_dir_all(ran.path("out/1_3.npy")).unwrap();
     again(ran, "", "1 written, 5 up to date").ok();
 }
@@ -152,11 +180,18 @@ fn a_batch_that_is_killed_again_and_again_ends_as_an_undisturbed_one() {
         }
         kills += 1;
         assert!(kills < 1000);
-        let visible = tree(&ran.path("out")).into_iter().filter(|(name, _)| !name.file_name().unwrap().to_string_lossy().starts_with('.'));
-        visible.for_each(|(name, bytes)| assert!(want[&Path::new("out").join(&name)] == bytes, "{name:?} is not whole"));
+        let visible = tree(&ran.path("out"))
+            .into_iter()
+            .filter(|(name, _)| !name.file_name().unwrap().to_string_lossy().starts_with('.'));
+        visible
+            .for_each(|(name, bytes)| assert!(want[&Path::new("out").join(&name)] == bytes, "{name:?} is not whole"));
     }
     let got = tree(ran.folder.path());
-    assert!(kills >= 2 && got == want, "{kills} kills; {:?}", got.keys().filter(|name| got.get(*name) != want.get(*name)).collect::<Vec<_>>());
+    assert!(
+        kills >= 2 && got == want,
+        "{kills} kills; {:?}",
+        got.keys().filter(|name| got.get(*name) != want.get(*name)).collect::<Vec<_>>()
+    );
 }
 
 #[test]
@@ -176,7 +211,9 @@ fn three_shards_at_once_make_exactly_the_files_of_one_run() {
     }
     assert!(tree(&three.path("out")) == tree(&one.path("out")));
     let shares = [1, 2, 3].map(|k| manifest(three.path(&format!("b.manifest.{k}-of-3.jsonl"))));
-    assert!(shares.iter().all(|share| (45..=46).contains(&share.len()) && share.iter().any(|line| line["x"].is_number())));
+    assert!(
+        shares.iter().all(|share| (45..=46).contains(&share.len()) && share.iter().any(|line| line["x"].is_number()))
+    );
     let sorted = |lines: Vec<Value>| lines.iter().map(Value::to_string).collect::<std::collections::BTreeSet<_>>();
     assert_eq!(sorted(shares.concat()), sorted(manifest(one.path("b.manifest.jsonl"))));
 }
@@ -194,8 +231,14 @@ fn a_batch_file_as_people_save_it_makes_the_same_files() {
     let want = tree(&batch(CLEAN, "").ok().path("out"));
     for text in [
         format!("\u{FEFF}{}", CLEAN.replace('\n', "\r\n")),
-        CLEAN.replace("\"8x6\"", "[8, 6]").replace("[1, 3]", "[1.0, 3.0]").replace("{ start = 0, count = 3 }", "[0, 1, 2]"),
-        CLEAN.replace("\"out/{seed}_{octaves}.npy\"", r"'out\{seed}_{octaves}.npy'").replace("size", "Size").replace("[[job]]", "[job]"),
+        CLEAN
+            .replace("\"8x6\"", "[8, 6]")
+            .replace("[1, 3]", "[1.0, 3.0]")
+            .replace("{ start = 0, count = 3 }", "[0, 1, 2]"),
+        CLEAN
+            .replace("\"out/{seed}_{octaves}.npy\"", r"'out\{seed}_{octaves}.npy'")
+            .replace("size", "Size")
+            .replace("[[job]]", "[job]"),
     ] {
         assert!(tree(&batch(&text, "").ok().path("out")) == want, "{text}");
     }
@@ -220,13 +263,22 @@ fn a_bad_batch_is_refused_at_its_line_before_anything_is_written() {
         ("version = 1", "version = 2", "1:11", "upgrade"),
     ] {
         let ran = batch(&CLEAN.replace(from, to), "");
-        assert!(ran.code == 2 && ran.err.contains(&format!("b.toml:{place}")) && ran.err.contains(says) && ran.files() == 1, "{to}: {}", ran.err);
+        assert!(
+            ran.code == 2 && ran.err.contains(&format!("b.toml:{place}")) && ran.err.contains(says) && ran.files() == 1,
+            "{to}: {}",
+            ran.err
+        );
     }
     let twice = format!("{CLEAN}[[job]]\nsource = 'fbm'\noutput = './out/../out/2_3.npy'");
     assert!(batch(&twice, "").err.contains("job 1 writes it too"));
-    for options in ["--shard 0/3", "--shard 4/3", "--manifest b.toml", "--manifest notes.txt", "--contact-sheet a.r16"] {
+    for options in ["--shard 0/3", "--shard 4/3", "--manifest b.toml", "--manifest notes.txt", "--contact-sheet a.r16"]
+    {
         let ran = run_among(&[("b.toml", CLEAN), ("notes.txt", "mine")], &format!("batch b.toml {options}"));
-        assert!(ran.code == 2 && ran.files() == 2 && fs::read(ran.path("notes.txt")).unwrap() == b"mine", "{options}: {}", ran.err);
+        assert!(
+            ran.code == 2 && ran.files() == 2 && fs::read(ran.path("notes.txt")).unwrap() == b"mine",
+            "{options}: {}",
+            ran.err
+        );
     }
 }
 

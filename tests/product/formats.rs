@@ -42,7 +42,8 @@ fn linear(srgb: f64) -> f64 {
 /// What a file should hold for one pixel, with integers as shares of their top.
 fn stored(plan: &Plan, values: &[f64], pixel: Pixel, channels: usize, is_linear: bool) -> Vec<f64> {
     let [low, high] = if matches!(pixel, Pixel::U8 | Pixel::U16) { plan.range() } else { [0.0, 1.0] };
-    let one = |n: usize| match (values.get(n).copied().unwrap_or(if n == 3 { high } else { 0.0 }) - low) / (high - low) {
+    let one = |n: usize| match (values.get(n).copied().unwrap_or(if n == 3 { high } else { 0.0 }) - low) / (high - low)
+    {
         value if is_linear && plan.kind() == Kind::Color && n < 3 => linear(value),
         value => value,
     };
@@ -92,16 +93,21 @@ pub fn read_images(paths: &[PathBuf]) -> Vec<([u32; 2], Vec<f64>)> {
 fn images_hold_the_right_values_the_right_way_up() {
     use Pixel::{F16, F32, U8, U16};
     let (folder, mut cases) = (tempfile::tempdir().unwrap(), Vec::new());
-    let kinds = [("png", U8), ("png", U16), ("tif", U8), ("tif", U16), ("tiff", F16), ("tif", F32), ("exr", F16), ("exr", F32)];
+    let kinds =
+        [("png", U8), ("png", U16), ("tif", U8), ("tif", U16), ("tiff", F16), ("tif", F32), ("exr", F16), ("exr", F32)];
     let every = ["height", "color", "glass", "normal", "flow", "packed"];
     let compressions = [Compression::Fast, Compression::None, Compression::Small];
-    for ([width, height], names, compressions) in
-        [([1, 1], &every[..], &compressions[..1]), ([37, 19], &every, &compressions), ([1009, 505], &["height", "glass"], &compressions[..1])]
-    {
+    for ([width, height], names, compressions) in [
+        ([1, 1], &every[..], &compressions[..1]),
+        ([37, 19], &every, &compressions),
+        ([1009, 505], &["height", "glass"], &compressions[..1]),
+    ] {
         for (name, (extension, pixel)) in names.iter().flat_map(|name| kinds.map(|kind| (name, kind))) {
             for &compression in compressions {
-                let (plan, path) = (map(name, &View::new(width, height)), format!("{width}-{name}-{pixel}-{compression}.{extension}"));
-                let path = write(folder.path().join(path), &plan, |export| export.pixel(pixel).compression(compression));
+                let (plan, path) =
+                    (map(name, &View::new(width, height)), format!("{width}-{name}-{pixel}-{compression}.{extension}"));
+                let path =
+                    write(folder.path().join(path), &plan, |export| export.pixel(pixel).compression(compression));
                 cases.push((path, plan, pixel, extension));
             }
         }
@@ -127,11 +133,13 @@ fn images_hold_the_right_values_the_right_way_up() {
 fn only_colour_is_tagged_as_colour() {
     let folder = tempfile::tempdir().unwrap();
     let about = |name: &str, extension: &str| {
-        let path = write(folder.path().join(format!("{name}.{extension}")), &map(name, &View::new(4, 4)), |export| export);
+        let path =
+            write(folder.path().join(format!("{name}.{extension}")), &map(name, &View::new(4, 4)), |export| export);
         let program = if extension == "png" { ["pngcheck", "-v"] } else { ["iinfo", "-v"] };
         tool(Command::new(program[0]).arg(program[1]).arg(path))
     };
-    for (extension, tag) in [("png", "chunk sRGB"), ("exr", "chromaticities: 0.64, 0.33"), ("tif", "UnassociatedAlpha")] {
+    for (extension, tag) in [("png", "chunk sRGB"), ("exr", "chromaticities: 0.64, 0.33"), ("tif", "UnassociatedAlpha")]
+    {
         assert!(about("glass", extension).contains(tag), "{}", about("glass", extension));
         for text in ["height", "normal", "packed"].map(|name| about(name, extension)) {
             assert!([tag, "gAMA", "iCCP", "cHRM", "ICCProfile"].iter().all(|tag| !text.contains(tag)), "{text}");
@@ -144,12 +152,17 @@ fn only_colour_is_tagged_as_colour() {
 fn previews_are_near_and_a_grey_gif_is_exact() {
     let folder = tempfile::tempdir().unwrap();
     for [width, height] in [[1, 1], [1009, 505]] {
-        for (name, extension, levels) in [("height", "gif", 0.51), ("color", "gif", 6.0), ("height", "jpg", 2.0), ("color", "jpeg", 3.0)] {
+        for (name, extension, levels) in
+            [("height", "gif", 0.51), ("color", "gif", 6.0), ("height", "jpg", 2.0), ("color", "jpeg", 3.0)]
+        {
             let plan = map(name, &View::new(width, height));
             let path = write(folder.path().join(format!("{name}.{extension}")), &plan, |export| export);
             let ((size, got), want) = (read_images(&[path]).remove(0), pixels_of(&plan));
             // OpenImageIO gives every GIF four channels.
-            let errors = got.chunks(got.len() / want.len()).zip(&want).flat_map(|(got, want)| got.iter().zip(want).map(|(a, b)| (a - b).powi(2)));
+            let errors = got
+                .chunks(got.len() / want.len())
+                .zip(&want)
+                .flat_map(|(got, want)| got.iter().zip(want).map(|(a, b)| (a - b).powi(2)));
             let error = 255.0 * mean(errors).sqrt();
             assert!(size == [width, height] && error < levels, "{name}.{extension} {width}: {error}");
         }
@@ -172,7 +185,9 @@ fn raw_files_and_npy_hold_rows_from_the_top() {
     for [width, height] in [[1, 1], [1009, 505]] {
         let plan = map("height", &View::new(width, height));
         let want = pixels_of(&plan).concat();
-        for (extension, pixel, depth) in [("r16", Pixel::U16, "16"), ("raw", Pixel::U16, "16"), ("r32", Pixel::F32, "32")] {
+        for (extension, pixel, depth) in
+            [("r16", Pixel::U16, "16"), ("raw", Pixel::U16, "16"), ("r32", Pixel::F32, "32")]
+        {
             let path = write(folder.path().join("a").with_extension(extension), &plan, |export| export);
             assert_near(&decode(&fs::read(&path).unwrap(), pixel), &want, rounding(pixel), extension);
             let (kind, copy) = (if depth == "16" { "short" } else { "float" }, folder.path().join("copy.tif"));
@@ -192,19 +207,27 @@ fn read_texture(path: &Path) -> (String, [u32; 3], Vec<Vec<u8>>) {
         let reader = ktx2::Reader::new(&bytes[..]).unwrap();
         let (header, name) = (reader.header(), format!("{:?}", reader.header().format.unwrap()));
         assert_eq!(reader.transfer_function() == Some(ktx2::TransferFunction::SRGB), name.ends_with("SRGB"));
-        let starts: Vec<_> = reader.levels().map(|level| level.data.as_ptr() as usize - bytes.as_ptr() as usize).collect();
+        let starts: Vec<_> =
+            reader.levels().map(|level| level.data.as_ptr() as usize - bytes.as_ptr() as usize).collect();
         assert!(starts.is_sorted_by(|a, b| a > b) && starts.iter().all(|start| start % 4 == 0));
         let size = [header.pixel_width, header.pixel_height, header.pixel_depth];
         return (name, size, reader.levels().map(|level| level.data.to_vec()).collect());
     }
     let dds = ddsfile::Dds::read(&bytes[..]).unwrap();
-    let (size, format) = ([dds.get_width(), dds.get_height(), dds.header.depth.unwrap_or(0)], dds.get_dxgi_format().unwrap());
+    let (size, format) =
+        ([dds.get_width(), dds.get_height(), dds.header.depth.unwrap_or(0)], dds.get_dxgi_format().unwrap());
     let (mut rest, texel) = (&dds.data[..], dds.get_bits_per_pixel().unwrap() as usize / 8);
-    let level = |n| rest.split_off(..size.iter().fold(texel, |len, side| len * (side >> n).max(1u32) as usize)).unwrap().to_vec();
+    let level = |n: u32| {
+        rest.split_off(..size.iter().fold(texel, |len, side| len * (side >> n).max(1) as usize)).unwrap().to_vec()
+    };
     let levels = (0..dds.get_num_mipmap_levels()).map(level).collect();
     assert!(rest.is_empty());
     let said = tool(Command::new("nvddsinfo").arg(path));
-    assert!(said.contains(&format!("Width: {}", size[0])) && said.contains(if size[2] > 0 { "TEXTURE3D" } else { "TEXTURE2D" }), "{said}");
+    assert!(
+        said.contains(&format!("Width: {}", size[0]))
+            && said.contains(if size[2] > 0 { "TEXTURE3D" } else { "TEXTURE2D" }),
+        "{said}"
+    );
     (format!("{format:?}").to_uppercase().replace("UNORM_SRGB", "SRGB").replace("FLOAT", "SFLOAT"), size, levels)
 }
 
@@ -243,30 +266,50 @@ fn textures_hold_every_level() {
         ("glass", Pixel::F16, "R16G16B16A16_SFLOAT"),
         ("normal", Pixel::F32, "R32G32B32A32_SFLOAT"),
     ];
-    let views = [(View::new(1, 1), true), (View::new(21, 6), true), (View::new(7, 2).depth(5), true), (View::new(1009, 505), false)];
-    for ((view, has_mips), (n, (name, pixel, format))) in views.iter().flat_map(|view| formats.into_iter().enumerate().map(move |format| (view, format))) {
+    let views = [
+        (View::new(1, 1), true),
+        (View::new(21, 6), true),
+        (View::new(7, 2).depth(5), true),
+        (View::new(1009, 505), false),
+    ];
+    for ((view, has_mips), (n, (name, pixel, format))) in
+        views.iter().flat_map(|view| formats.into_iter().enumerate().map(move |format| (view, format)))
+    {
         if !has_mips && n % 10 != 0 {
             continue;
         }
         let plan = map(name, view);
         let (is_color, channels) = (plan.kind() == Kind::Color, plan.channels().next_power_of_two());
         for extension in ["ktx2", "dds"] {
-            let (what, path) = (format!("{view} {format} {extension}"), folder.path().join("a").with_extension(extension));
-            let (got_format, got_size, levels) = read_texture(&write(path, &plan, |export| export.pixel(pixel).mips(*has_mips)));
+            let (what, path) =
+                (format!("{view} {format} {extension}"), folder.path().join("a").with_extension(extension));
+            let (got_format, got_size, levels) =
+                read_texture(&write(path, &plan, |export| export.pixel(pixel).mips(*has_mips)));
             let [width, height, depth] = plan.size();
             assert_eq!((&*got_format, got_size), (format, [width, height, if plan.is_volume() { depth } else { 0 }]));
             assert_eq!(levels.len() as u32, if *has_mips { width.max(depth).ilog2() + 1 } else { 1 }, "{what}");
 
             let (mut light, mut size) = (pixels_of(&plan), plan.size().map(|side| side as usize));
-            light.iter_mut().filter(|_| is_color).flat_map(|pixel| &mut pixel[..3]).for_each(|value| *value = linear(*value));
+            light
+                .iter_mut()
+                .filter(|_| is_color)
+                .flat_map(|pixel| &mut pixel[..3])
+                .for_each(|value| *value = linear(*value));
             for level in levels {
                 let shown = |(n, &value): (usize, &f64)| match value {
                     _ if !is_color || n == 3 || pixel != Pixel::U8 => value,
                     ..0.003_130_8 => 12.92 * value,
                     _ => 1.055 * value.powf(1.0 / 2.4) - 0.055,
                 };
-                let want = light.iter().flat_map(|values| stored(&plan, &values.iter().enumerate().map(shown).collect::<Vec<_>>(), pixel, channels, false));
-                assert_near(&decode(&level, pixel), &want.collect::<Vec<_>>(), rounding(pixel), &format!("{what} {size:?}"));
+                let want = light.iter().flat_map(|values| {
+                    stored(&plan, &values.iter().enumerate().map(shown).collect::<Vec<_>>(), pixel, channels, false)
+                });
+                assert_near(
+                    &decode(&level, pixel),
+                    &want.collect::<Vec<_>>(),
+                    rounding(pixel),
+                    &format!("{what} {size:?}"),
+                );
                 (0..3).filter(|_| *has_mips).for_each(|axis| light = halve(&light, &mut size, axis));
                 for normal in light.iter_mut().filter(|_| plan.kind() == Kind::Normal) {
                     let length = normal.iter().map(|part| part * part).sum::<f64>().sqrt();
@@ -279,8 +322,14 @@ fn textures_hold_every_level() {
 
 #[test]
 fn a_half_float_saturates_and_says_so() {
-    let (folder, plan) = (tempfile::tempdir().unwrap(), Plan::new(recipe("nodes.a = { type = 'math', expr = '1e6 * (u - 0.5)' }"), &View::new(2, 1)).unwrap());
+    let (folder, plan) = (
+        tempfile::tempdir().unwrap(),
+        Plan::new(recipe("nodes.a = { type = 'math', expr = '1e6 * (u - 0.5)' }"), &View::new(2, 1)).unwrap(),
+    );
     let export = Export::new(folder.path().join("a.ktx2")).pixel(Pixel::F16);
     let written = export.write(&mut Renderer::new(Backend::Cpu).unwrap(), &plan).unwrap();
-    assert_eq!((written.clipped, decode(&read_texture(&export.path()).2[0], Pixel::F16)), (1.0, vec![-65504.0, 65504.0]));
+    assert_eq!(
+        (written.clipped, decode(&read_texture(&export.path()).2[0], Pixel::F16)),
+        (1.0, vec![-65504.0, 65504.0])
+    );
 }

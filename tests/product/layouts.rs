@@ -30,14 +30,21 @@ fn frame_at(seconds: f64, options: &str) -> Vec<u16> {
 
 #[test]
 fn tiles_are_the_whole_images_pixels_and_share_their_edges_on_corners() {
-    for (options, [width, height], tile, overlap) in [("", [12, 10], [4, 5], 0), (" --align corner", [13, 11], [5, 6], 1), (" --overlap 3", [15, 11], [7, 7], 3)] {
+    for (options, [width, height], tile, overlap) in
+        [("", [12, 10], [4, 5], 0), (" --align corner", [13, 11], [5, 6], 1), (" --overlap 3", [15, 11], [7, 7], 3)]
+    {
         let line = format!("render fbm --origin 1e9,0 --size {width}x{height}");
-        let whole = read_npy(&run(&format!("{line}{} -o a.npy", options.replace(" --overlap 3", ""))).ok().path("a.npy")).1;
+        let whole =
+            read_npy(&run(&format!("{line}{} -o a.npy", options.replace(" --overlap 3", ""))).ok().path("a.npy")).1;
         let ran = run(&format!("{line}{options} --split 3x2 -o t_{{x}}_{{y:02}}.npy")).ok();
         assert_eq!(ran.files(), 6);
         for [x, y, _] in pixels([3, 2, 1]) {
             let corner = [x as usize * (tile[0] - overlap), y as usize * (tile[1] - overlap)];
-            assert_eq!(read_npy(&ran.path(&format!("t_{x}_0{y}.npy"))).1, cut(&whole, width, corner, tile), "{options}");
+            assert_eq!(
+                read_npy(&ran.path(&format!("t_{x}_0{y}.npy"))).1,
+                cut(&whole, width, corner, tile),
+                "{options}"
+            );
         }
     }
 }
@@ -46,8 +53,13 @@ fn tiles_are_the_whole_images_pixels_and_share_their_edges_on_corners() {
 fn frames_cover_the_loop_in_every_container() {
     let want: Vec<_> = [1.0, 1.5, 2.0, 2.5].map(|seconds| frame_at(seconds, "--loop 2")).into();
     let line = format!("render {MOVING} --loop 2 --time 1");
-    let ran = run(&format!("{line} --frames 4 -o f{{frame:03}}.png")).ok().then(&format!("{line} --fps 2 -o a.png")).ok();
-    let ran = ran.then(&format!("{line} --frames 4 -o a.gif")).ok().then(&format!("{line} --frames 4 --sheet 3x2 -o s.png")).ok();
+    let ran =
+        run(&format!("{line} --frames 4 -o f{{frame:03}}.png")).ok().then(&format!("{line} --fps 2 -o a.png")).ok();
+    let ran = ran
+        .then(&format!("{line} --frames 4 -o a.gif"))
+        .ok()
+        .then(&format!("{line} --frames 4 --sheet 3x2 -o s.png"))
+        .ok();
     let mut apng = png::Decoder::new(BufReader::new(File::open(ran.path("a.png")).unwrap())).read_info().unwrap();
     let mut gif = gif::Decoder::new(File::open(ran.path("a.gif")).unwrap()).unwrap();
     assert_eq!((apng.info().animation_control.unwrap().num_frames, gif.repeat()), (4, gif::Repeat::Infinite));
@@ -69,7 +81,8 @@ fn frames_cover_the_loop_in_every_container() {
 
 #[test]
 fn a_sheet_lays_out_a_volumes_slices() {
-    let ran = run("render worley --size 5x3x4 -o v.npy").ok().then("render worley --size 5x3x4 --sheet 2x2 -o s.npy").ok();
+    let ran =
+        run("render worley --size 5x3x4 -o v.npy").ok().then("render worley --size 5x3x4 --sheet 2x2 -o s.npy").ok();
     let ((_, volume), (shape, sheet)) = (read_npy(&ran.path("v.npy")), read_npy(&ran.path("s.npy")));
     assert_eq!(shape, [6, 10]);
     assert_eq!((0..4).flat_map(|n| cut(&sheet, 10, [n % 2 * 5, n / 2 * 3], [5, 3])).collect::<Vec<_>>(), volume);
@@ -91,7 +104,11 @@ fn each_engine_gets_its_conventions() {
     assert!(ran.err.contains("505 or 1009"), "{}", ran.err);
 
     // Tall enough for several strips.
-    let ran = ran.then("render fbm --size 1100 --align corner -o a.raw").ok().then("render fbm --size 1100 --for unity -o b.raw").ok();
+    let ran = ran
+        .then("render fbm --size 1100 --align corner -o a.raw")
+        .ok()
+        .then("render fbm --size 1100 --for unity -o b.raw")
+        .ok();
     assert!(raw(&ran, "a.raw").chunks(1100).rev().eq(raw(&ran, "b.raw").chunks(1100)));
 
     // A tiling material's maps all stay on the pixels' centres.
@@ -121,9 +138,16 @@ fn an_image_carries_what_made_it() {
         assert_eq!(levels(&ran, "large.png"), levels(&ran, "want.png"), "{options}");
         let bytes = fs::read(ran.path("old.png")).unwrap();
         assert!(!String::from_utf8_lossy(&bytes).contains("own.toml"));
-        assert_eq!(fs::read(ran.then(&format!("render {options} --size 16 -o again.png")).ok().path("again.png")).unwrap(), bytes);
+        assert_eq!(
+            fs::read(ran.then(&format!("render {options} --size 16 -o again.png")).ok().path("again.png")).unwrap(),
+            bytes
+        );
     }
-    let ran = run_among(&[("own.toml", own)], "render own.toml --size 8 --set evolve=1 --split 2x2 --frames 2 -o {x}{y}{frame}.exr").ok();
+    let ran = run_among(
+        &[("own.toml", own)],
+        "render own.toml --size 8 --set evolve=1 --split 2x2 --frames 2 -o {x}{y}{frame}.exr",
+    )
+    .ok();
     let ran = ran.then("render 101.exr -o again.exr").ok();
     assert_eq!(fs::read(ran.path("again.exr")).unwrap(), fs::read(ran.path("101.exr")).unwrap());
     let ran = ran.then("verify fbm --size 4 --diff foreign.png").ok().then("render foreign.png -o a.png");
@@ -184,7 +208,8 @@ fn a_cancelled_export_leaves_nothing_in_any_format() {
     let (folder, plan) = (tempfile::tempdir().unwrap(), plan(&field("perlin"), &View::new(2048, 1100)));
     for extension in Export::EXTENSIONS {
         let export = Export::new(folder.path().join("a").with_extension(extension));
-        let outcome = export.write_with_progress(&mut Renderer::new(Backend::Cpu).unwrap(), &plan, |_| ControlFlow::Break(()));
+        let outcome =
+            export.write_with_progress(&mut Renderer::new(Backend::Cpu).unwrap(), &plan, |_| ControlFlow::Break(()));
         assert!(matches!(outcome, Err(Error::Cancelled)), "{extension}: {outcome:?}");
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);

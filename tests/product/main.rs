@@ -13,8 +13,8 @@ mod files;
 mod formats;
 mod functions;
 mod graphs;
-mod layouts;
 mod languages;
+mod layouts;
 mod library;
 mod manual;
 #[cfg(feature = "preview")]

@@ -1,0 +1,141 @@
+//! What to export, and the writing of it in the background.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::thread::JoinHandle;
+
+use eframe::egui;
+
+use crate::error::{Error, Result};
+use crate::preview::state::{Session, command};
+use crate::{Export, Exported, Plan, Renderer, Request, View};
+
+const MAP: &str = "{map}";
+
+/// Opens the backend that writes files.
+pub type OpenRenderer = Arc<dyn Fn() -> Result<Renderer> + Send + Sync>;
+
+/// The export dialog's answers.
+#[derive(Clone, Debug)]
+pub struct Order {
+    /// With `{map}` in it, every map is written.
+    pub path: String,
+    pub size: String,
+    /// Its own path does not count.
+    pub options: Export,
+}
+
+impl Order {
+    pub fn has_every_map(&self) -> bool {
+        self.path.contains(MAP)
+    }
+
+    pub fn set_every_map(&mut self, is_on: bool) {
+        let path = self.path.replace(&format!("_{MAP}"), "").replace(MAP, "");
+        let extension = std::path::Path::new(&path).extension().map_or(0, |extension| extension.len() + 1);
+        let (stem, extension) = path.split_at_checked(path.len() - extension).unwrap_or((&path, ""));
+        self.path = if is_on { format!("{stem}_{MAP}{extension}") } else { path };
+    }
+
+    /// The whole picture, however much of it the canvas shows.
+    fn request(&self, session: &Session) -> Result<Request> {
+        let own = session.view();
+        let mut view = own.clone().set("size", &self.size)?;
+        if (view.size, view.depth) != (own.size, own.depth) && own.crop.is_some() {
+            // The crop was in the pixels of another size.
+            view = View { crop: view.size.map(|size| ([0; 2], size)), slices: None, ..view };
+        }
+        let mut request = session.request(view)?;
+        if self.has_every_map() && session.recipe().maps().len() > 1 {
+            // These were chosen for the one map that is shown.
+            (request.map, request.colormap, request.range, request.normal_map) = (None, None, None, None);
+        }
+        Ok(request)
+    }
+
+    fn export(&self) -> Export {
+        let mut export = self.options.clone();
+        export.name = Export::new(&self.path).name;
+        export
+    }
+
+    pub fn command(&self, session: &Session) -> Result<String> {
+        Ok(command(&self.request(session)?, &self.export()))
+    }
+
+    /// Refuses what `render` would.
+    pub fn files(&self, session: &Session) -> Result<Vec<(Export, Plan)>> {
+        self.request(session)?.exports(&self.export())
+    }
+}
+
+#[derive(Default)]
+struct Shared {
+    /// The bits of an f32.
+    share_done: AtomicU32,
+    is_cancelled: AtomicBool,
+    is_over: AtomicBool,
+}
+
+/// Dropping it cancels it, and waits until no partial file is left.
+pub struct Exporting {
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<Result<String>>>,
+}
+
+impl Exporting {
+    pub fn start(files: Vec<(Export, Plan)>, open_renderer: &OpenRenderer, window: &egui::Context) -> Self {
+        let (shared, open_renderer, window) = (Arc::new(Shared::default()), Arc::clone(open_renderer), window.clone());
+        let theirs = Arc::clone(&shared);
+        let thread = std::thread::spawn(move || {
+            let outcome = open_renderer().and_then(|mut renderer| write(&files, &mut renderer, &theirs, &window));
+            theirs.is_over.store(true, Ordering::Release);
+            window.request_repaint();
+            outcome
+        });
+        Self { shared, thread: Some(thread) }
+    }
+
+    pub fn share_done(&self) -> f32 {
+        f32::from_bits(self.shared.share_done.load(Ordering::Relaxed))
+    }
+
+    pub fn cancel(&self) {
+        self.shared.is_cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.shared.is_cancelled.load(Ordering::Relaxed)
+    }
+
+    /// What to tell the user, once it is over.
+    pub fn outcome(&mut self) -> Option<Result<String>> {
+        let thread =
+            self.thread.take_if(|thread| self.shared.is_over.load(Ordering::Acquire) || thread.is_finished())?;
+        Some(thread.join().unwrap_or_else(|_| Err(Error::Resources("the export's thread failed".into()))))
+    }
+}
+
+impl Drop for Exporting {
+    fn drop(&mut self) {
+        self.cancel();
+        _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+fn write(files: &[(Export, Plan)], renderer: &mut Renderer, shared: &Shared, window: &egui::Context) -> Result<String> {
+    let mut all = Exported::NOTHING;
+    for (index, (export, plan)) in files.iter().enumerate() {
+        let written = export.write_with_progress(renderer, plan, |done| {
+            let share = (index as f32 + done as f32) / files.len() as f32;
+            shared.share_done.store(share.to_bits(), Ordering::Relaxed);
+            window.request_repaint();
+            if shared.is_cancelled.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        all = all.and(written);
+    }
+    let others = if all.files > 1 { format!(" ({} files)", all.files) } else { String::new() };
+    let note = all.note().map(|note| format!("; {note}")).unwrap_or_default();
+    Ok(format!("Exported {}{others}{note}", files[0].0.path().display()))
+}

@@ -1,0 +1,212 @@
+//! The four rows around the canvas: files, what to look at, time, and status.
+
+use eframe::egui::{self, Align, Button, ComboBox, DragValue, Label, Layout, RichText, Slider, SliderClamping, Ui};
+
+use super::actions::{Action, colormaps};
+use super::dialogs::Leaving;
+use super::{App, library, style};
+use crate::Kind;
+use crate::preview::state::Message;
+use crate::preview::state::camera::decimal;
+
+/// More would crowd the row as tabs.
+const MOST_TABS: usize = 6;
+
+/// Lays `right` out from the right edge, and gives `left` what remains.
+fn ends<T>(ui: &mut Ui, state: &mut T, right: impl FnOnce(&mut Ui, &mut T), left: impl FnOnce(&mut Ui, &mut T)) {
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            right(ui, state);
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| left(ui, state));
+        })
+    });
+}
+
+impl App {
+    pub(super) fn toolbar(&mut self, ui: &mut Ui) {
+        let has_library = ui.available_width() >= 1000.0;
+        let right = |ui: &mut Ui, app: &mut Self| {
+            app.button(ui, "Keys", Action::Keys, None);
+            if let Some(exporting) = &app.exporting {
+                ui.separator();
+                if ui.add_enabled(!exporting.is_cancelled(), Button::new("Cancel export")).clicked() {
+                    exporting.cancel();
+                }
+                ui.add(egui::ProgressBar::new(exporting.share_done()).desired_width(110.0).show_percentage());
+            }
+        };
+        ends(ui, self, right, |ui, app| {
+            if !has_library {
+                let picked = ui.menu_button("Library", |ui| library::names().find(|name| ui.button(*name).clicked()));
+                picked.inner.flatten().into_iter().for_each(|name| app.leave(Leaving::Open(name.into()), ui.ctx()));
+            }
+            app.button(ui, "Open…", Action::Open, None);
+            app.button(ui, "Save", Action::Save, None);
+            app.button(ui, "Save as…", Action::SaveAs, None);
+            ui.separator();
+            app.button(ui, "Export…", Action::Export, None);
+            app.button(ui, "Copy command", Action::Copy, None);
+            ui.separator();
+            app.button(ui, "Undo", Action::Undo, None);
+            app.button(ui, "Redo", Action::Redo, None);
+            let help = "Go back to the recipe as it is saved. This can be undone";
+            if ui.button("Reset").on_hover_text(help).clicked() {
+                app.session.reset();
+            }
+        });
+    }
+
+    /// Its controls are disabled, never hidden, so that the canvas keeps its size from map to map.
+    pub(super) fn look_bar(&mut self, ui: &mut Ui) {
+        egui::ScrollArea::horizontal().show(ui, |ui| {
+            ui.horizontal(|ui| {
+                self.map_tabs(ui);
+                ui.separator();
+                self.channel_and_colormap(ui);
+                ui.separator();
+                self.button(ui, "3×3", Action::Repeat, Some(self.session.look.repeats));
+                self.button(ui, "Relief", Action::Relief, Some(self.session.shading().relief.is_some()));
+                self.button(ui, "Difference", Action::Difference, Some(self.session.look.shows_difference));
+            })
+        });
+    }
+
+    fn map_tabs(&mut self, ui: &mut Ui) {
+        let (recipe, shown) = (self.session.recipe().clone(), self.session.map().name.clone());
+        let mut tabs = |ui: &mut Ui| {
+            for map in recipe.maps() {
+                let tab =
+                    ui.selectable_label(map.name == shown, &map.name).accessible_name(format!("map {}", map.name));
+                if tab.on_hover_text(Action::NextMap.tooltip(ui.ctx())).clicked() {
+                    self.session.show_map(&map.name);
+                }
+            }
+        };
+        if recipe.maps().len() <= MOST_TABS {
+            tabs(ui);
+        } else {
+            ComboBox::from_id_salt("map").selected_text(&shown).show_ui(ui, tabs).response.accessible_name("map");
+        }
+    }
+
+    fn channel_and_colormap(&mut self, ui: &mut Ui) {
+        let (shading, kind) = (self.session.shading(), self.session.shot().plan.kind());
+        let look = &mut self.session.look;
+        let names = if kind == Kind::Normal { ["x", "y", "z", "w"] } else { ["red", "green", "blue", "alpha"] };
+        ui.add_enabled_ui(shading.channels > 1, |ui| {
+            let name =
+                |channel: Option<usize>| channel.filter(|_| shading.channels > 1).map_or("all channels", |n| names[n]);
+            let list = ComboBox::from_id_salt("channel").width(96.0).selected_text(name(shading.channel));
+            let list = list.show_ui(ui, |ui| {
+                for channel in [None].into_iter().chain((0..shading.channels).map(Some)) {
+                    ui.selectable_value(&mut look.channel, channel, name(channel));
+                }
+            });
+            list.response.accessible_name("channel").on_hover_text(Action::NextChannel.tooltip(ui.ctx()));
+        });
+        ui.add_enabled_ui(shading.channel.is_some(), |ui| {
+            let shown = shading.colormap.as_deref().unwrap_or("no colour map");
+            let list = ComboBox::from_id_salt("colormap").width(110.0).selected_text(shown).show_ui(ui, |ui| {
+                for name in [None].into_iter().chain(colormaps().map(Some)) {
+                    ui.selectable_value(&mut look.colormap, name.map(Into::into), name.unwrap_or("no colour map"));
+                }
+            });
+            let list =
+                list.response.accessible_name("colour map").on_hover_text(Action::NextColormap.tooltip(ui.ctx()));
+            list.on_disabled_hover_text("A colour map needs one channel");
+        });
+    }
+
+    pub(super) fn time_bar(&mut self, ui: &mut Ui) {
+        let view = self.session.view();
+        ends(
+            ui,
+            self,
+            |ui, app| app.depth_controls(ui),
+            |ui, app| {
+                ui.allocate_ui(egui::vec2(52.0, 20.0), |ui| {
+                    ui.centered_and_justified(|ui| {
+                        app.button(ui, if app.session.is_playing { "Pause" } else { "Play" }, Action::Play, None);
+                    })
+                });
+                let (before, length) = (view.time.unwrap_or(0.0), view.loop_seconds.flatten());
+                let mut time = before;
+                let number =
+                    DragValue::new(&mut time).speed(0.01).fixed_decimals(2).suffix(" s").update_while_editing(false);
+                ui.add_sized([64.0, 20.0], number)
+                    .accessible_name("time value")
+                    .on_hover_text("The moment, in seconds");
+                // With no loop, the slider covers the ten seconds that the moment is in.
+                let (start, length) = length.map_or(((before / 10.0).floor() * 10.0, 10.0), |length| (0.0, length));
+                ui.spacing_mut().slider_width = ui.available_width().max(20.0);
+                let slider = Slider::new(&mut time, start..=start + length * 0.999).clamping(SliderClamping::Never);
+                ui.add(slider.show_value(false)).accessible_name("time");
+                if time != before {
+                    app.session.is_playing = false;
+                    app.session.set_time(time);
+                }
+            },
+        );
+    }
+
+    /// The relief's height, and the slice of a volume or of a 3D field. They are laid out from the right.
+    fn depth_controls(&mut self, ui: &mut Ui) {
+        let (session, mut slider) = (&mut self.session, |name: &str, help: &str, slider: Slider| {
+            let response = ui.add(slider.clamping(SliderClamping::Edits).update_while_editing(false));
+            response.on_hover_text(help).labelled_by(ui.label(name).id);
+            ui.separator();
+        });
+        if let (Some(_), Some(relief)) = (session.shading().relief, &mut session.look.relief) {
+            let help = "The height, in cells, of the whole range";
+            slider("height", help, Slider::new(relief, 0.01..=10.0).logarithmic(true).max_decimals(2));
+        }
+        let view = session.view();
+        if let Some(depth) = view.depth {
+            let mut slice = session.camera.slice.min(depth - 1);
+            slider("slice", "Which of the volume's slices is shown", Slider::new(&mut slice, 0..=depth - 1));
+            session.adjust(|session| session.camera.slice = slice);
+        } else if let Some(origin) = view.origin.filter(|origin| origin.dimensions() == 3) {
+            let (cell, frac) = origin.to_cell();
+            let (before, start) = (cell[2] as f64 + frac[2], (cell[2].div_euclid(8) * 8) as f64);
+            let mut z = before;
+            slider("slice", "The origin's z, in cells", Slider::new(&mut z, start..=start + 7.99).max_decimals(3));
+            if z != before {
+                let origin = crate::Point::from_cell_3d([cell[0], cell[1], 0], [frac[0], frac[1], z]);
+                session.adjust(|session| session.camera.view.origin = Some(origin));
+            }
+        }
+    }
+
+    pub(super) fn status_bar(&mut self, ui: &mut Ui) {
+        let right = |ui: &mut Ui, app: &mut Self| {
+            if let Some(screen) = &app.screen {
+                ui.weak(&screen.adapter);
+                ui.separator();
+                let help = "What the adapter took to draw the picture. While it moves, it may have fewer pixels";
+                ui.weak(screen.frame_time()).on_hover_text(help);
+                ui.separator();
+            }
+            if let Some(text) = app.under_cursor() {
+                ui.label(RichText::new(text).monospace());
+                ui.separator();
+            }
+        };
+        ends(ui, self, right, |ui, app| {
+            let text = match (&app.session.message, app.session.shot().plan.notes().first()) {
+                (Some(Message::Done(text)), _) => RichText::new(text),
+                (_, Some(note)) => RichText::new(format!("Note: {note}")).color(style::ACCENT),
+                _ => RichText::new("Drag to pan, scroll to zoom").weak(),
+            };
+            ui.add(Label::new(text).truncate());
+        });
+    }
+
+    fn under_cursor(&self) -> Option<String> {
+        let shot = self.session.shot();
+        let (point, values) = shot.probe(self.hovered_px?).ok()?;
+        let ((cell, frac), step) = (point.to_cell(), shot.plan.circuit.view.grid.step_cells);
+        let place: Vec<_> = (0..point.dimensions()).map(|axis| decimal(cell[axis], frac[axis], step)).collect();
+        let values: Vec<_> = values.iter().map(|value| format!("{value:.4}")).collect();
+        Some(format!("at {} = {}", place.join(", "), values.join(" ")))
+    }
+}

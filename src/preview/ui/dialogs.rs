@@ -1,0 +1,231 @@
+//! The questions that the window asks before it opens, saves, overwrites or closes, and the list of keys.
+
+use std::path::{Path, PathBuf};
+
+use eframe::egui::{self, Key, KeyboardShortcut, Ui};
+
+use super::actions::KEYS;
+use super::{App, style};
+use crate::preview::jobs::Job;
+use crate::preview::jobs::export::Order;
+use crate::preview::state::{Message, Saved};
+
+/// What ends the work on a document.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Leaving {
+    Close,
+    Open(PathBuf),
+}
+
+/// `then` is what the saving is for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Dialog {
+    Unsaved(Leaving),
+    Open { path: String },
+    SaveAs { path: String, then: Option<Leaving> },
+    Overwrite { path: PathBuf, then: Option<Leaving> },
+    Export(Order),
+    Keys,
+}
+
+const POINTER: [(&str, &str); 6] = [
+    ("Drag", "pan"),
+    ("Shift+drag", "slide the noise within a tile"),
+    ("Scroll", "zoom about the cursor"),
+    ("Right-click a name", "type an expression, or use the default"),
+    ("Drop a file", "open it"),
+    ("Ctrl+Plus, Ctrl+Minus", "make the controls larger or smaller"),
+];
+
+impl App {
+    pub(super) fn would_lose(&self, leaving: &Leaving) -> bool {
+        self.session.document.unsaved_changes() > 0 || *leaving == Leaving::Close && self.exporting.is_some()
+    }
+
+    /// Asks first if that would lose anything.
+    pub(super) fn leave(&mut self, leaving: Leaving, ctx: &egui::Context) {
+        if self.would_lose(&leaving) { self.dialog = Some(Dialog::Unsaved(leaving)) } else { self.go(leaving, ctx) }
+    }
+
+    fn go(&mut self, leaving: Leaving, ctx: &egui::Context) {
+        match leaving {
+            Leaving::Open(source) => self.session.open(&source),
+            Leaving::Close => {
+                self.may_close = true;
+                ctx.send_viewport_cmd(egui::ViewportCommand::Close);
+            }
+        }
+        ctx.request_repaint();
+    }
+
+    pub(super) fn save(&mut self, then: Option<Leaving>, ctx: &egui::Context) {
+        match self.session.document.path().map(PathBuf::from) {
+            Some(path) => self.save_to(path, false, then, ctx),
+            None => self.ask_for_name(then),
+        }
+    }
+
+    pub(super) fn ask_for_name(&mut self, then: Option<Leaving>) {
+        let document = &self.session.document;
+        let path = document.path().map_or(format!("my-{}.toml", document.stem()), |path| path.display().to_string());
+        self.dialog = Some(Dialog::SaveAs { path, then });
+    }
+
+    fn save_to(&mut self, path: PathBuf, overwrite: bool, then: Option<Leaving>, ctx: &egui::Context) {
+        match self.session.save(&path, overwrite) {
+            Ok(Saved::Written) => then.into_iter().for_each(|leaving| self.leave(leaving, ctx)),
+            Ok(Saved::Conflict) => self.dialog = Some(Dialog::Overwrite { path, then }),
+            Err(error) => self.session.message = Some(Message::Refused(error.to_string())),
+        }
+    }
+
+    pub(super) fn dialogs(&mut self, ctx: &egui::Context) {
+        let Some(mut dialog) = self.dialog.take() else { return self.browsing = None };
+        let modal = egui::Modal::new(egui::Id::unique("dialog"))
+            .frame(egui::Frame::popup(&ctx.global_style()).inner_margin(16));
+        let modal = modal.show(ctx, |ui| {
+            ui.set_width(460.0);
+            ui.spacing_mut().item_spacing.y = 8.0;
+            match &mut dialog {
+                Dialog::Unsaved(leaving) => self.unsaved(ui, leaving),
+                Dialog::Open { path } => self.open(ui, path),
+                Dialog::SaveAs { path, then } => self.save_as(ui, path, then),
+                Dialog::Overwrite { path, then } => self.overwrite(ui, path, then),
+                Dialog::Export(order) => self.export(ui, order),
+                Dialog::Keys => keys(ui),
+            }
+        });
+        if modal.inner || modal.should_close() {
+            ctx.request_repaint();
+        } else {
+            self.dialog = Some(dialog);
+        }
+    }
+
+    // Each of these returns whether it is finished with.
+
+    fn unsaved(&mut self, ui: &mut Ui, leaving: &Leaving) -> bool {
+        let ctx = &ui.ctx().clone();
+        if self.session.document.unsaved_changes() == 0 {
+            ui.label(style::heading("Close before the export is finished?"));
+            return answer(ui, ["Close anyway"], true)
+                .map(|answer| answer.map(|_| self.go(leaving.clone(), ctx)))
+                .is_some();
+        }
+        ui.label(style::heading(&format!("Save your changes to {}?", self.session.document.stem())));
+        let Some(answer) = answer(ui, ["Save changes", "Discard"], true) else { return false };
+        match answer {
+            Some(0) => self.save(Some(leaving.clone()), ctx),
+            Some(_) => self.go(leaving.clone(), ctx),
+            None => {}
+        }
+        true
+    }
+
+    fn open(&mut self, ui: &mut Ui, path: &mut String) -> bool {
+        ui.label(style::heading("Open a recipe, or an image that carries one"));
+        let is_entered = self.path_row(ui, path, false);
+        let Some(answer) = is_entered.then_some(Some(0)).or(answer(ui, ["Open"], !path.is_empty())) else {
+            return false;
+        };
+        answer.into_iter().for_each(|_| self.leave(Leaving::Open(expanded(path)), &ui.ctx().clone()));
+        true
+    }
+
+    fn save_as(&mut self, ui: &mut Ui, path: &mut String, then: &Option<Leaving>) -> bool {
+        ui.label(style::heading("Save the recipe"));
+        let is_entered = self.path_row(ui, path, true);
+        let Some(answer) = is_entered.then_some(Some(0)).or(answer(ui, ["Save recipe"], !path.is_empty())) else {
+            return false;
+        };
+        // Without it, the name could be taken for a bundled recipe's or an image's.
+        let ending = if path.to_lowercase().ends_with(".toml") { "" } else { ".toml" };
+        answer
+            .into_iter()
+            .for_each(|_| self.save_to(expanded(&format!("{path}{ending}")), false, then.clone(), &ui.ctx().clone()));
+        true
+    }
+
+    fn overwrite(&mut self, ui: &mut Ui, path: &Path, then: &Option<Leaving>) -> bool {
+        let is_own = self.session.document.path() == Some(path);
+        ui.label(style::heading(if is_own { "The file has a newer edit" } else { "That file exists" }));
+        ui.label(format!("Saving would replace what is now in {}.", path.display()));
+        let Some(answer) = answer(ui, ["Save elsewhere…", "Overwrite"], true) else { return false };
+        match answer {
+            Some(0) => self.ask_for_name(then.clone()),
+            Some(_) => self.save_to(path.into(), true, then.clone(), &ui.ctx().clone()),
+            None => {}
+        }
+        true
+    }
+
+    /// A path can always be typed, since not every desktop has a file dialog. Returns whether Enter was pressed.
+    pub(super) fn path_row(&mut self, ui: &mut Ui, path: &mut String, is_to_write: bool) -> bool {
+        if let Some(picked) = self.browsing.as_ref().and_then(Job::take) {
+            self.browsing = None;
+            picked.into_iter().for_each(|picked| *path = picked.display().to_string());
+        }
+        let full = std::path::absolute(expanded(if path.is_empty() { "_" } else { path })).unwrap_or_default();
+        let folder = full.parent().unwrap_or(&full);
+        let row = ui.horizontal(|ui| {
+            let edit = ui
+                .add(egui::TextEdit::singleline(path).desired_width(ui.available_width() - 80.0))
+                .accessible_name("file");
+            let is_entered = edit.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+            if ui.memory(|memory| memory.focused().is_none()) && !is_entered && !ui.ctx().any_popup_open() {
+                edit.request_focus();
+            }
+            if ui.add_enabled(self.browsing.is_none(), egui::Button::new("Browse…")).clicked() {
+                let dialog = rfd::AsyncFileDialog::new().set_directory(folder);
+                // macOS starts a dialog only from the main thread. Any thread can wait for it.
+                let picking: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = if is_to_write {
+                    Box::pin(dialog.set_file_name(full.file_name().unwrap_or_default().to_string_lossy()).save_file())
+                } else {
+                    Box::pin(dialog.pick_file())
+                };
+                self.browsing =
+                    Some(Job::once(ui.ctx(), || pollster::block_on(picking).map(|file| file.path().into())));
+            }
+            is_entered
+        });
+        ui.add(egui::Label::new(egui::RichText::new(format!("in {}", folder.display())).weak()).truncate());
+        row.inner && !path.is_empty()
+    }
+}
+
+/// A typed path, with `~/` as a shell would take it.
+pub fn expanded(path: &str) -> PathBuf {
+    path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or(path.into())
+}
+
+/// A row of buttons and Cancel. `Some(None)` is Cancel.
+pub fn answer<const N: usize>(ui: &mut Ui, choices: [&str; N], is_enabled: bool) -> Option<Option<usize>> {
+    ui.add_space(4.0);
+    let row = ui.horizontal(|ui| {
+        ui.spacing_mut().button_padding = egui::vec2(12.0, 4.0);
+        let button = |n: usize| egui::Button::new(choices[n]);
+        let button = |n: usize| if n == 0 { button(n).fill(style::PRIMARY) } else { button(n) };
+        let chosen = (0..N).filter(|&n| ui.add_enabled(is_enabled, button(n)).clicked()).last();
+        ui.button("Cancel").clicked().then_some(None).or(chosen.map(Some))
+    });
+    row.inner
+}
+
+fn keys(ui: &mut Ui) -> bool {
+    ui.label(style::heading("Keys"));
+    let keys =
+        KEYS.map(|(_, modifiers, key, help)| (ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key)), help));
+    egui::ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 130.0).min_scrolled_height(300.0).show(
+        ui,
+        |ui| {
+            egui::Grid::new("keys").min_row_height(16.0).spacing([24.0, 3.0]).show(ui, |ui| {
+                for (key, help) in POINTER.map(|(gesture, help)| (gesture.into(), help)).into_iter().chain(keys) {
+                    ui.colored_label(style::ACCENT, key);
+                    ui.label(help);
+                    ui.end_row();
+                }
+            });
+        },
+    );
+    ui.button("Close").clicked()
+}

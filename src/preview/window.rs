@@ -1,0 +1,106 @@
+//! Opens the window, on an adapter and a device that can run the kernels.
+
+use std::io::Write;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use eframe::{egui, egui_wgpu};
+
+use super::Preview;
+use super::state::Session;
+use super::ui::{App, BACKGROUND, Screen};
+use crate::AdapterInfo;
+use crate::error::{Error, Result};
+
+struct Window {
+    app: App,
+    /// The first thing to go wrong with the device, which wgpu reports through callbacks.
+    failure: Arc<OnceLock<String>>,
+    /// The same with what the user needs to carry on, for once the window is gone.
+    farewell: Arc<OnceLock<String>>,
+    frame_log: Option<(Box<dyn Write>, Instant)>,
+}
+
+pub fn run(session: Session, preview: Preview) -> Result<()> {
+    let Preview { adapter, export, open_renderer, frame_log, .. } = preview;
+    let mut options = eframe::NativeOptions {
+        viewport: egui::ViewportBuilder::default()
+            .with_title("noisekiln")
+            .with_app_id("noisekiln")
+            .with_inner_size([1280.0, 720.0])
+            .with_min_inner_size([800.0, 480.0]),
+        // It would move the canvas's pixels away from those of a file.
+        dithering: false,
+        ..Default::default()
+    };
+    options.wgpu_options.wgpu_setup = setup(adapter).into();
+
+    let farewell = Arc::new(OnceLock::new());
+    let create = |context: &eframe::CreationContext| {
+        let state = context.wgpu_render_state.clone().ok_or("there is no wgpu device")?;
+        let failure = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&failure));
+        state.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
+        state.device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost. {why}")));
+        let app = App::new(session, Some(Screen::new(state)), export, open_renderer, &context.egui_ctx);
+        let frame_log = frame_log.map(|log| (log, Instant::now()));
+        Ok(Box::new(Window { app, failure, farewell: Arc::clone(&farewell), frame_log }) as Box<dyn eframe::App>)
+    };
+    eframe::run_native("noisekiln", options, Box::new(create)).map_err(|error| {
+        let why = match error {
+            eframe::Error::Wgpu(egui_wgpu::WgpuError::CustomNativeAdapterSelectionError(why)) => why,
+            eframe::Error::Wgpu(egui_wgpu::WgpuError::CreateSurfaceError(_)) => NO_ADAPTER.into(),
+            eframe::Error::WinitEventLoop(_) => "no display could be reached".into(),
+            other => other.to_string(),
+        };
+        Error::NoAdapter(format!("cannot open a window: {why}. `noisekiln render` writes images without one"))
+    })?;
+    farewell.get().map_or(Ok(()), |why| Err(Error::Gpu(why.clone())))
+}
+
+const NO_ADAPTER: &str = "no GPU adapter with compute shaders can draw on this display";
+
+fn setup(adapter: Option<String>) -> egui_wgpu::WgpuSetupCreateNew {
+    let name = adapter.or_else(|| std::env::var("WGPU_ADAPTER_NAME").ok()).unwrap_or_default();
+    let choose = move |adapters: &[wgpu::Adapter], surface: Option<&wgpu::Surface>| {
+        let mut usable = crate::gpu::best_first(adapters.into());
+        usable.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
+        let lines: Vec<_> = usable.iter().map(|adapter| AdapterInfo::of(adapter).to_string()).collect();
+        match lines.iter().position(|line| line.to_lowercase().contains(&name.to_lowercase())) {
+            Some(index) => Ok(usable.swap_remove(index)),
+            None if lines.is_empty() => Err(NO_ADAPTER.into()),
+            None => Err(format!("no GPU adapter matches `{}`; there are: {}", name.escape_debug(), lines.join("; "))),
+        }
+    };
+    egui_wgpu::WgpuSetupCreateNew {
+        native_adapter_selector: Some(Arc::new(choose)),
+        // On OpenGL eframe would ask for WebGL's limits, which have no compute.
+        device_descriptor: Arc::new(|adapter| wgpu::DeviceDescriptor {
+            label: Some("noisekiln"),
+            required_limits: adapter.limits(),
+            ..Default::default()
+        }),
+        ..egui_wgpu::WgpuSetupCreateNew::without_display_handle()
+    }
+}
+
+impl eframe::App for Window {
+    /// This runs while the window is minimised too.
+    fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
+        let Some(why) = self.failure.get() else { return self.app.logic(ctx) };
+        let command = self.app.session.command().map(|command| format!("\nWhat the window showed: {command}"));
+        _ = self.farewell.set(format!("{why}{}", command.unwrap_or_default()));
+        ctx.send_viewport_cmd(egui::ViewportCommand::Close);
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        self.app.ui(ui);
+        if let (Some((log, started)), Some(screen)) = (&mut self.frame_log, &self.app.screen) {
+            _ = writeln!(log, "{:.1} {}", started.elapsed().as_secs_f64() * 1e3, screen.log_line());
+        }
+    }
+
+    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
+        BACKGROUND.to_normalized_gamma_f32()
+    }
+}
