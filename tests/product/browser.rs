@@ -14,8 +14,8 @@ use std::time::Duration;
 use noisekiln::{Backend, Function, Kernel, Plan, Recipe, Renderer, Request, Target, View, fields, verify_suite};
 use tempfile::TempDir;
 
-use crate::examples::Running;
 use crate::random::soak;
+use crate::run::Running;
 use crate::run::{BINARY, tool};
 
 /// Only so that a hung browser fails the test.

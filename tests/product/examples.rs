@@ -1,40 +1,15 @@
 //! The examples, run as their headers say, and what each set of features makes a user build.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use noisekiln::{Backend, Plan, Recipe, Renderer, View};
 use serde_json::Value;
-use tempfile::TempDir;
 
+use crate::display::Display;
 use crate::files::read_png;
-use crate::run::tool;
-
-/// A process that ends with the test, even one that fails.
-pub struct Running(Child);
-
-impl Running {
-    pub fn start(command: &mut Command) -> Self {
-        Self(command.spawn().unwrap_or_else(|error| panic!("{:?}: {error}", command.get_program())))
-    }
-
-    pub fn is_running(&mut self) -> bool {
-        self.0.try_wait().unwrap().is_none()
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        // Asked, not killed, so that it ends its own children and removes its sockets.
-        if self.is_running() && !Command::new("kill").arg(self.0.id().to_string()).status().is_ok_and(|s| s.success()) {
-            _ = self.0.kill();
-        }
-        _ = self.0.wait();
-    }
-}
+use crate::run::{Running, tool};
 
 fn cargo(line: &str) -> String {
     tool(Command::new(env!("CARGO")).args(line.split(' ')).arg("--locked").current_dir(env!("CARGO_MANIFEST_DIR")))
@@ -67,42 +42,11 @@ fn fill_texture_saves_the_reference() {
 /// The size of the terrain's window, which then fills the screen.
 const SCREEN: [usize; 2] = [960, 540];
 
-/// An X server of the test's own, which keeps its screen in a file.
-struct Display {
-    _server: Running,
-    name: String,
-    folder: TempDir,
-}
-
-impl Display {
-    fn new() -> Self {
-        let (folder, screen) = (tempfile::tempdir().unwrap(), format!("{}x{}x24", SCREEN[0], SCREEN[1]));
-        let mut command = Command::new("Xvfb");
-        command.args(["-displayfd", "1", "-nolisten", "tcp", "-nocursor", "-noreset", "-screen", "0", &screen]);
-        let mut server = Running::start(command.arg("-fbdir").arg(folder.path()).stdout(Stdio::piped()));
-        let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        Self { _server: server, name: format!(":{number}"), folder }
-    }
-
-    fn terrain(&self) -> Command {
-        let mut command = example("terrain");
-        command.env("DISPLAY", &self.name).env("WINIT_X11_SCALE_FACTOR", "1").env_remove("WAYLAND_DISPLAY");
-        command
-    }
-
-    /// Red, green and blue, row by row.
-    fn screen(&self) -> Vec<[u8; 3]> {
-        // The file is an XWD image, which ends with its pixels.
-        let file = fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
-        file[file.len() - 4 * SCREEN[0] * SCREEN[1]..].chunks(4).map(|bgr| [bgr[2], bgr[1], bgr[0]]).collect()
-    }
-}
-
 #[test]
 #[ignore = "needs a GPU adapter and Xvfb: tests/run provides them"]
 fn terrain_makes_chunks_as_it_flies_and_compiles_nothing_for_them() {
     // That is one cell and a bit, so the 13 by 13 chunks gain a column.
-    let summary = tool(Display::new().terrain().arg("12"));
+    let summary = tool(Display::new(SCREEN).showing(example("terrain")).arg("12"));
     let numbers: Vec<f64> = summary.split_whitespace().filter_map(|word| word.parse().ok()).collect();
     let [frames, chunks, pipelines, x, y] = numbers[..] else { panic!("{summary}") };
     assert!(frames == 12.0 && (182.0..=195.0).contains(&chunks), "{summary}");
@@ -113,8 +57,8 @@ fn terrain_makes_chunks_as_it_flies_and_compiles_nothing_for_them() {
 #[test]
 #[ignore = "needs a GPU adapter and Xvfb: tests/run provides them"]
 fn terrain_shows_ground_moving_under_a_sky() {
-    let display = Display::new();
-    let mut terrain = Running::start(&mut display.terrain());
+    let display = Display::new(SCREEN);
+    let mut terrain = Running::start(&mut display.showing(example("terrain")));
     let mut pictures = Vec::new();
     // The bound is only so that a hang fails the test.
     for _ in 0..3000 {

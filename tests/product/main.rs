@@ -7,6 +7,7 @@ mod browser;
 mod character;
 mod command;
 mod device;
+mod display;
 mod engine;
 mod examples;
 mod files;

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Child, Command};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -69,4 +69,27 @@ pub fn tool(command: &mut Command) -> String {
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     assert!(output.status.success(), "{command:?}\n{out}{err}");
     out
+}
+
+/// A process that ends with the test, even one that fails.
+pub struct Running(pub Child);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        Self(command.spawn().unwrap_or_else(|error| panic!("{:?}: {error}", command.get_program())))
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        self.0.try_wait().unwrap().is_none()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // Asked, not killed, so that it ends its own children and removes its sockets.
+        if self.is_running() && !Command::new("kill").arg(self.0.id().to_string()).status().is_ok_and(|s| s.success()) {
+            _ = self.0.kill();
+        }
+        _ = self.0.wait();
+    }
 }

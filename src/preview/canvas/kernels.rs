@@ -72,10 +72,4 @@ impl Kernels {
         self.compiled.push(compiled);
         self.compiled.drain(..self.compiled.len().saturating_sub(MOST_KEPT));
     }
-
-    #[cfg(test)]
-    pub fn pipeline_count(&self) -> usize {
-        let compiled = self.compiled.iter().map(|compiled| compiled.recorder.pipeline_count());
-        compiled.sum::<usize>() + usize::from(self.compiling.is_some())
-    }
 }

@@ -18,7 +18,7 @@ pub enum Leaving {
 }
 
 /// `then` is what the saving is for.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Dialog {
     Unsaved(Leaving),
     Open { path: String },

@@ -1,0 +1,113 @@
+//! Saving, reloading, opening and exporting.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use eframe::egui::{self, Key, Modifiers};
+use tempfile::TempDir;
+
+use super::Window;
+use crate::preview::state::Message;
+
+const RECIPE: &str =
+    "# My stone\r\nversion = 1\r\n\r\n[nodes.cells]\r\njitter = 0.5 # not too wild\r\ntype = \"worley\"\r\n";
+
+fn on_a_file() -> (Window, PathBuf, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("stone.toml");
+    fs::write(&path, RECIPE).unwrap();
+    (Window::open(&path), path, folder)
+}
+
+#[test]
+fn saving_changes_only_what_was_changed() {
+    let (mut window, path, _folder) = on_a_file();
+    window.enter("cells.jitter value", "0.75");
+    window.click("Save");
+    assert_eq!(fs::read_to_string(path).unwrap(), RECIPE.replace("0.5", "0.75"));
+    assert!(!window.has("not saved"));
+}
+
+#[test]
+fn a_newer_edit_is_overwritten_only_on_request() {
+    let (mut window, path, _folder) = on_a_file();
+    window.enter("cells.jitter value", "0.75");
+    // It is broken, so the window cannot take it in.
+    fs::write(&path, "half an edit").unwrap();
+    window.until(|window| window.has("The file has an error"));
+    window.click("Save");
+    assert!(window.has("The file has a newer edit"));
+    window.click("Cancel");
+    assert_eq!(fs::read_to_string(&path).unwrap(), "half an edit");
+    window.click("Save");
+    window.click("Overwrite");
+    assert_eq!(fs::read_to_string(&path).unwrap(), RECIPE.replace("0.5", "0.75"));
+}
+
+#[test]
+fn a_reload_keeps_the_changes_that_it_does_not_touch() {
+    let (mut window, path, _folder) = on_a_file();
+    window.enter("cells.octaves value", "2");
+    fs::write(&path, RECIPE.replace("0.5", "0.25")).unwrap();
+    window.until(|window| window.session().recipe().get("cells", "jitter") == Some(&0.25.into()));
+    assert_eq!(window.session().recipe().get("cells", "octaves"), Some(&2.into()));
+}
+
+#[test]
+fn leaving_asks_first_and_can_save_under_a_new_name() {
+    let (mut window, folder) = (Window::open("marble"), tempfile::tempdir().unwrap());
+    window.enter("seed", "9");
+    window.press(Modifiers::COMMAND, Key::Q);
+    assert!(window.has("Save your changes to marble?"));
+    window.click("Cancel");
+    window.click("open wood");
+    window.click("Save changes");
+    window.enter("file", folder.path().join("mine").to_str().unwrap());
+    assert_eq!(crate::Recipe::load(folder.path().join("mine.toml")).unwrap().view().seed, Some(9));
+    assert_eq!(window.session().document.stem(), "wood");
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+fn export(window: &mut Window, path: &Path, size: &str) {
+    window.click("Export…");
+    window.fill("export size", size);
+    window.fill("file", path.to_str().unwrap());
+    window.click("Export");
+}
+
+#[test]
+fn every_map_is_exported_and_a_dropped_one_opens() {
+    let (mut window, folder) = (Window::open("cobblestone"), tempfile::tempdir().unwrap());
+    window.enter("seed", "9");
+    export(&mut window, &folder.path().join("{map}.png"), "24");
+    window.until(|window| window.has("Exported"));
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), window.session().recipe().maps().len());
+
+    let mut window = Window::open("worley");
+    window.0.input_mut().dropped_files.push(Arc::new(Dropped(folder.path().join("normal.png"))));
+    window.settle();
+    let (session, view) = (window.session(), window.session().view());
+    assert_eq!((&*session.map().name, view.seed, view.size), ("normal", Some(9), Some([24; 2])));
+}
+
+#[test]
+fn a_cancelled_export_leaves_nothing() {
+    let (mut window, folder) = (Window::open("cobblestone"), tempfile::tempdir().unwrap());
+    export(&mut window, &folder.path().join("huge.png"), "60000");
+    window.click("Cancel export");
+    window.until(|window| window.session().message == Some(Message::Done("Export cancelled".into())));
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+}
