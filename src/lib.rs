@@ -86,8 +86,8 @@ pub use fields::{Field, FieldInfo, fields};
 #[cfg(feature = "gpu")]
 pub use gpu::{AdapterInfo, Destination, Readback, Recorder, adapters};
 pub use plan::Plan;
-pub use preview::Preview;
 #[cfg(feature = "preview")]
+pub use preview::Preview;
 pub use recipe::{Green, Kind, Knob, Map, NodeInfo, Pixel, Recipe, RecipeBuilder, node_types};
 pub use render::{Backend, Image, Renderer, RendererBuilder, Sample};
 pub use request::Request;

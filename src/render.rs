@@ -11,6 +11,9 @@ use crate::view::{Point, Region};
 use crate::{cpu, reference};
 
 const MAX_THREADS: usize = 1024;
+/// Pixels times [`Circuit::effort`]. One core does this in about the 0.2 s that finding an adapter takes.
+#[cfg(feature = "export")]
+const MOST_EFFORT_FOR_CPU: f64 = (1u64 << 28) as f64;
 
 named_enum! {
     /// What does the rendering.
@@ -52,6 +55,19 @@ impl RendererBuilder {
     /// Uses this many threads of its own, instead of rayon's shared pool.
     pub fn threads(self, count: usize) -> Self {
         Self { threads: Some(count), ..self }
+    }
+
+    /// Lets [`Backend::Auto`] take the CPU if that would finish these exports about as soon as a GPU could be opened.
+    #[cfg(feature = "export")]
+    pub fn for_exports(self, exports: &[(crate::Export, Plan)]) -> Self {
+        let octaves = |(export, plan): &(crate::Export, Plan)| {
+            let pixels = crate::export::Files::new(export, plan)
+                .map_or(0.0, |files| files.pixels() as f64 * files.count() as f64);
+            pixels * plan.circuit.effort()
+        };
+        let is_small = exports.iter().map(octaves).sum::<f64>() < MOST_EFFORT_FOR_CPU;
+        let is_free = self.backend == Backend::Auto && self.adapter.is_none();
+        if is_small && is_free { self.backend(Backend::Cpu) } else { self }
     }
 
     /// Opens the backend.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use noisekiln::{Backend, Plan, Recipe, Renderer, Request, Result, View};
+use noisekiln::{Backend, Plan, Recipe, Renderer, RendererBuilder, Request, Result, View};
 
 use super::file_options::FileOptions;
 use super::{parse, say};
@@ -136,13 +136,17 @@ impl Subject {
 
 impl Machine {
     pub fn renderer(&self) -> Result<Renderer> {
-        self.renderer_on(self.backend, self.adapter.as_deref())
+        self.builder().build()
     }
 
-    pub fn renderer_on(&self, backend: Backend, adapter: Option<&str>) -> Result<Renderer> {
+    pub fn builder(&self) -> RendererBuilder {
+        self.builder_on(self.backend, self.adapter.as_deref())
+    }
+
+    pub fn builder_on(&self, backend: Backend, adapter: Option<&str>) -> RendererBuilder {
         let builder =
             adapter.into_iter().fold(Renderer::builder().backend(backend), |builder, name| builder.adapter(name));
-        self.threads.into_iter().fold(builder, |builder, count| builder.threads(count)).build()
+        self.threads.into_iter().fold(builder, |builder, count| builder.threads(count))
     }
 }
 

@@ -28,7 +28,7 @@ pub fn run(Args { source, output, options }: &Args) -> Outcome {
     for (export, plan) in &exports {
         notes.extend(plan.notes().iter().cloned().chain(export.notes(plan)?));
     }
-    let mut renderer = options.machine.renderer()?;
+    let mut renderer = options.machine.builder().for_exports(&exports).build()?;
     say_once(&notes);
     for (export, plan) in &exports {
         let bar = Bar::new();

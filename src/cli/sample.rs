@@ -27,7 +27,8 @@ pub fn run(Args { source, at, options }: &Args, out: &mut dyn Write) -> Outcome 
         request.view = request.view.origin([0.0; 3]);
     }
     let plan = request.plan()?;
-    let mut renderer = options.machine.renderer()?;
+    // A few points are never worth opening a GPU for.
+    let mut renderer = options.machine.builder().for_exports(&[]).build()?;
     let samples = at.iter().map(|&point| renderer.sample(&plan, point)).collect::<Result<Vec<_>, _>>()?;
     say_notes([&plan]);
     for sample in samples {

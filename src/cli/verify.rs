@@ -88,8 +88,8 @@ fn renderers(options: &Options) -> Result<Vec<Renderer>, Error> {
     if options.machine.backend != Backend::Auto {
         return Ok(vec![options.machine.renderer()?]);
     }
-    let cpu = options.machine.renderer_on(Backend::Cpu, None)?;
-    match options.machine.renderer_on(Backend::Gpu, options.machine.adapter.as_deref()) {
+    let cpu = options.machine.builder_on(Backend::Cpu, None).build()?;
+    match options.machine.builder_on(Backend::Gpu, options.machine.adapter.as_deref()).build() {
         Err(Error::NoAdapter(why)) if options.machine.adapter.is_none() => {
             say(format_args!("note: the GPU backend was not checked: {why}"));
             Ok(vec![cpu])

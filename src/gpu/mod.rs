@@ -34,8 +34,8 @@ pub(crate) struct Gpu {
     failure: Arc<OnceLock<String>>,
     pipelines: HashMap<(Blueprint, Entry), Pipeline>,
     kind: AdapterKind,
-    /// The last piece's texture, kept for the next.
-    staging: Option<Staging>,
+    /// The last two pieces' textures, kept for the next.
+    spare: Vec<Staging>,
 }
 
 impl Gpu {
@@ -66,7 +66,7 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
         device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost. {why}")));
         let kind = if info.is_software { AdapterKind::Software } else { AdapterKind::Hardware };
-        Ok(Self { info, device, queue, failure, pipelines: HashMap::new(), kind, staging: None })
+        Ok(Self { info, device, queue, failure, pipelines: HashMap::new(), kind, spare: Vec::new() })
     }
 
     pub fn render(&mut self, circuit: &Circuit, region: Region, values: &mut [f32]) -> Result<()> {
@@ -75,14 +75,19 @@ impl Gpu {
 
     fn render_entry(&mut self, circuit: &Circuit, entry: Entry, region: Region, values: &mut [f32]) -> Result<()> {
         let blueprint = self.blueprint(circuit);
-        for piece in pieces(&blueprint, circuit, region) {
-            let (mut encoder, staging) = self.record(&blueprint, circuit, entry, piece)?;
-            staging.record_copy(&mut encoder, piece);
-            self.queue.submit([encoder.finish()]);
-            staging.map();
-            self.wait()?;
-            staging.read(piece, region, circuit.channels(), values)?;
-            self.staging = Some(staging);
+        // Each piece is read while the adapter works on the next.
+        let mut in_flight = None;
+        for piece in pieces(&blueprint, circuit, region).map(Some).chain([None]) {
+            let next = piece.map(|piece| {
+                let (mut encoder, staging) = self.record(&blueprint, circuit, entry, piece)?;
+                staging.record_copy(&mut encoder, piece);
+                Ok::<_, Error>((piece, staging, self.queue.submit([encoder.finish()])))
+            });
+            if let Some((piece, staging, submission)) = std::mem::replace(&mut in_flight, next.transpose()?) {
+                self.wait(Some(submission))?;
+                staging.read(piece, region, circuit.channels(), values)?;
+                self.spare.push(staging);
+            }
         }
         if blueprint.checks_loops() && values.iter().any(|value| value.is_nan()) {
             return Err(Error::Gpu(format!(
@@ -99,9 +104,9 @@ impl Gpu {
         for piece in pieces(&blueprint, circuit, region) {
             let (encoder, staging) = self.record(&blueprint, circuit, entry, piece)?;
             self.queue.submit([encoder.finish()]);
-            self.staging = Some(staging);
+            self.spare.push(staging);
         }
-        self.wait()
+        self.wait(None)
     }
 
     fn blueprint(&self, circuit: &Circuit) -> Blueprint {
@@ -123,7 +128,7 @@ impl Gpu {
     ) -> Result<(wgpu::CommandEncoder, Staging)> {
         let compile = || Pipeline::new(&self.device, blueprint, entry);
         let pipeline = self.pipelines.entry((blueprint.clone(), entry)).or_insert_with(compile).clone();
-        let staging = match self.staging.take() {
+        let staging = match self.spare.pop() {
             Some(staging) if staging.fits(piece, circuit.channels()) => staging,
             _ => Staging::new(&self.device, piece, circuit.channels()),
         };
@@ -135,8 +140,8 @@ impl Gpu {
         self.check().and(recorded).map(|()| (encoder, staging))
     }
 
-    fn wait(&self) -> Result<()> {
-        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
+    fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        let polled = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
         self.check()?;
         polled.map(drop).map_err(|error| Error::Gpu(error.to_string()))
     }

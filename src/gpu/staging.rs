@@ -45,11 +45,8 @@ impl Staging {
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes(piece, self.texel)), ..Default::default() };
         let to = wgpu::TexelCopyBufferInfo { buffer: &self.readback, layout };
         encoder.copy_texture_to_buffer(self.texture.as_image_copy(), to, extent(piece));
-    }
-
-    /// A failure to map shows in `read`.
-    pub fn map(&self) {
-        self.readback.map_async(wgpu::MapMode::Read, .., drop);
+        // A failure to map shows in `read`.
+        encoder.map_buffer_on_submit(&self.readback, wgpu::MapMode::Read, .., drop);
     }
 
     /// Copies a mapped piece to its place among a region's values.

@@ -64,6 +64,16 @@ impl Circuit {
         self.taps.first().filter(|tap| self.program.is_bare() && tap.tape.structure.channels == self.channels())
     }
 
+    /// Roughly what a pixel costs the CPU, in octaves of a 2D grid.
+    #[cfg(feature = "export")]
+    pub fn effort(&self) -> f64 {
+        let of_tap = |(tap, warp): (&Tap, &Option<_>)| {
+            let form = if warp.is_some() || tap.tape.is_turned { 8 } else { 1 };
+            tap.tape.octaves.len() * form * (tap.tape.structure.dims - 1)
+        };
+        (self.taps.iter().zip(&self.program.warps).map(of_tap).sum::<usize>() + self.program.terms.len() / 8) as f64
+    }
+
     /// Refuses positions, up to this far from zero, that are too far out for one of the fields.
     pub fn check_reach(&self, reach: [f64; 3]) -> Result<()> {
         self.taps.iter().try_for_each(|tap| tap.fitted.check_reach(reach))

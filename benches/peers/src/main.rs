@@ -1,0 +1,66 @@
+//! Prints the tables that compare noisekiln with its peers in `docs/performance.md`. An argument keeps only the rows
+//! that contain it.
+
+mod case;
+mod fast;
+mod ours;
+mod quick;
+mod timing;
+
+use case::{Case, Form, MAIN, OTHERS};
+use noisekiln::Result;
+use timing::speeds;
+
+/// Fills the buffer. The number counts chunks from the origin.
+type Run = Box<dyn FnMut(i32, &mut [f32])>;
+
+/// Prints a row, and returns our speed over the faster peer's and over FastNoise2's.
+fn compare(case: Case) -> Result<[f64; 2]> {
+    let floor: Run = Box::new(|_, out| out.fill(std::hint::black_box(0.5)));
+    let mut runs: Vec<_> = [ours::run(case, 1)?, fast::run(case), floor].into_iter().chain(quick::runs(case)).collect();
+    let speeds = speeds(case, &mut runs);
+    let (ours, fast, floor, quick) = (speeds[0], speeds[1], speeds[2], speeds[3..].iter().copied().fold(0.0, f64::max));
+    let ratios = [ours / quick.max(fast), ours / fast];
+    println!(
+        "| {case} | {ours:.0} | {quick:.0} | {fast:.0} | {:.2} | {:.1} | {:.0}% |",
+        ratios[0],
+        ratios[1],
+        100.0 * ours / floor
+    );
+    Ok(ratios)
+}
+
+/// Prints how the speed changes with a second thread, and with ten times the pixels.
+fn scale(case: Case) -> Result<()> {
+    let both = speeds(case, &mut [ours::run(case, 1)?, ours::run(case, 2)?]);
+    let dimensions = if case.form == Form::Volume { 3.0 } else { 2.0 };
+    let large = Case { side: (case.side as f64 * 10f64.powf(1.0 / dimensions)).round() as usize, ..case };
+    let floor: Run = Box::new(|_, out| out.fill(std::hint::black_box(0.5)));
+    let larger = speeds(large, &mut [ours::run(large, 1)?, floor]);
+    println!(
+        "| {case} | {:.2} | {:.2} | {:.0}% |",
+        both[1] / both[0],
+        larger[0] / both[0],
+        100.0 * larger[0] / larger[1]
+    );
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    const CASE: &str = "| field | size | px a cell | octaves |";
+    let wanted = std::env::args().nth(1).unwrap_or_default();
+    let chosen =
+        |cases: &[Case]| cases.iter().copied().filter(|case| case.to_string().contains(&wanted)).collect::<Vec<_>>();
+
+    println!(
+        "{CASE} noisekiln | quick-noise | FastNoise2 | × faster peer | × FastNoise2 | of floor |\n{}|",
+        "|---".repeat(10)
+    );
+    let ratios = chosen(&MAIN).into_iter().map(compare).collect::<Result<Vec<_>>>()?;
+    let mean = |n: usize| (ratios.iter().map(|row| row[n].ln()).sum::<f64>() / ratios.len() as f64).exp();
+    println!("| **geometric mean** | | | | | | | **{:.2}** | **{:.1}** | |", mean(0), mean(1));
+    chosen(&OTHERS).into_iter().try_for_each(|case| compare(case).map(drop))?;
+
+    println!("\n{CASE} two threads over one | speed at 10× the pixels | of floor there |\n{}|", "|---".repeat(7));
+    chosen(&MAIN).into_iter().filter(|case| case.octaves == 6 || case.form == Form::Volume).try_for_each(scale)
+}

@@ -1,0 +1,39 @@
+//! noisekiln, through its public API.
+
+use noisekiln::{Backend, Plan, Recipe, Renderer, Result, Sampler, View};
+
+use crate::Run;
+use crate::case::{Case, Form, Noise};
+
+pub fn run(case: Case, threads: usize) -> Result<Run> {
+    let mut recipe = Recipe::builder();
+    if case.form == Form::Warped {
+        for (name, seed) in [("a", 1), ("b", 2)] {
+            recipe = recipe.node(name, "perlin").with("octaves", 2).with("seed", seed);
+        }
+    }
+    recipe = recipe.node("noise", case.field()).with("octaves", case.octaves as f64);
+    if case.noise == Noise::Worley {
+        recipe = recipe.with("search", "classic");
+    }
+    if case.form == Form::Warped {
+        recipe = recipe.with("warp", "a, b");
+    }
+    let side = case.side as u32;
+    let view = View::new(side, side).scale(f64::from(side) / f64::from(case.pixels_a_cell));
+    let plan = Plan::new(recipe.build()?, &if case.form == Form::Volume { view.depth(side) } else { view })?;
+    let mut renderer = Renderer::builder().backend(Backend::Cpu).threads(threads).build()?;
+    Ok(match case.form {
+        Form::Chunk => Box::new(move |n, out| {
+            let chunk = plan.chunk([i64::from(n) * i64::from(side), 0, 0]).expect("it is near the origin");
+            renderer.render_into(&chunk, out).expect("the buffer fits");
+        }),
+        Form::Scattered => {
+            let ([xs, ys], sampler) = (case.points(), Sampler::new(&plan));
+            let points: Vec<_> =
+                xs.iter().zip(ys).map(|(&x, y)| [x, y].map(|at| f64::from(at / case.pixels_a_cell))).collect();
+            Box::new(move |_, out| sampler.sample_into(&points, out).expect("the buffer fits"))
+        }
+        _ => Box::new(move |_, out| renderer.render_into(&plan, out).expect("the buffer fits")),
+    })
+}
