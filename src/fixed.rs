@@ -38,10 +38,12 @@ impl Fixed {
     }
 
     /// `value` must be within ±2⁶³.
+    #[inline]
     pub fn from_f64(value: f64) -> Self {
-        // The same as the product, and far quicker, for the fraction of a point.
-        if (0.0..1.0).contains(&value) {
-            Self::new(0, (value * TWO_64).ceil() as u64)
+        // The same as the product, and far quicker, for a point's fraction that needs no rounding.
+        let halves = (value * (TWO_64 / 2.0)) as i64;
+        if (0.0..1.0).contains(&value) && halves as f64 == value * (TWO_64 / 2.0) {
+            Self::new(0, 2 * halves as u64)
         } else {
             Self::product(value, 1.0)
         }
@@ -91,7 +93,12 @@ impl Fixed {
         Self(self.0.wrapping_mul(n as i128))
     }
 
+    #[inline(always)]
     pub fn scaled(self, factor: Factor) -> Self {
+        // The same, and far quicker, for a whole number.
+        if let (whole, 0) = factor.0.into_words() {
+            return Self(self.0.wrapping_mul(whole));
+        }
         Self(shift_up(I256::from(self.0).wrapping_mul(factor.0), 128).as_i128())
     }
 

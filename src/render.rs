@@ -116,9 +116,8 @@ pub(crate) struct Threads(Option<rayon::ThreadPool>);
 impl Threads {
     pub const SHARED: Self = Self(None);
 
-    #[cfg(feature = "export")]
     pub fn count(&self) -> usize {
-        self.run(rayon::current_num_threads)
+        self.0.as_ref().map_or_else(rayon::current_num_threads, rayon::ThreadPool::current_num_threads)
     }
 
     pub fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
@@ -188,6 +187,11 @@ impl Renderer {
     }
 
     pub(crate) fn render_region(&mut self, circuit: &Circuit, region: Region, values: &mut [f32]) -> Result<()> {
+        if let (&Driver::Cpu(level), 1) = (&self.driver, self.threads.count()) {
+            // This thread would only wait for that one.
+            cpu::render(level, circuit, region, values, None);
+            return Ok(());
+        }
         self.shared().render(circuit, region, values)
     }
 
@@ -233,10 +237,10 @@ impl Shared<'_> {
         if let Some(gpu) = &self.gpu {
             return gpu.lock().map_err(|error| Error::Gpu(error.to_string()))?.render(circuit, region, values);
         }
-        self.threads.run(|| match self.level {
-            Some(level) => cpu::render(level, circuit, region, values),
-            None => reference::render(circuit, region, values),
-        });
+        match self.level {
+            Some(level) => cpu::render(level, circuit, region, values, Some(self.threads)),
+            None => self.threads.run(|| reference::render(circuit, region, values)),
+        }
         Ok(())
     }
 

@@ -49,8 +49,9 @@ impl Sampler {
 
     /// The plan's channels at one point, and then zeros.
     pub fn sample(&self, at: impl Into<Point>) -> Result<[f32; 4]> {
-        let mut values = [0.0; 4];
-        self.run(&[self.check(at.into())?], &mut values[..self.plan.channels()]);
+        let (mut values, mut position) = ([0.0; 4], [Fixed::ZERO; 3]);
+        self.place(at.into(), &mut position)?;
+        self.run(&[position], &mut values[..self.plan.channels()]);
         Ok(values)
     }
 
@@ -63,16 +64,20 @@ impl Sampler {
         }
         for (points, values) in points.chunks(BATCH).zip(values.chunks_mut(BATCH * channels)) {
             for (position, &point) in positions.iter_mut().zip(points) {
-                *position = self.check(point.into())?;
+                self.place(point.into(), position)?;
             }
             self.run(&positions[..points.len()], values);
         }
         Ok(())
     }
 
-    fn check(&self, point: Point) -> Result<[Fixed; 3]> {
-        let near = point.within(self.safe_cells).filter(|_| point.dimensions() == self.plan.circuit.view.dims);
-        near.map_or_else(|| self.plan.check_point(point), Ok)
+    #[inline(always)]
+    fn place(&self, point: Point, position: &mut [Fixed; 3]) -> Result<()> {
+        if !point.is_within(self.safe_cells) || point.dimensions() != self.plan.circuit.view.dims {
+            self.plan.check_point(point)?;
+        }
+        position.iter_mut().enumerate().for_each(|(axis, along)| *along = point.along(axis));
+        Ok(())
     }
 
     fn run(&self, positions: &[[Fixed; 3]], values: &mut [f32]) {

@@ -51,7 +51,7 @@ impl Cell {
         let view = plan.view().thumbnail(size);
         let small = Plan::of_map(plan.recipe(), &plan.map().name, &view)?;
         let (mut values, channels) = (crate::render::allocate(small.region, small.channels())?, small.channels());
-        cpu::render(cpu::Level::new(), &small.circuit, small.region, &mut values);
+        cpu::render(cpu::Level::new(), &small.circuit, small.region, &mut values, None);
 
         let [width, height, _] = small.size().map(|side| side as usize);
         let color = |x: usize, y: usize| {

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::cells::{Columns, Line, LineSource, Scratch, Source};
+use super::cells::{Line, LineSource, Source};
+use super::columns::{Columns, Scratch};
 use super::nearest::{Block, Candidates};
 use super::prune::{Neighbours, patch_width};
 use super::tile::within;
@@ -61,7 +62,7 @@ pub(super) fn for_each_band<S: Simd>(
 ) {
     let (Scratch { columns, rows, lines, .. }, Source { tape, octave, .. }) = (scratch, *source);
     let mask = tape.structure.position_mask();
-    columns.place(source, tile, [-1, 1], mask);
+    columns.place(simd, source, tile, [-1, 1], mask);
     rows.place(octave.mapping.axes[1], tile.corner[1], tile.size[1], mask);
     let z = octave.mapping.axes[2].at(tile.corner[2]);
     let (layers, z_within): (&[i64], _) =
@@ -95,6 +96,12 @@ pub(super) fn for_each_band<S: Simd>(
 }
 
 impl<'a> Band<'a> {
+    /// Some of its rows, whose blocks may be taken in any order.
+    #[inline(always)]
+    pub fn part(&self, ys: &'a [f32]) -> Self {
+        Self { ys, rows: self.rows.clone(), patch_width: None, ..*self }
+    }
+
     /// The block at column `x`, with its candidates added to the list. Blocks must be taken from left to right.
     #[inline(always)]
     pub fn gather<S: Simd, const METRIC: u8>(
@@ -116,7 +123,7 @@ impl<'a> Band<'a> {
                 &block,
                 cell,
                 #[inline(always)]
-                |plane| gather.read(line, plane, dx.into()),
+                |plane| gather.read(&line.0, plane, dx.into()),
             );
             left &= left - 1;
         }

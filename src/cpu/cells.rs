@@ -1,23 +1,26 @@
-//! Hashes a line of cells once, and spreads the results over the tile's columns.
-//!
-//! This is where the grid form and the point form part. With cells of a pixel or more, a line holds each cell that
-//! the tile touches. With smaller ones it holds only each column's own neighbours. Scattered positions are one row of
-//! columns, and a line holds the neighbours of each run of them that shares a cell. The kernels cannot tell which.
+//! Hashes many cells at once: a line of them, several lines, or the cells of scattered positions.
 
-use fearless_simd::prelude::*;
+use std::ops::{Range, RangeInclusive};
 
 use super::spots::Spots;
-use super::tile::{MAX_LANES, Placed, Row, Rows, TILE_WIDTH, centred};
+use super::tile::{MAX_LANES, TILE_WIDTH, centred};
 use crate::fields::common::Hash;
-use crate::fixed::{Fixed, wrap};
+use crate::fixed::wrap;
 use crate::hash::modern;
 use crate::tape::{Octave, Tape};
-use crate::view::Region;
 
-const LINE_LEN: usize = 3 * TILE_WIDTH + MAX_LANES;
+pub(super) const LINE_LEN: usize = 3 * TILE_WIDTH + MAX_LANES;
 
 /// What each of a line's cells holds: up to five numbers, whose meaning is the field's.
-pub(super) struct Line(pub Box<[[f32; LINE_LEN]; 5]>);
+pub(super) type Planes = [[f32; LINE_LEN]; 5];
+
+pub(super) struct Line(pub Box<Planes>);
+
+/// Loops over cells run on to the end of a vector, through whatever was there before, so as to need no scalar ending.
+#[inline(always)]
+fn padded(len: usize) -> usize {
+    len.next_multiple_of(MAX_LANES).min(LINE_LEN)
+}
 
 impl Default for Line {
     fn default() -> Self {
@@ -25,43 +28,73 @@ impl Default for Line {
     }
 }
 
-/// The x indices of the cells to hash along a line.
+/// Cells' indices along one axis.
 pub(super) struct Cells {
-    indices: Vec<i64>,
+    pub len: usize,
+    pub indices: Box<[i64; LINE_LEN]>,
     /// Their shares of the modern hash's keys.
-    keys: Vec<u32>,
+    keys: Box<[u32; LINE_LEN]>,
 }
 
-/// The rest of each cell's indices, on a line through scattered positions.
+/// Cells that are not on one line.
 pub(super) struct Across {
-    ys: Vec<i64>,
+    xs: Box<[i64; LINE_LEN]>,
+    ys: Box<[i64; LINE_LEN]>,
     /// Whole keys.
-    keys: Vec<u32>,
+    keys: Box<[u32; LINE_LEN]>,
 }
 
 impl Default for Cells {
     fn default() -> Self {
-        Self { indices: Vec::with_capacity(LINE_LEN), keys: Vec::with_capacity(LINE_LEN) }
+        Self { len: 0, indices: bytemuck::zeroed_box(), keys: bytemuck::zeroed_box() }
     }
 }
 
 impl Default for Across {
     fn default() -> Self {
-        Self { ys: Vec::with_capacity(LINE_LEN), keys: Vec::with_capacity(LINE_LEN) }
+        Self { xs: bytemuck::zeroed_box(), ys: bytemuck::zeroed_box(), keys: bytemuck::zeroed_box() }
     }
 }
 
 impl Cells {
+    /// `len` cells along x or y, the `n`th of which is `index(n)`.
     #[inline(always)]
-    pub fn set(&mut self, source: &Source, indices: impl Iterator<Item = i64>) {
-        let Source { octave, moved, .. } = source;
-        self.indices.clear();
-        indices.for_each(|x| self.indices.push(wrap(x, octave.period[0]).wrapping_add(moved[0])));
-        self.keys.resize(self.indices.len(), 0);
+    pub fn set(&mut self, source: &Source, axis: usize, len: usize, index: impl Fn(usize) -> i64) {
+        self.len = len;
+        self.indices[..padded(len)].iter_mut().enumerate().for_each(|(n, out)| *out = index(n));
+        self.finish(source, axis);
+    }
+
+    /// Along x: all of `own`, moved by each offset in turn.
+    #[inline(always)]
+    pub fn set_beside(&mut self, source: &Source, own: &[i64], offsets: RangeInclusive<i64>) {
+        self.len = 0;
+        for offset in offsets {
+            self.indices[self.len..].iter_mut().zip(own).for_each(|(out, x)| *out = x + offset);
+            self.len += own.len();
+        }
+        self.finish(source, 0);
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, source: &Source, axis: usize) {
+        let (period, moved) = (source.octave.period[axis], source.moved[axis]);
+        if period != 0 || moved != 0 {
+            self.indices[..self.len].iter_mut().for_each(|index| *index = wrap(*index, period).wrapping_add(moved));
+        }
         if source.needs_keys() {
-            let axis = source.hashed_axes()[0];
-            for (key, &x) in self.keys.iter_mut().zip(&self.indices) {
-                *key = modern::axis_key(axis, x, octave.modern_seed);
+            let (axis, seed) = (source.hashed_axes()[axis], source.octave.modern_seed);
+            for (keys, indices) in self.keys[..padded(self.len)]
+                .as_chunks_mut::<MAX_LANES>()
+                .0
+                .iter_mut()
+                .zip(self.indices.as_chunks::<MAX_LANES>().0)
+            {
+                let mut drawn = [0; MAX_LANES];
+                for (key, &index) in drawn.iter_mut().zip(indices) {
+                    *key = modern::axis_key(axis, index, seed);
+                }
+                *keys = drawn;
             }
         }
     }
@@ -91,16 +124,40 @@ impl<'a> Source<'a> {
         self.tape.structure.orientation.swap([0, 1])
     }
 
+    #[inline(always)]
+    fn layer_key(&self, z: i64) -> u32 {
+        let Octave { period, modern_seed, .. } = self.octave;
+        if self.tape.structure.dims == 3 { modern::axis_key(2, wrap(z, period[2]), *modern_seed) } else { 0 }
+    }
+
     /// The line of cells at these y and z indices.
     #[inline(always)]
     pub fn line(&self, cells: &'a Cells, y: i64, z: i64) -> LineSource<'a> {
-        let Octave { period, modern_seed, .. } = *self.octave;
-        let y = wrap(y, period[1]).wrapping_add(self.moved[1]);
-        let mut key = modern::axis_key(self.hashed_axes()[1], y, modern_seed);
-        if self.tape.structure.dims == 3 {
-            key ^= modern::axis_key(2, wrap(z, period[2]), modern_seed);
+        let Self { tape, octave, .. } = *self;
+        let y = wrap(y, octave.period[1]).wrapping_add(self.moved[1]);
+        let key = modern::axis_key(self.hashed_axes()[1], y, octave.modern_seed) ^ self.layer_key(z);
+        LineSource { tape, octave, len: cells.len, xs: &cells.indices, ys: Ys::All(y), keys: &cells.keys, key }
+    }
+
+    /// Some of the lines at `ys`, end to end. Short lines would leave most of each vector idle.
+    #[inline(always)]
+    pub fn lines(&self, xs: &Cells, ys: &Cells, lines: Range<usize>, z: i64, across: &'a mut Across) -> LineSource<'a> {
+        let (Self { tape, octave, .. }, len) = (*self, lines.len() * xs.len);
+        for (n, line) in lines.enumerate() {
+            // Each line's padding is overwritten by the next.
+            for x in (0..xs.len).step_by(MAX_LANES) {
+                let (from, to) = (x..x + MAX_LANES, n * xs.len + x..n * xs.len + x + MAX_LANES);
+                if self.needs_keys() {
+                    let (along, down) = (&xs.keys[from], ys.keys[line]);
+                    across.keys[to].copy_from_slice(&std::array::from_fn::<_, MAX_LANES, _>(|n| along[n] ^ down));
+                } else {
+                    across.xs[to.clone()].copy_from_slice(&xs.indices[from]);
+                    across.ys[to].fill(ys.indices[line]);
+                }
+            }
         }
-        LineSource { tape: self.tape, octave: self.octave, xs: &cells.indices, ys: Ys::All(y), keys: &cells.keys, key }
+        let Across { xs, ys, keys } = across;
+        LineSource { tape, octave, len, xs, ys: Ys::Each(ys), keys, key: self.layer_key(z) }
     }
 
     /// The line whose cells are `dy` and `dz` from these. `cells` goes through them once for each neighbour in x.
@@ -112,75 +169,68 @@ impl<'a> Source<'a> {
         [dy, dz]: [i64; 2],
         across: &'a mut Across,
     ) -> LineSource<'a> {
-        let (Octave { period, modern_seed, .. }, count) = (*self.octave, own[0].len());
-        across.ys.resize(count, 0);
-        across.keys.resize(cells.keys.len(), 0);
-        across.ys.iter_mut().zip(own[0]).for_each(|(out, y)| *out = y + dy);
+        let (Self { tape, octave, .. }, Across { ys, keys, .. }, count) = (*self, across, own[0].len());
+        let (period, seed) = (octave.period, octave.modern_seed);
+        let repeats = (count..cells.len).step_by(count);
+        ys.iter_mut().zip(own[0]).for_each(|(out, y)| *out = y + dy);
         if period[1] != 0 {
-            across.ys.iter_mut().for_each(|y| *y = wrap(*y, period[1]));
+            ys[..count].iter_mut().for_each(|y| *y = wrap(*y, period[1]));
         }
         if self.needs_keys() {
-            let (first, rest) = across.keys.split_at_mut(count);
-            first.iter_mut().zip(&across.ys).for_each(|(key, &y)| *key = modern::axis_key(1, y, modern_seed));
-            match self.tape.structure.dims {
+            let first = &mut keys[..padded(count)];
+            first.iter_mut().zip(ys.iter()).for_each(|(key, &y)| *key = modern::axis_key(1, y, seed));
+            let layers = first.iter_mut().zip(own[1]);
+            match tape.structure.dims {
                 2 => {}
-                _ if period[2] == 0 => {
-                    first.iter_mut().zip(own[1]).for_each(|(key, z)| *key ^= modern::axis_key(2, z + dz, modern_seed))
-                }
-                _ => first
-                    .iter_mut()
-                    .zip(own[1])
-                    .for_each(|(key, z)| *key ^= modern::axis_key(2, wrap(z + dz, period[2]), modern_seed)),
+                _ if period[2] == 0 => layers.for_each(|(key, z)| *key ^= modern::axis_key(2, z + dz, seed)),
+                _ => layers.for_each(|(key, z)| *key ^= self.layer_key(z + dz)),
             }
-            rest.chunks_mut(count).for_each(|keys| keys.copy_from_slice(first));
-            across.keys.iter_mut().zip(&cells.keys).for_each(|(key, along)| *key ^= along);
+            repeats.clone().for_each(|start| keys.copy_within(..count, start));
+            keys[..padded(cells.len)].iter_mut().zip(cells.keys.iter()).for_each(|(key, along)| *key ^= along);
         }
-        while across.ys.len() < cells.indices.len() {
-            across.ys.extend_from_within(..count);
+        if tape.structure.hash != Hash::Modern {
+            repeats.for_each(|start| ys.copy_within(..count, start));
         }
-        LineSource {
-            tape: self.tape,
-            octave: self.octave,
-            xs: &cells.indices,
-            ys: Ys::Each(&across.ys),
-            keys: &across.keys,
-            key: 0,
-        }
+        LineSource { tape, octave, len: cells.len, xs: &cells.indices, ys: Ys::Each(ys), keys, key: 0 }
     }
 }
 
-/// One line of cells, ready to be hashed. Each method fills a line's planes from `first` on.
+/// Cells that are ready to be hashed. Each method fills a line's planes from `first` on.
 pub(super) struct LineSource<'a> {
     pub tape: &'a Tape,
     octave: &'a Octave,
-    xs: &'a [i64],
+    pub len: usize,
+    xs: &'a [i64; LINE_LEN],
     ys: Ys<'a>,
     /// Each cell's key is its own, xor the line's.
-    keys: &'a [u32],
+    keys: &'a [u32; LINE_LEN],
     key: u32,
 }
 
 #[derive(Clone, Copy)]
 enum Ys<'a> {
     All(i64),
-    Each(&'a [i64]),
+    Each(&'a [i64; LINE_LEN]),
 }
 
+/// Draws the first `len` cells, and on to the end of their last vector.
 #[inline(always)]
-fn fill<T, const N: usize>(line: &mut Line, first: usize, from: impl Iterator<Item = T>, draw: impl Fn(T) -> [f32; N]) {
+fn fill<const N: usize>(line: &mut Line, first: usize, len: usize, draw: impl Fn(usize) -> [f32; N]) {
     let planes = &mut line.0[first..first + N];
-    for (i, cell) in (0..LINE_LEN).zip(from) {
-        for (plane, value) in planes.iter_mut().zip(draw(cell)) {
-            plane[i] = value;
+    for block in 0..padded(len) / MAX_LANES {
+        let mut drawn = [[0.0; MAX_LANES]; N];
+        for lane in 0..MAX_LANES {
+            for (drawn, value) in drawn.iter_mut().zip(draw(block * MAX_LANES + lane)) {
+                drawn[lane] = value;
+            }
+        }
+        for (plane, drawn) in planes.iter_mut().zip(&drawn) {
+            plane[block * MAX_LANES..][..MAX_LANES].copy_from_slice(drawn);
         }
     }
 }
 
 impl LineSource<'_> {
-    pub fn len(&self) -> usize {
-        self.xs.len()
-    }
-
     pub fn is_modern(&self) -> bool {
         self.tape.structure.hash == Hash::Modern
     }
@@ -193,16 +243,16 @@ impl LineSource<'_> {
             Ys::All(y) => fill(
                 line,
                 first,
-                self.xs.iter(),
+                self.len,
                 #[inline(always)]
-                |&x| draw(x, y, seed),
+                |n| draw(self.xs[n], y, seed),
             ),
             Ys::Each(ys) => fill(
                 line,
                 first,
-                self.xs.iter().zip(ys),
+                self.len,
                 #[inline(always)]
-                |(&x, &y)| draw(x, y, seed),
+                |n| draw(self.xs[n], ys[n], seed),
             ),
         }
     }
@@ -213,9 +263,9 @@ impl LineSource<'_> {
         fill(
             line,
             first,
-            self.keys.iter(),
+            self.len,
             #[inline(always)]
-            |key| draw(key ^ self.key),
+            |n| draw(self.keys[n] ^ self.key),
         );
     }
 
@@ -242,158 +292,4 @@ impl LineSource<'_> {
             },
         );
     }
-}
-
-/// A tile's columns on a lattice, and where in a line each finds its cells.
-pub(super) struct Columns {
-    pub placed: Placed<TILE_WIDTH>,
-    pub cells: Cells,
-    /// For each column, the entry of its leftmost neighbour.
-    entry: [u32; TILE_WIDTH],
-    /// Entries from one neighbour to the next.
-    stride: usize,
-}
-
-impl Default for Columns {
-    fn default() -> Self {
-        Self { placed: Placed::default(), cells: Cells::default(), entry: [0; _], stride: 1 }
-    }
-}
-
-impl Columns {
-    /// Each column will read the cells from `neighbours[0]` to `neighbours[1]` beside its own.
-    #[inline(always)]
-    pub fn place(&mut self, source: &Source, tile: Region, neighbours: [i64; 2], mask: u32) {
-        let axis = source.octave.mapping.axes[0];
-        self.placed.place(axis, tile.corner[0], tile.size[0], mask);
-        let Placed { len, cell, within } = &mut self.placed;
-        let (len, last) = (*len, *len - 1);
-        if axis.step <= Fixed::whole(1) {
-            self.cells.set(source, cell[0] + neighbours[0]..cell[last] + neighbours[1] + 1);
-            self.entry.iter_mut().zip(&cell[..len]).for_each(|(entry, x)| *entry = (x - cell[0]) as u32);
-            self.stride = 1;
-        } else {
-            let own = &cell[..len];
-            self.cells.set(source, (neighbours[0]..=neighbours[1]).flat_map(|dx| own.iter().map(move |x| x + dx)));
-            self.entry.iter_mut().zip(0..len as u32).for_each(|(entry, x)| *entry = x);
-            self.stride = len;
-        }
-        // The last vector's spare lanes repeat the last column.
-        for x in len..len.next_multiple_of(MAX_LANES) {
-            (cell[x], within[x], self.entry[x]) = (cell[last], within[last], self.entry[last]);
-        }
-    }
-
-    /// The same for scattered positions, whose runs and rows go to `runs`.
-    #[inline(always)]
-    pub fn scatter(&mut self, source: &Source, spots: &Spots, neighbours: [i64; 2], mask: u32, runs: &mut Runs) {
-        let (len, solid) = (spots.len, source.tape.structure.dims == 3);
-        let padded = len.next_multiple_of(MAX_LANES);
-        let [ys, zs] = &mut runs.within;
-        for (within, fracs) in [&mut self.placed.within[..], &mut ys.0, &mut zs.0].into_iter().zip(spots.frac.iter()) {
-            within[..padded].iter_mut().zip(fracs).for_each(|(within, &frac)| *within = centred(frac & mask));
-        }
-        if !solid {
-            zs.0[..padded].fill(0.0);
-        }
-        // Marking where runs start vectorises. Then every position writes its run's end, so there is no branch.
-        self.entry[..len].fill(0);
-        for cells in &spots.cell[..source.tape.structure.dims] {
-            let pairs = cells[1..len].iter().zip(&cells[..len]);
-            self.entry[1..]
-                .iter_mut()
-                .zip(pairs)
-                .for_each(|(starts, (cell, before))| *starts |= u32::from(cell != before));
-        }
-        let (mut run, mut ends) = (0, [0u16; TILE_WIDTH]);
-        for (x, entry) in (0..).zip(&mut self.entry[..len]) {
-            run += *entry as usize;
-            (*entry, ends[run % TILE_WIDTH]) = (run as u32, x);
-        }
-        for (own, cells) in runs.cell.iter_mut().zip(spots.cell.iter()).take(source.tape.structure.dims) {
-            own.iter_mut().zip(&ends[..=run]).for_each(|(own, &x)| *own = cells[usize::from(x) % TILE_WIDTH]);
-        }
-        self.entry[len..padded].fill(run as u32);
-        (self.placed.len, self.stride, runs.count) = (len, run + 1, run + 1);
-        let own = &runs.cell[0][..=run];
-        self.cells.set(source, (neighbours[0]..=neighbours[1]).flat_map(|dx| own.iter().map(move |x| x + dx)));
-    }
-
-    /// Where in a line a column's leftmost neighbour is.
-    #[inline(always)]
-    pub fn entry(&self, x: usize) -> usize {
-        self.entry[x] as usize
-    }
-
-    /// Each vector of columns.
-    #[inline(always)]
-    pub fn vectors<S: Simd>(&self, _: S) -> impl Iterator<Item = usize> + use<S> {
-        (0..self.placed.len.div_ceil(S::f32s::LEN)).map(|n| n * S::f32s::LEN)
-    }
-
-    #[inline(always)]
-    pub fn within<S: Simd>(&self, simd: S, x: usize) -> S::f32s {
-        S::f32s::from_slice(simd, &self.placed.within[x..x + S::f32s::LEN])
-    }
-
-    #[inline(always)]
-    pub fn gather<S: Simd>(&self, simd: S, x: usize) -> Gather<S> {
-        let lanes = S::u32s::from_slice(simd, &self.entry[x..x + S::u32s::LEN]) - self.entry[x];
-        let bytes = lanes * 0x0404_0404 + u32::from_ne_bytes([0, 1, 2, 3]);
-        Gather { simd, first: self.entry(x), stride: self.stride, bytes: bytes.to_bytes() }
-    }
-}
-
-/// Scattered positions, in runs that share a cell.
-pub(super) struct Runs {
-    count: usize,
-    cell: Box<[[i64; TILE_WIDTH]; 3]>,
-    /// Where each position is in its cell, along y and z.
-    pub within: [Row; 2],
-}
-
-impl Default for Runs {
-    fn default() -> Self {
-        Self { count: 0, cell: bytemuck::zeroed_box(), within: Default::default() }
-    }
-}
-
-impl Runs {
-    /// Each run's cell along y, and along z.
-    #[inline(always)]
-    pub fn own(&self) -> [&[i64]; 2] {
-        [&self.cell[1][..self.count], &self.cell[2][..self.count]]
-    }
-}
-
-/// Reads a line for one vector of columns. Their entries are never more than a vector apart, so a shuffle does it.
-pub(super) struct Gather<S: Simd> {
-    simd: S,
-    first: usize,
-    stride: usize,
-    bytes: S::u8s,
-}
-
-impl<S: Simd> Gather<S> {
-    /// `neighbour` counts from the leftmost.
-    #[inline(always)]
-    pub fn read(&self, line: &Line, plane: usize, neighbour: usize) -> S::f32s {
-        let entries = &line.0[plane][self.first + neighbour * self.stride..][..S::f32s::LEN];
-        S::f32s::from_slice(self.simd, entries).swizzle_dyn(self.bytes)
-    }
-}
-
-/// The tables of whichever octave is being drawn.
-#[derive(Default)]
-pub(super) struct Scratch {
-    pub columns: Columns,
-    pub rows: Rows,
-    pub runs: Runs,
-    pub across: Across,
-    /// Scattered positions on one of simplex's two lattices.
-    pub shifted: Spots,
-    /// Three lines in y by three in z.
-    pub lines: [[Line; 3]; 3],
-    /// Two lattice lines, blended along x: their values and their slopes in y.
-    pub blended: [[Row; 2]; 2],
 }

@@ -2,8 +2,10 @@
 
 use fearless_simd::prelude::*;
 
-use super::band::{NEIGHBOURS, for_each_band, hash};
-use super::cells::{Line, Scratch, Source};
+use super::band::{Band, NEIGHBOURS, for_each_band, hash};
+use super::cells::{Cells, Line, Source};
+use super::columns::Scratch;
+use super::f1::Shortlist;
 use super::field::Workspace;
 use super::nearest::{Block, Candidates, EUCLIDEAN, SLACK, Values, join, to_key, with_metric};
 use super::spots::Spots;
@@ -16,7 +18,8 @@ use crate::view::Region;
 /// What a search keeps between blocks, so that it need not be made again.
 pub(super) struct Searcher<S: Simd> {
     pub candidates: Candidates<S>,
-    values: Values<S>,
+    pub values: Values<S>,
+    pub shortlist: Shortlist<S>,
     /// For cells beyond the 3×3 that an exact search must look at.
     outer: Line,
 }
@@ -26,6 +29,7 @@ impl<S: Simd> Searcher<S> {
         Self {
             candidates: Candidates::default(),
             values: [[S::f32s::splat(simd, 0.0); TILE_HEIGHT]; 3],
+            shortlist: Shortlist::new(simd),
             outer: Line::default(),
         }
     }
@@ -36,15 +40,10 @@ pub(super) fn add_octave<S: Simd>(simd: S, source: &Source, tile: Region, space:
     with_metric!(simd, source.tape.structure.metric, METRIC => {
         for_each_band(simd, source, tile, scratch, #[inline(always)] |band| {
             for x in band.columns.vectors(simd) {
-                searcher.candidates.truncate(0);
-                let block = band.gather::<S, METRIC>(simd, x, &mut searcher.candidates);
-                settle::<S, METRIC>(&block, searcher, |[dx, dy, dz], line| {
-                    cells.set(source, band.columns.placed.cell[x..][..S::f32s::LEN].iter().map(|x| x + dx));
-                    hash(simd, &source.line(cells, band.cell_y + dy, band.cell_z + dz), line);
-                });
+                search::<S, METRIC>(simd, band, x, cells, searcher);
                 for ((plane, values), weight) in sum.iter_mut().zip(&searcher.values).zip(source.octave.weight) {
                     for (row, &value) in plane.rows(band.rows.clone()).iter_mut().zip(values) {
-                        row.add(simd, x, value * weight);
+                        row.store(simd, x, value.mul_add_precise(weight, row.load(simd, x)));
                     }
                 }
             }
@@ -52,7 +51,29 @@ pub(super) fn add_octave<S: Simd>(simd: S, source: &Source, tile: Region, space:
     });
 }
 
-/// The same for scattered positions, into the planes' first rows.
+/// Leaves the values of the block at column `x` in the searcher.
+#[inline(never)]
+pub(super) fn search<S: Simd, const METRIC: u8>(
+    simd: S,
+    band: &mut Band,
+    x: usize,
+    cells: &mut Cells,
+    searcher: &mut Searcher<S>,
+) {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            searcher.candidates.truncate(0);
+            let block = band.gather::<S, METRIC>(simd, x, &mut searcher.candidates);
+            settle::<S, METRIC>(&block, searcher, |[dx, dy, dz], line| {
+                cells.set(band.source, 0, S::f32s::LEN, |lane| band.columns.cell(x + lane % S::f32s::LEN) + dx);
+                hash(simd, &band.source.line(cells, band.cell_y + dy, band.cell_z + dz), line);
+            });
+        },
+    );
+}
+
+/// As `add_octave`, for scattered positions, into the planes' first rows.
 pub(super) fn add_scattered<S: Simd>(
     simd: S,
     source: &Source,
@@ -63,7 +84,7 @@ pub(super) fn add_scattered<S: Simd>(
     let (Scratch { columns, runs, across, lines, .. }, (cells, outer), searcher) = space.for_search(simd);
     let (tape, layers) = (source.tape, 2 * source.tape.structure.dims - 3);
     with_metric!(simd, tape.structure.metric, METRIC => {
-        columns.scatter(source, spots, [-1, 1], tape.structure.position_mask(), runs);
+        columns.scatter(simd, source, spots, [-1, 1], tape.structure.position_mask(), runs);
         for (dy, lines) in (-1..).zip(lines.iter_mut()) {
             for (dz, line) in (-1..).zip(&mut lines[..layers]) {
                 hash(simd, &source.line_through(&columns.cells, runs.own(), [dy, dz], across), line);
@@ -75,11 +96,11 @@ pub(super) fn add_scattered<S: Simd>(
             searcher.candidates.truncate(0);
             for &([dx, dy, dz], cell) in &NEIGHBOURS[..9 * layers] {
                 let line = &lines[usize::from(dy)][usize::from(dz)];
-                searcher.candidates.push::<METRIC>(&block, cell, #[inline(always)] |plane| gather.read(line, plane, dx.into()));
+                searcher.candidates.push::<METRIC>(&block, cell, #[inline(always)] |plane| gather.read(&line.0, plane, dx.into()));
             }
             settle::<S, METRIC>(&block, searcher, |[dx, dy, dz], line| {
                 let [xs, ys, zs] = [0, 1, 2].map(|axis| &spots.cell[axis][x..][..S::f32s::LEN]);
-                cells.set(source, xs.iter().map(|x| x + dx));
+                cells.set_beside(source, xs, dx..=dx);
                 hash(simd, &source.line_through(cells, [ys, zs], [dy, dz], outer), line);
             });
             for ((plane, values), weight) in sum.iter_mut().zip(&searcher.values).zip(source.octave.weight) {
@@ -94,7 +115,7 @@ pub(super) fn add_scattered<S: Simd>(
 #[inline(always)]
 fn settle<S: Simd, const METRIC: u8>(
     block: &Block<S>,
-    Searcher { candidates, values: out, outer }: &mut Searcher<S>,
+    Searcher { candidates, values: out, outer, .. }: &mut Searcher<S>,
     mut hash_beside: impl FnMut([i64; 3], &mut Line),
 ) {
     let (inner, mut searched) = (candidates.list.len(), S::f32s::splat(block.simd, 0.0));

@@ -3,14 +3,42 @@
 use fearless_simd::prelude::*;
 
 use super::blend::{self, Pass};
-use super::cells::{Line, LineSource, Scratch, Source};
+use super::cells::{Line, LineSource, Source};
+use super::columns::Scratch;
 use super::field::Workspace;
 use super::simplex;
+use super::sweep::{self, Ends};
 use super::tile::{Plane, centred, cos_sin};
-use crate::fields::common::{Fractal, Output};
+use crate::fields::common::{Fractal, MAX_OCTAVES, Output};
 use crate::fields::fbm::Basis;
 use crate::hash::{mix64, modern};
+use crate::tape::{Family, Tape};
 use crate::view::Region;
+
+/// Whether it is a plain sum of octaves of value or Perlin noise.
+pub(super) fn is_linear(tape: &Tape) -> bool {
+    matches!(tape.structure.family, Family::Fbm(Basis::Value | Basis::Perlin))
+        && tape.structure.fractal == Fractal::Plain
+}
+
+/// Draws such a sum in one sweep.
+pub(super) fn draw_linear<S: Simd>(simd: S, tape: &Tape, tile: Region, scratch: &mut Scratch, rows: &mut [&mut [f32]]) {
+    let mut passes =
+        [Pass { source: Source::new(tape, &tape.octaves[0]), tile, slope_axis: None, weight: 0.0 }; MAX_OCTAVES];
+    for (pass, octave) in passes.iter_mut().zip(&tape.octaves) {
+        (pass.source.octave, pass.weight) = (octave, tape.numbers.amplitude * octave.weight[0]);
+    }
+    let ends = Ends { bias: Some(tape.numbers.bias[0]), is_clamped: tape.structure.is_clamped() };
+    sum(simd, &passes[..tape.octaves.len()], ends, scratch, rows);
+}
+
+fn sum<S: Simd>(simd: S, passes: &[Pass], ends: Ends, scratch: &mut Scratch, rows: &mut [&mut [f32]]) {
+    if passes[0].source.tape.structure.family == Family::Fbm(Basis::Value) {
+        sweep::sum::<S, false>(simd, passes, ends, scratch, rows, &|source, line| hash_values(simd, source, line));
+    } else {
+        sweep::sum::<S, true>(simd, passes, ends, scratch, rows, &|source, line| hash_gradients(simd, source, line, 0));
+    }
+}
 
 #[inline(always)]
 pub(super) fn add_octave<S: Simd>(
@@ -42,7 +70,7 @@ pub(super) fn add_octave<S: Simd>(
         // Billow is 2|n| − ½, and ridged is its negative.
         let weight = if fractal == Fractal::Billow { 2.0 * weight } else { -2.0 * weight };
         for y in 0..tile.size[1] as usize {
-            for x in scratch.columns.vectors(simd) {
+            for x in (0..tile.size[0] as usize).step_by(S::f32s::LEN) {
                 let n = noise[y].load(simd, x);
                 let folded = if is_gradient {
                     n.simd_lt(0.0).select(-slope[y].load(simd, x), slope[y].load(simd, x))
@@ -61,8 +89,9 @@ fn add<S: Simd>(simd: S, basis: Basis, pass: &Pass, scratch: &mut Scratch, plane
     simd.vectorize(
         #[inline(always)]
         || match (basis, pass.source.spots) {
-            (Basis::Value, None) => blend::add::<S, false>(simd, pass, scratch, plane, values),
-            (Basis::Perlin, None) => blend::add::<S, true>(simd, pass, scratch, plane, gradients),
+            (Basis::Value | Basis::Perlin, None) => {
+                plane.with_rows(pass.tile, |rows| sum(simd, &[*pass], Ends::ADDING, scratch, rows))
+            }
             (Basis::Simplex, None) => simplex::add(simd, pass, scratch, plane),
             (Basis::Value, Some(spots)) => {
                 blend::add_scattered::<S, false>(simd, pass, spots, scratch, &mut plane[0], values)

@@ -4,11 +4,12 @@ use std::any::Any;
 
 use fearless_simd::Simd;
 
-use super::cells::{Across, Cells, Scratch, Source};
+use super::cells::{Across, Cells, Source};
 use super::cellular::Searcher;
+use super::columns::Scratch;
 use super::spots::{Places, Spots};
 use super::tile::{MAX_LANES, Plane, Row};
-use super::{cellular, fbm, hex, hex_points};
+use super::{cellular, f1, fbm, hex, hex_points};
 use crate::tape::{Family, Tape};
 use crate::view::Region;
 
@@ -32,7 +33,27 @@ impl Workspace {
     }
 }
 
+/// Whether [`draw_rows`] can draw it.
+pub(super) fn goes_by_rows(tape: &Tape) -> bool {
+    !tape.octaves.is_empty()
+        && !tape.is_turned
+        && tape.structure.channels == 1
+        && (fbm::is_linear(tape) || f1::suits(tape))
+}
+
+/// Draws a tile, or one for each of several slices, straight into its rows.
+pub(super) fn draw_rows<S: Simd>(simd: S, tape: &Tape, tile: Region, space: &mut Workspace, rows: &mut [&mut [f32]]) {
+    if fbm::is_linear(tape) {
+        fbm::draw_linear(simd, tape, tile, &mut space.scratch, rows);
+    } else {
+        f1::draw(simd, tape, tile, space, rows);
+    }
+}
+
 pub(super) fn draw_grid<S: Simd>(simd: S, tape: &Tape, tile: Region, space: &mut Workspace, sum: &mut [Plane]) {
+    if goes_by_rows(tape) {
+        return sum[0].with_rows(tile, |rows| draw_rows(simd, tape, tile, space, rows));
+    }
     simd.vectorize(
         #[inline(always)]
         || {

@@ -5,9 +5,11 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::blend::{self, Pass};
-use super::cells::{Line, LineSource, Scratch, Source};
+use super::blend::Pass;
+use super::cells::{Line, LineSource, Source};
+use super::columns::Scratch;
 use super::field::Workspace;
+use super::sweep::{self, Ends};
 use super::tile::{Placed, Plane, Rows, TILE_WIDTH, centred};
 use crate::fields::common::{Hash, Output};
 use crate::fields::hex::{Orientation, VARY_CELLS};
@@ -123,16 +125,18 @@ fn draw_fill<S: Simd>(
         let moved = |axis: usize| patch.id[axis].wrapping_mul(VARY_CELLS[axis] << k) * i64::from(tape.numbers.vary);
         let source =
             Source { moved: tape.structure.orientation.swap([moved(0), moved(1)]), ..Source::new(tape, &octave) };
-        blend::add::<S, false>(
-            simd,
-            &Pass { source, tile, slope_axis: None, weight: fill.weight[0] },
-            scratch,
-            noise,
-            hash,
-        );
+        let pass = Pass { source, tile, slope_axis: None, weight: fill.weight[0] };
+        let hash = |source: &LineSource, line: &mut Line| {
+            simd.vectorize(
+                #[inline(always)]
+                || hash(source, line),
+            )
+        };
+        noise.with_rows(tile, |rows| sweep::sum::<S, false>(simd, &[pass], Ends::ADDING, scratch, rows, &hash));
     }
 }
 
+#[inline(always)]
 pub(super) fn hash(source: &LineSource, line: &mut Line) {
     match source.tape.structure.orientation {
         _ if source.is_modern() => source.modern(line, 0, |key| [centred(modern::stream(key, 0))]),

@@ -139,7 +139,9 @@ impl Machine {
             seen.clear();
             seen.reserve(TILE_WIDTH);
             seen.extend(
-                points.iter().map(|point| tap.fitted.frame.apply([0, 1, 2].map(|axis| point[axis] + tap.offset[axis]))),
+                points.iter().map(|&[x, y, z]| {
+                    tap.fitted.frame.apply([x + tap.offset[0], y + tap.offset[1], z + tap.offset[2]])
+                }),
             );
         }
         let places = if let Places::Points(_) = places { Places::Points(seen) } else { places };

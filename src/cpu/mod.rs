@@ -1,17 +1,20 @@
 //! The `cpu` backend: SIMD tile kernels, picked at run time for the processor.
 //!
 //! A pixel's bytes depend on its position alone. The kernels use only operations that round alike on every
-//! instruction set (no fused multiply-add), and whatever they skip for a block of pixels could not have changed one.
+//! instruction set (a multiply-add is always fused or never), and whatever they skip for a block of pixels could not have changed one.
 
 mod band;
 mod blend;
 mod border;
 mod cells;
 mod cellular;
+mod columns;
+mod f1;
 mod fbm;
 mod field;
 mod hex;
 mod hex_points;
+mod lattice;
 mod machine;
 mod math;
 mod nearest;
@@ -19,7 +22,7 @@ mod prune;
 mod schedule;
 mod simplex;
 mod spots;
-mod stream;
+mod sweep;
 mod tile;
 mod voronoi;
 mod worley;
@@ -28,7 +31,7 @@ mod worley_q10;
 use std::cell::RefCell;
 
 pub(crate) use fearless_simd::Level;
-use fearless_simd::{Simd, SimdBase, dispatch};
+use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
 use self::machine::Machine;
@@ -37,10 +40,10 @@ use self::spots::Places;
 use self::tile::{TILE_HEIGHT, TILE_WIDTH};
 use crate::fixed::Fixed;
 use crate::plan::Circuit;
+use crate::render::Threads;
+use crate::tape::Tape;
 use crate::view::Region;
 
-/// A job is at most this many pixels wide, so that a few very long rows still reach every core.
-const JOB_WIDTH: usize = 4 * TILE_WIDTH;
 /// The most points that `sample` takes at once.
 pub(crate) const BATCH: usize = TILE_WIDTH;
 
@@ -48,35 +51,62 @@ thread_local! {
     static MACHINE: RefCell<Machine> = RefCell::default();
 }
 
-/// A band of one slice, and where its rows go.
+/// A tile, or one for each of several slices, and where its rows go.
 struct Job<'a> {
     region: Region,
     rows: Vec<&'a mut [f32]>,
 }
 
-fn jobs(region: Region, channels: usize, values: &mut [f32]) -> Vec<Job<'_>> {
-    let most = [JOB_WIDTH as u32, TILE_HEIGHT as u32, 1];
-    let mut jobs: Vec<_> =
-        region.split(most).map(|region| Job { region, rows: Vec::with_capacity(TILE_HEIGHT) }).collect();
-    let (width, height) = (region.size[0] as usize, region.size[1] as usize);
-    for (n, row) in values.chunks_mut(width * channels).enumerate() {
-        let band = n / height * height.div_ceil(TILE_HEIGHT) + n % height / TILE_HEIGHT;
-        for (job, part) in jobs[band * width.div_ceil(JOB_WIDTH)..].iter_mut().zip(row.chunks_mut(JOB_WIDTH * channels))
+fn jobs(region: Region, most: [usize; 3], channels: usize, values: &mut [f32]) -> Vec<Job<'_>> {
+    if region.size.iter().zip(most).all(|(&side, most)| side as usize <= most) {
+        return vec![Job { region, rows: values.chunks_exact_mut(region.size[0] as usize * channels).collect() }];
+    }
+    let job = |region: Region| Job { region, rows: Vec::with_capacity((region.size[1] * region.size[2]) as usize) };
+    let mut jobs: Vec<_> = region.split(most.map(|side| side as u32)).map(job).collect();
+    let [width, height, _] = region.size.map(|side| side as usize);
+    let (across, down, row_len) = (width.div_ceil(most[0]), height.div_ceil(most[1]), width * channels);
+    for (z, slice) in values.chunks_mut(row_len * height).enumerate() {
+        for (band, jobs) in
+            slice.chunks_mut(row_len * most[1]).zip(jobs[z / most[2] * down * across..].chunks_mut(across))
         {
-            job.rows.push(part);
+            if let [only] = jobs {
+                only.rows.extend(band.chunks_exact_mut(row_len));
+                continue;
+            }
+            for row in band.chunks_exact_mut(row_len) {
+                jobs.iter_mut().zip(row.chunks_mut(most[0] * channels)).for_each(|(job, part)| job.rows.push(part));
+            }
         }
     }
     jobs
 }
 
-/// Renders on the current rayon pool.
-pub(crate) fn render(level: Level, circuit: &Circuit, region: Region, values: &mut [f32]) {
-    let schedule = Schedule::new(circuit, true);
-    jobs(region, circuit.channels(), values).into_par_iter().for_each(|mut job| {
-        MACHINE.with_borrow_mut(
-            |machine| dispatch!(level, simd => render_job(simd, circuit, &schedule, &mut job, machine)),
-        );
-    });
+/// The largest job. A sum of lattices gains from more rows and slices, while every thread still gets several jobs.
+fn job_size(direct: Option<&Tape>, region: Region, threads: usize) -> [usize; 3] {
+    let share = region.pixels() as usize / if threads == 1 { 1 } else { 4 * threads };
+    let Some(tape) = direct.filter(|tape| fbm::is_linear(tape)) else { return [TILE_WIDTH, TILE_HEIGHT, 1] };
+    // Every octave's lines should fit in the first-level cache together.
+    let most_width = if tape.octaves.len() > 3 { TILE_WIDTH / 2 } else { TILE_WIDTH };
+    let slice = most_width.min(region.size[0] as usize) * lattice::HEIGHT.min(region.size[1] as usize);
+    [most_width, if share < slice { TILE_HEIGHT } else { lattice::HEIGHT }, (share.min(1 << 18) / slice).max(1)]
+}
+
+/// Renders on these threads, or with none on this one. So does a single job, which is done sooner than handed over.
+pub(crate) fn render(level: Level, circuit: &Circuit, region: Region, values: &mut [f32], threads: Option<&Threads>) {
+    let direct = circuit.bare().map(|tap| &tap.tape).filter(|tape| field::goes_by_rows(tape));
+    let schedule = if direct.is_some() { Schedule::default() } else { Schedule::new(circuit, true) };
+    let mut jobs =
+        jobs(region, job_size(direct, region, threads.map_or(1, Threads::count)), circuit.channels(), values);
+    let run = |job: &mut Job| {
+        MACHINE.with_borrow_mut(|machine| match direct {
+            Some(tape) => dispatch!(level, simd => field::draw_rows(simd, tape, job.region, &mut machine.workspace, &mut job.rows)),
+            None => dispatch!(level, simd => render_job(simd, circuit, &schedule, job, machine)),
+        })
+    };
+    match threads.filter(|_| jobs.len() > 1) {
+        Some(threads) => threads.run(|| jobs.par_iter_mut().for_each(run)),
+        None => jobs.iter_mut().for_each(run),
+    }
 }
 
 /// Evaluates up to `BATCH` positions on this thread. The schedule must not be one for tiles.
@@ -93,37 +123,12 @@ pub(crate) fn store_constant(level: Level, values: &mut [f32]) {
 
 #[inline(always)]
 fn render_job<S: Simd>(simd: S, circuit: &Circuit, schedule: &Schedule, job: &mut Job, machine: &mut Machine) {
-    let (channels, Region { corner, .. }) = (circuit.channels(), job.region);
-    let streamed = circuit.bare().map(|tap| &tap.tape).filter(|tape| stream::suits(tape));
-    for mut tile in job.region.split([TILE_WIDTH as u32, schedule.tile_height() as u32, 1]) {
-        let part = |tile: Region| {
-            let start = (tile.corner[0] - corner[0]) as usize * channels;
-            start..start + tile.size[0] as usize * channels
-        };
-        let rows = &mut job.rows[(tile.corner[1] - corner[1]) as usize..][..tile.size[1] as usize];
-        let whole = tile.size[0] - tile.size[0] % S::f32s::LEN as u32;
-        if let Some(tape) = streamed.filter(|_| whole > 0) {
-            let streamed = Region { size: [whole, tile.size[1], 1], ..tile };
-            let mut rows: Vec<_> = rows.iter_mut().map(|row| &mut row[part(streamed)]).collect();
-            let (scratch, _, searcher) = machine.workspace.for_search(simd);
-            stream::render(simd, tape, streamed, scratch, &mut searcher.candidates, &mut rows);
-            // Any columns left over go through the planes, which gives the same bytes.
-            (tile.corner[0], tile.size[0]) = (tile.corner[0] + i64::from(whole), tile.size[0] - whole);
-            if tile.size[0] == 0 {
-                continue;
-            }
-        }
+    let height = schedule.tile_height();
+    for (tile, rows) in job.region.split([TILE_WIDTH as u32, height as u32, 1]).zip(job.rows.chunks_mut(height)) {
         machine.draw_grids(simd, circuit, schedule, tile);
         for (y, row) in rows.iter_mut().enumerate() {
             let first = [tile.corner[0], tile.corner[1] + y as i64, tile.corner[2]];
-            machine.run_row(
-                simd,
-                circuit,
-                schedule,
-                Places::Row { first, len: tile.size[0] as usize },
-                y,
-                &mut row[part(tile)],
-            );
+            machine.run_row(simd, circuit, schedule, Places::Row { first, len: tile.size[0] as usize }, y, row);
         }
     }
 }
@@ -149,7 +154,7 @@ mod tests {
             let plan = case.plan().unwrap();
             let bits = |level: Level| {
                 let mut values = vec![0.0; plan.region.pixels() as usize * plan.channels()];
-                render(level, &plan.circuit, plan.region, &mut values);
+                render(level, &plan.circuit, plan.region, &mut values, None);
                 values.into_iter().map(f32::to_bits).collect::<Vec<_>>()
             };
             let want = bits(Level::new());

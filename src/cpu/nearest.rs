@@ -48,8 +48,11 @@ pub(super) fn to_distance<S: Simd, const METRIC: u8>(key: S::f32s) -> S::f32s {
 /// Adds one more axis to a key.
 #[inline(always)]
 pub(super) fn join<S: Simd, const METRIC: u8>(key: S::f32s, along: S::f32s) -> S::f32s {
-    let more = to_key::<S, METRIC>(along);
-    if METRIC == CHEBYSHEV { key.max(more) } else { key + more }
+    match METRIC {
+        EUCLIDEAN => along.mul_add_precise(along, key),
+        MANHATTAN => key + along.abs(),
+        _ => key.max(along.abs()),
+    }
 }
 
 #[inline(always)]

@@ -2,6 +2,7 @@
 //! With large cells that leaves two or three of the nine.
 
 use super::band::Band;
+use super::columns::Columns;
 use super::nearest::{CHEBYSHEV, EUCLIDEAN, FAR, SLACK};
 use crate::fields::common::Output;
 use crate::tape::Tape;
@@ -26,12 +27,11 @@ impl Band<'_> {
     /// The neighbours that matter to any of `width` columns from `x`.
     #[inline(always)]
     pub fn survivors<const METRIC: u8>(&self, mut x: usize, width: usize) -> Neighbours {
-        let placed = &self.columns.placed;
-        let (end, mut survivors) = (placed.len.min(x + width), 0);
+        let Columns { len, entry, within, .. } = self.columns;
+        let (end, mut survivors) = ((x + width).min(*len), 0);
         while x < end {
-            let len = placed.cell[x..end].partition_point(|&cell| cell == placed.cell[x]);
-            survivors |=
-                self.survivors_in_cell::<METRIC>(self.columns.entry(x), [placed.within[x], placed.within[x + len - 1]]);
+            let len = entry[x..end].partition_point(|&other| other == entry[x]);
+            survivors |= self.survivors_in_cell::<METRIC>(self.columns.entry(x), [within.0[x], within.0[x + len - 1]]);
             x += len;
         }
         survivors

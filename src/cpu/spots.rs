@@ -1,6 +1,6 @@
 //! Positions that do not lie on a lattice's grid: warped or rotated pixels, and a caller's own points.
 
-use super::tile::{MAX_LANES, Row, TILE_WIDTH};
+use super::tile::{MAX_LANES, Row, TILE_WIDTH, positions};
 use crate::fixed::Fixed;
 use crate::tape::{MAX_WARP_CELLS, Octave};
 
@@ -52,13 +52,10 @@ impl Spots {
             let split = |position: Fixed| (position.cell(), (position.frac() >> 32) as u32);
             match places {
                 Places::Row { first, .. } => {
-                    let (mut position, step) =
-                        (mapping.at(first)[axis], [mapping.axes[0].step, mapping.skew[1], Fixed::ZERO][axis]);
-                    if step == Fixed::ZERO {
-                        slots.for_each(|(cell, frac)| (*cell, *frac) = split(position));
-                    } else {
-                        slots.for_each(|(cell, frac)| ((*cell, *frac), position) = (split(position), position + step));
-                    }
+                    let step = [mapping.axes[0].step, mapping.skew[1], Fixed::ZERO][axis];
+                    slots
+                        .zip(positions(mapping.at(first)[axis], step))
+                        .for_each(|((cell, frac), at)| (*cell, *frac) = at);
                 }
                 Places::Points(points) => {
                     for ((cell, frac), point) in slots.zip(points) {
@@ -69,8 +66,9 @@ impl Spots {
             if let Some(warp) = warp {
                 // Added to this, a number within ±2¹⁹ ends in the f64's low bits, in units of 2⁻³².
                 const MAGIC: f64 = (3 << 19) as f64;
+                let pull = octave.pull[axis];
                 for ((cell, frac), by) in cells[..len].iter_mut().zip(fracs.iter_mut()).zip(&warp[axis].0) {
-                    let by = f64::from((by * octave.pull[axis]).clamp(-MAX_WARP_CELLS, MAX_WARP_CELLS));
+                    let by = f64::from((by * pull).clamp(-MAX_WARP_CELLS, MAX_WARP_CELLS));
                     (*cell, *frac) = moved(*cell, *frac, (by + MAGIC).to_bits() as i64 - MAGIC.to_bits() as i64);
                 }
             }

@@ -27,7 +27,7 @@ pub(super) fn hash(source: &LineSource, line: &mut Line) {
         source.classic(line, 3, |x, y, seed| [centred(sine(x + 53, y + 97, seed)) + 0.5]);
     }
     if source.tape.structure.output == Output::Color {
-        for i in 0..source.len() {
+        for i in 0..source.len {
             let hue = line.0[3][i];
             for channel in 0..3 {
                 let angle = (((c[channel] * hue + d[channel]) * 16_777_216.0) as i32 as u32) << 8;

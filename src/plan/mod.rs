@@ -4,7 +4,7 @@ mod circuit;
 mod seams;
 mod tap;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use self::circuit::Circuit;
 use self::circuit::resolve;
@@ -39,6 +39,8 @@ struct About {
     range: [f64; 2],
     pixel: Option<Pixel>,
     notes: Vec<String>,
+    /// A chunk within this many pixels of the view's corner needs no further check.
+    safe_pixels: OnceLock<u64>,
 }
 
 /// Fits each field node to the view when it is first needed, so that an unused one is never refused.
@@ -135,6 +137,7 @@ impl Plan {
             range,
             pixel: map.pixel,
             notes,
+            safe_pixels: OnceLock::new(),
         };
         Ok(Self { circuit: circuit.into(), region: view.region, is_volume: view.is_volume, about: about.into() })
     }
@@ -191,20 +194,33 @@ impl Plan {
         if view.dims == 2 && offset[2] != 0 {
             refuse!("a 2D plan has no chunks along z: give its view a depth or a 3D origin");
         }
-        let mut reach = [0.0; 3];
-        for (axis, line) in view.grid.mapping.axes.iter().enumerate() {
-            region.corner[axis] = region.corner[axis].saturating_add(offset[axis]);
-            if region.corner[axis].unsigned_abs() > MAX_CHUNK_PIXELS {
-                refuse!("a chunk can be at most 2^62 pixels from the view's corner, not {}", region.corner[axis]);
+        for (corner, offset) in region.corner.iter_mut().zip(offset) {
+            *corner = corner.saturating_add(offset);
+            if corner.unsigned_abs() > MAX_CHUNK_PIXELS {
+                refuse!("a chunk can be at most 2^62 pixels from the view's corner, not {corner}");
             }
-            let ends = [0.0, region.size[axis].into()].map(|along: f64| region.corner[axis] as f64 + along);
-            reach[axis] = ends
-                .map(|end| (line.start.to_f64() + end * view.grid.step_cells).abs())
-                .into_iter()
-                .fold(0.0, f64::max);
         }
-        self.circuit.check_reach(reach)?;
+        let pixels = [0, 1, 2].map(|axis| region.corner[axis].unsigned_abs() + u64::from(region.size[axis]));
+        if pixels.iter().any(|&pixels| pixels > *self.about.safe_pixels.get_or_init(|| self.safe_pixels())) {
+            let reach = |axis: usize| {
+                let start = view.grid.mapping.axes[axis].start.to_f64();
+                let at =
+                    |along: u32| (start + (region.corner[axis] as f64 + f64::from(along)) * view.grid.step_cells).abs();
+                at(0).max(at(region.size[axis]))
+            };
+            self.circuit.check_reach([0, 1, 2].map(reach))?;
+        }
         Ok(Self { region, ..self.clone() })
+    }
+
+    fn safe_pixels(&self) -> u64 {
+        let grid = &self.circuit.view.grid;
+        let reach =
+            |pixels: u64| grid.mapping.axes.map(|axis| axis.start.to_f64().abs() + pixels as f64 * grid.step_cells);
+        [1 << 56, 1 << 44, 1 << 32]
+            .into_iter()
+            .find(|&pixels| self.circuit.check_reach(reach(pixels)).is_ok())
+            .unwrap_or(0)
     }
 
     /// Where in the world a pixel is, counting from the first one that is rendered.

@@ -23,18 +23,32 @@ pub struct Point {
     dims: usize,
 }
 
+/// Moves whole cells out of a fraction where that is exact, so that equal positions compare equal.
+#[inline(always)]
+fn carried(cell: i64, frac: f64) -> (i64, f64) {
+    if frac.abs() >= MAX_POSITION_CELLS {
+        return (cell, frac);
+    }
+    // Casts, since `floor` is a call on plain x86-64.
+    let trunc = frac as i64;
+    let floor = trunc - i64::from(trunc as f64 > frac);
+    let whole = if (frac - floor as f64) + floor as f64 == frac { floor } else { trunc };
+    (cell.saturating_add(whole), frac - whole as f64)
+}
+
 impl Point {
     /// The position `cell + frac` in 2D. The fraction may be any size.
+    #[inline]
     pub fn from_cell(cell: [i64; 2], frac: [f64; 2]) -> Self {
-        Self { dims: 2, ..Self::from_cell_3d([cell[0], cell[1], 0], [frac[0], frac[1], 0.0]) }
+        let (x, y) = (carried(cell[0], frac[0]), carried(cell[1], frac[1]));
+        Self { cell: [x.0, y.0, 0], frac: [x.1, y.1, 0.0], dims: 2 }
     }
 
     /// The position `cell + frac` in 3D.
+    #[inline]
     pub fn from_cell_3d(mut cell: [i64; 3], mut frac: [f64; 3]) -> Self {
-        // Move whole cells out of the fraction where that is exact, so that equal positions compare equal.
-        for (cell, frac) in cell.iter_mut().zip(&mut frac).filter(|(_, frac)| frac.abs() < MAX_POSITION_CELLS) {
-            let whole = if (*frac - frac.floor()) + frac.floor() == *frac { frac.floor() } else { frac.trunc() };
-            (*cell, *frac) = (cell.saturating_add(whole as i64), *frac - whole);
+        for axis in 0..3 {
+            (cell[axis], frac[axis]) = carried(cell[axis], frac[axis]);
         }
         Self { cell, frac, dims: 3 }
     }
@@ -59,28 +73,30 @@ impl Point {
         for (&cell, &frac) in self.cell.iter().zip(&self.frac) {
             check_range(name, cell as f64 + frac, -limit, limit)?;
         }
-        Ok(self.fixed())
+        Ok([0, 1, 2].map(|axis| self.along(axis)))
     }
 
-    /// The same with no message.
-    #[inline]
-    pub(crate) fn within(&self, limit: f64) -> Option<[Fixed; 3]> {
-        self.cell.iter().zip(&self.frac).all(|(&cell, frac)| (cell as f64 + frac).abs() <= limit).then(|| self.fixed())
+    #[inline(always)]
+    pub(crate) fn is_within(&self, limit: f64) -> bool {
+        self.cell.iter().zip(&self.frac).all(|(&cell, frac)| (cell as f64 + frac).abs() <= limit)
     }
 
-    #[inline]
-    fn fixed(&self) -> [Fixed; 3] {
-        [0, 1, 2].map(|axis| Fixed::whole(self.cell[axis]) + Fixed::from_f64(self.frac[axis]))
+    /// One coordinate of a point that is within the limits.
+    #[inline(always)]
+    pub(crate) fn along(&self, axis: usize) -> Fixed {
+        Fixed::whole(self.cell[axis]) + Fixed::from_f64(self.frac[axis])
     }
 }
 
 impl From<[f64; 2]> for Point {
+    #[inline]
     fn from(position: [f64; 2]) -> Self {
         Self::from_cell([0; 2], position)
     }
 }
 
 impl From<[f64; 3]> for Point {
+    #[inline]
     fn from(position: [f64; 3]) -> Self {
         Self::from_cell_3d([0; 3], position)
     }

@@ -104,14 +104,14 @@ fn each_file_is_what_its_manifest_line_says() {
 fn whole_parameters_draw_whole_numbers_and_others_do_not() {
     let text = CLEAN
         .replace("sweep = { octaves = [1, 3] }\n", "")
-        .replace("[0.5, 1]", "[0, 1], octaves = [1, 3]")
+        .replace("[0.5, 1]", "[0, 1], variant = [1, 3]")
         .replace("count = 3", "count = 40");
     let lines = manifest(batch(&text, "").ok().path("b.manifest.jsonl"));
     let drawn = |name: &str| {
         lines.iter().map(|line| line["parameters"][name].to_string()).collect::<std::collections::BTreeSet<_>>()
     };
     assert_eq!(
-        (Vec::from_iter(drawn("octaves")), drawn("jitter").len()),
+        (Vec::from_iter(drawn("variant")), drawn("jitter").len()),
         (vec!["1".into(), "2".into(), "3".into()], 40)
     );
 }

@@ -77,7 +77,12 @@ pub fn read_images(paths: &[PathBuf]) -> Vec<([u32; 2], Vec<f64>)> {
     let mut command = Command::new("oiiotool");
     command.args(["--no-autopremult", "--threads", "1"]);
     for path in paths {
-        command.arg(path).args(["--eraseattrib", ".*", "--compression", "none", "-d", "float", "-o"]).arg(copy(path));
+        // The copy's reader drops a fourth channel that is not called alpha.
+        command
+            .arg(path)
+            .args(["--chnames", "R,G,B,A"])
+            .args(["--eraseattrib", ".*", "--compression", "none", "-d", "float", "-o"])
+            .arg(copy(path));
     }
     tool(&mut command);
     let read = |path: &PathBuf| {

@@ -61,6 +61,9 @@ fn main() -> Result<()> {
     println!("| **geometric mean** | | | | | | | **{:.2}** | **{:.1}** | |", mean(0), mean(1));
     chosen(&OTHERS).into_iter().try_for_each(|case| compare(case).map(drop))?;
 
+    if !wanted.is_empty() {
+        return Ok(());
+    }
     println!("\n{CASE} two threads over one | speed at 10× the pixels | of floor there |\n{}|", "|---".repeat(7));
     chosen(&MAIN).into_iter().filter(|case| case.octaves == 6 || case.form == Form::Volume).try_for_each(scale)
 }

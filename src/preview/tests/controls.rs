@@ -51,7 +51,8 @@ fn a_refused_change_says_why_and_changes_nothing() {
     let mut window = Window::open("worley");
     let untouched = window.command();
     window.enter("seed", "lucky");
-    assert!(matches!(&window.session().message, Some(Message::Refused(why)) if why.contains("lucky")));
+    let message = &window.session().message;
+    assert!(matches!(message, Some(Message::Refused(why)) if why.contains("lucky")), "{message:?}");
     assert_eq!(window.command(), untouched);
 }
 
