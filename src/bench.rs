@@ -24,19 +24,17 @@ pub struct Speeds {
 }
 
 /// The seconds that each of `count` jobs takes, from the median of about a second of runs, after one to warm up.
-/// The jobs take turns, so that a machine whose speed wanders still gives fair ratios.
-fn measure(count: usize, mut run: impl FnMut(usize) -> Result<()>) -> Result<Vec<f64>> {
+/// The jobs take turns, so that a machine whose speed wanders still gives fair ratios. A job may time itself.
+fn measure(count: usize, mut run: impl FnMut(usize) -> Result<Option<Duration>>) -> Result<Vec<f64>> {
     let turn_length = Duration::from_millis(400) / count.max(4) as u32;
-    (0..count).try_for_each(&mut run)?;
-    let mut times = vec![Vec::new(); count];
+    (0..count).try_for_each(|job| run(job).map(drop))?;
+    let (mut times, mut spent) = (vec![Vec::new(); count], vec![Duration::ZERO; count]);
     for turn in 1..=10 {
-        for (job, times) in times.iter_mut().enumerate() {
-            let mut spent: Duration = times.iter().sum();
-            while spent < turn_length * turn || times.len() < turn.min(3) as usize {
+        for (job, (times, spent)) in times.iter_mut().zip(&mut spent).enumerate() {
+            while *spent < turn_length * turn || times.len() < turn.min(3) as usize {
                 let start = Instant::now();
-                run(job)?;
-                times.push(start.elapsed());
-                spent += start.elapsed();
+                times.push(run(job)?.unwrap_or_else(|| start.elapsed()));
+                *spent += start.elapsed();
             }
         }
     }
@@ -49,6 +47,7 @@ fn measure(count: usize, mut run: impl FnMut(usize) -> Result<()>) -> Result<Vec
 
 impl Renderer {
     /// Times a plan of at most 2³⁰ pixels, into a reused buffer or texture, with GPU work awaited and not read back.
+    /// An adapter that has timestamp queries is timed by those.
     pub fn bench(&mut self, plan: &Plan) -> Result<Speeds> {
         plan.check_pixels("a benchmark", 30)?;
         let (region, circuit) = (plan.region, &*plan.circuit);
@@ -74,10 +73,10 @@ impl Renderer {
             let circuit = job.checked_sub(2).map_or(circuit, |part| &parts[part]);
             let values = std::hint::black_box(&mut values[..region.pixels() as usize * circuit.channels()]);
             if job != 1 {
-                return self.render_region(circuit, region, values);
+                return self.render_region(circuit, region, values).map(|()| None);
             }
             self.threads.run(|| cpu::store_constant(cpu::Level::new(), values));
-            Ok(())
+            Ok(None)
         })?;
         Ok(speeds(&times[..2], &times[2..]))
     }

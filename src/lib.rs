@@ -1,7 +1,7 @@
 //! Procedural noise that gives the same answer on the GPU and the CPU, anywhere in an endless world.
 //!
-//! A [`Field`], or a [`Recipe`] of several, says what to draw, and a [`View`] where and when. A [`Plan`] is the two checked together, and a
-//! [`Renderer`] draws it.
+//! A [`Field`], or a [`Recipe`] of several, says what to draw, and a [`View`] where and when. A [`Plan`] is the two
+//! checked together, and a [`Renderer`] draws it.
 //!
 //! ```
 //! use noisekiln::{Backend, Field, Plan, Renderer, View};

@@ -1,7 +1,8 @@
 //! The `cpu` backend: SIMD tile kernels, picked at run time for the processor.
 //!
 //! A pixel's bytes depend on its position alone. The kernels use only operations that round alike on every
-//! instruction set (a multiply-add is always fused or never), and whatever they skip for a block of pixels could not have changed one.
+//! instruction set (a multiply-add is always fused or never), and whatever they skip for a block of pixels could not
+//! have changed one.
 
 mod band;
 mod blend;

@@ -6,9 +6,11 @@ mod pipeline;
 mod readback;
 mod recorder;
 mod staging;
+mod stopwatch;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 #[cfg(feature = "preview")]
 pub(crate) use self::adapter::best_first;
@@ -18,9 +20,10 @@ use self::pipeline::Pipeline;
 pub use self::readback::Readback;
 pub use self::recorder::Recorder;
 use self::staging::Staging;
+use self::stopwatch::Stopwatch;
 use crate::error::{Error, Result};
 use crate::plan::Circuit;
-use crate::shader::{AdapterKind, Blueprint, Entry, Format, MAX_UNIFORM_BYTES, Placement, Target};
+use crate::shader::{AdapterKind, Blueprint, Entry, Format, MAX_UNIFORM_BYTES, Placement, Target, Tiling};
 use crate::view::Region;
 
 /// The longest side of a texture that every device allows.
@@ -34,6 +37,8 @@ pub(crate) struct Gpu {
     failure: Arc<OnceLock<String>>,
     pipelines: HashMap<(Blueprint, Entry), Pipeline>,
     kind: AdapterKind,
+    /// A shape to try for bare fields, from `NOISEKILN_TILE`.
+    trial_tiling: Option<Tiling>,
     /// The last two pieces' textures, kept for the next.
     spare: Vec<Staging>,
 }
@@ -41,6 +46,7 @@ pub(crate) struct Gpu {
 impl Gpu {
     /// Opens the best adapter that fits `name`, unless `hardware_only` rules it out.
     pub fn open(name: Option<&str>, hardware_only: bool) -> Result<Self> {
+        let trial_tiling = std::env::var("NOISEKILN_TILE").ok().map(|shape| Tiling::parse(&shape)).transpose()?;
         let adapter = adapter::choose(name)?;
         let info = AdapterInfo::of(&adapter);
         if hardware_only && info.is_software {
@@ -57,7 +63,12 @@ impl Gpu {
             max_compute_workgroup_size_y: 128,
             ..wgpu::Limits::downlevel_defaults()
         };
-        let descriptor = wgpu::DeviceDescriptor { label: Some("noisekiln"), required_limits, ..Default::default() };
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("noisekiln"),
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_limits,
+            ..Default::default()
+        };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| Error::NoAdapter(format!("cannot open {info}: {error}")))?;
 
@@ -66,7 +77,7 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
         device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost. {why}")));
         let kind = if info.is_software { AdapterKind::Software } else { AdapterKind::Hardware };
-        Ok(Self { info, device, queue, failure, pipelines: HashMap::new(), kind, spare: Vec::new() })
+        Ok(Self { info, device, queue, failure, pipelines: HashMap::new(), kind, trial_tiling, spare: Vec::new() })
     }
 
     pub fn render(&mut self, circuit: &Circuit, region: Region, values: &mut [f32]) -> Result<()> {
@@ -79,7 +90,7 @@ impl Gpu {
         let mut in_flight = None;
         for piece in pieces(&blueprint, circuit, region).map(Some).chain([None]) {
             let next = piece.map(|piece| {
-                let (mut encoder, staging) = self.record(&blueprint, circuit, entry, piece)?;
+                let (mut encoder, staging) = self.record(&blueprint, circuit, entry, piece, None)?;
                 staging.record_copy(&mut encoder, piece);
                 Ok::<_, Error>((piece, staging, self.queue.submit([encoder.finish()])))
             });
@@ -98,25 +109,25 @@ impl Gpu {
         Ok(())
     }
 
-    /// Runs an entry point over a region and waits for it, reading nothing back.
-    pub fn run(&mut self, circuit: &Circuit, entry: Entry, region: Region) -> Result<()> {
+    /// Runs an entry point over a region and waits for it, reading nothing back. Returns the time that the adapter
+    /// spent, if it has a clock.
+    pub fn run(&mut self, circuit: &Circuit, entry: Entry, region: Region) -> Result<Option<Duration>> {
         let blueprint = self.blueprint(circuit);
-        for piece in pieces(&blueprint, circuit, region) {
-            let (encoder, staging) = self.record(&blueprint, circuit, entry, piece)?;
+        let stopwatch = Stopwatch::new(&self.device, pieces(&blueprint, circuit, region).count());
+        for (pass, piece) in pieces(&blueprint, circuit, region).enumerate() {
+            let lap = stopwatch.as_ref().map(|stopwatch| stopwatch.lap(pass));
+            let (encoder, staging) = self.record(&blueprint, circuit, entry, piece, lap)?;
             self.queue.submit([encoder.finish()]);
             self.spare.push(staging);
         }
-        self.wait(None)
+        self.wait(None)?;
+        stopwatch.map(|stopwatch| stopwatch.total(self)).transpose()
     }
 
     fn blueprint(&self, circuit: &Circuit) -> Blueprint {
         let format = if circuit.channels() == 1 { Format::R32Float } else { Format::Rgba32Float };
-        Blueprint::new(
-            circuit,
-            self.kind,
-            Target::Texture2d(format),
-            self.device.limits().max_uniform_buffer_binding_size as usize,
-        )
+        let uniform_bytes = self.device.limits().max_uniform_buffer_binding_size as usize;
+        Blueprint::new(circuit, self.kind, Target::Texture2d(format), uniform_bytes).with_tiling(self.trial_tiling)
     }
 
     fn record(
@@ -125,6 +136,7 @@ impl Gpu {
         circuit: &Circuit,
         entry: Entry,
         piece: Region,
+        lap: Option<wgpu::ComputePassTimestampWrites>,
     ) -> Result<(wgpu::CommandEncoder, Staging)> {
         let compile = || Pipeline::new(&self.device, blueprint, entry);
         let pipeline = self.pipelines.entry((blueprint.clone(), entry)).or_insert_with(compile).clone();
@@ -136,7 +148,8 @@ impl Gpu {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let (block, image) =
             (blueprint.block(circuit, piece, &Placement::PLAIN), wgpu::BindingResource::TextureView(&staging.view));
-        let recorded = pipeline.record(&self.device, &mut encoder, &block, image, blueprint.workgroups(entry, piece));
+        let workgroups = blueprint.workgroups(entry, piece);
+        let recorded = pipeline.record(&self.device, &mut encoder, &block, image, workgroups, lap);
         self.check().and(recorded).map(|()| (encoder, staging))
     }
 

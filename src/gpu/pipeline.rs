@@ -74,6 +74,7 @@ impl Pipeline {
         block: &[u8],
         image: wgpu::BindingResource,
         [x, y, z]: [u32; 3],
+        timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
     ) -> Result<()> {
         let label = Some("noisekiln");
         // Not `create_buffer_init`, which panics on a lost device.
@@ -89,7 +90,7 @@ impl Pipeline {
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
         let bindings =
             device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout: &self.layout, entries: &entries });
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes: None });
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &bindings, &[]);
         pass.dispatch_workgroups(x, y, z);

@@ -137,7 +137,7 @@ impl Recorder {
     ) -> Result<()> {
         let (blueprint, pipeline) = self.pipeline(plan, target)?;
         let block = blueprint.block(&plan.circuit, piece, placement);
-        pipeline.record(&self.device, encoder, &block, image, blueprint.workgroups(Entry::Tile, piece))
+        pipeline.record(&self.device, encoder, &block, image, blueprint.workgroups(Entry::Tile, piece), None)
     }
 
     /// OpenGL writes only the first slice of a 3D storage texture, so each goes by way of a 2D one and a buffer.

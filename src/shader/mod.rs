@@ -22,8 +22,8 @@ pub(crate) use self::block::Placement;
 pub use self::function::Function;
 pub use self::kernel::{Dispatch, Kernel};
 pub use self::target::{Format, Target};
-pub(crate) use self::tiling::AdapterKind;
-use self::tiling::{PIXEL_WORKGROUP, Tiling};
+use self::tiling::PIXEL_WORKGROUP;
+pub(crate) use self::tiling::{AdapterKind, Tiling};
 #[cfg(feature = "translate")]
 pub use self::translate::Language;
 use crate::fields::common::MAX_OCTAVES;
@@ -90,6 +90,12 @@ impl Blueprint {
         let room = room.min(MAX_OCTAVES * blueprint.taps.len().max(1));
         blueprint.uniform_octaves = (block::octave_count(circuit).max(1) <= room).then_some(room);
         blueprint
+    }
+
+    /// With this tiling instead, if it is a bare field's.
+    #[cfg(feature = "gpu")]
+    pub fn with_tiling(self, tiling: Option<Tiling>) -> Self {
+        Self { tiling: tiling.filter(|_| self.is_bare).unwrap_or(self.tiling), ..self }
     }
 
     /// Whether a NaN in the result means that the adapter cut the kernel's loops short.

@@ -38,6 +38,20 @@ fn is_common(structure: &Structure) -> bool {
 }
 
 impl Tiling {
+    /// From `WxHxROWS`.
+    #[cfg(feature = "gpu")]
+    pub fn parse(shape: &str) -> crate::Result<Self> {
+        match shape.split('x').map(str::parse).collect::<Result<Vec<u32>, _>>().as_deref() {
+            Ok(&[width @ 1..=128, height @ 2..=128, rows @ 1..=32]) if width * height <= 128 => {
+                Ok(Self { workgroup: [width, height], rows })
+            }
+            _ => crate::error::refuse!(
+                "NOISEKILN_TILE must be WxHxROWS, with H from 2, W times H up to 128 and ROWS up to 32, not `{}`",
+                shape.escape_debug()
+            ),
+        }
+    }
+
     pub fn of_field(structure: &Structure, kind: AdapterKind) -> Self {
         match kind {
             _ if is_heavy(structure) => Self { workgroup: [32, 4], rows: 4 },

@@ -255,8 +255,26 @@ fn an_adapter_is_chosen_by_name() {
         assert!(ran.code == 1 && ran.err.contains("no GPU adapter matches `absent`"), "{}", ran.err);
     }
     let has_hardware = listed.lines().any(|line| !line.contains("software"));
-    assert_eq!(run_with(&[], "render perlin --size 8 -o a.png").ok().err.contains(" on gpu "), has_hardware);
+    assert_eq!(run_with(&[], "bench perlin --size 8 --json").json()["backend"] == "gpu", has_hardware);
     assert!(run_with(&[], "bench perlin --size 64 --backend gpu --json").json()["baseline_mpx_per_s"].is_f64());
+}
+
+#[test]
+fn auto_opens_no_gpu_for_a_small_render() {
+    // Only opening a GPU reads this, and refuses it.
+    let tripwire = [("NOISEKILN_TILE", "none")];
+    assert!(run_with(&tripwire, "render worley -o a.png").ok().err.contains(" on cpu "));
+    run_with(&tripwire, "sample worley --at 1,2").ok();
+    for large in ["--size 20000", "--size 1024 --set octaves=8 --frames 100", "--backend gpu"] {
+        let ran = run_with(&tripwire, &format!("render worley {large} -o a.png"));
+        assert!(ran.code == 2 && ran.err.contains("NOISEKILN_TILE must be"), "{large}: {}", ran.err);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU adapter: tests/run provides one"]
+fn a_trial_tile_shape_draws_the_same_field() {
+    run_with(&[("NOISEKILN_TILE", "16x8x2")], "verify worley --set octaves=3 --size 70x50 --backend gpu").ok();
 }
 
 #[cfg(target_os = "linux")]

@@ -1,7 +1,8 @@
 //! Prints the tables that compare noisekiln with its peers in `docs/performance.md`. An argument keeps only the rows
-//! that contain it.
+//! that contain it; `png` prints the table that compares an export with its encoder instead.
 
 mod case;
+mod encoder;
 mod fast;
 mod ours;
 mod quick;
@@ -46,9 +47,13 @@ fn scale(case: Case) -> Result<()> {
     Ok(())
 }
 
-fn main() -> Result<()> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     const CASE: &str = "| field | size | px a cell | octaves |";
     let wanted = std::env::args().nth(1).unwrap_or_default();
+    if wanted == "png" {
+        println!("| 8192² 16-bit PNG | export | encoder alone | ratio |\n|---|---|---|---|");
+        return ["fbm", "worley"].into_iter().try_for_each(encoder::compare);
+    }
     let chosen =
         |cases: &[Case]| cases.iter().copied().filter(|case| case.to_string().contains(&wanted)).collect::<Vec<_>>();
 
@@ -58,12 +63,14 @@ fn main() -> Result<()> {
     );
     let ratios = chosen(&MAIN).into_iter().map(compare).collect::<Result<Vec<_>>>()?;
     let mean = |n: usize| (ratios.iter().map(|row| row[n].ln()).sum::<f64>() / ratios.len() as f64).exp();
-    println!("| **geometric mean** | | | | | | | **{:.2}** | **{:.1}** | |", mean(0), mean(1));
+    if !ratios.is_empty() {
+        println!("| **geometric mean** | | | | | | | **{:.2}** | **{:.1}** | |", mean(0), mean(1));
+    }
     chosen(&OTHERS).into_iter().try_for_each(|case| compare(case).map(drop))?;
 
     if !wanted.is_empty() {
         return Ok(());
     }
     println!("\n{CASE} two threads over one | speed at 10× the pixels | of floor there |\n{}|", "|---".repeat(7));
-    chosen(&MAIN).into_iter().filter(|case| case.octaves == 6 || case.form == Form::Volume).try_for_each(scale)
+    Ok(MAIN.into_iter().filter(|case| case.octaves == 6 || case.form == Form::Volume).try_for_each(scale)?)
 }
