@@ -6,8 +6,8 @@ mod files;
 use std::path::Path;
 use std::sync::Arc;
 
-use eframe::egui::{self, Key, Modifiers};
-use egui_kittest::kittest::Queryable;
+use eframe::egui::{self, Key, Modifiers, Role};
+use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node};
 
 use super::Preview;
@@ -68,9 +68,9 @@ impl Window {
         self.0.query_all_by_label_contains(text).next().is_some()
     }
 
-    /// The last of that name, since a control follows its label and a dialog covers the rest.
+    /// The last of that name, since a dialog covers the rest.
     fn control<'a>(&'a self, name: &'a str) -> Node<'a> {
-        self.0.get_all_by_label(name).last().unwrap()
+        self.0.get_all_by_label(name).filter(|node| node.accesskit_node().role() != Role::Label).last().unwrap()
     }
 
     fn click(&mut self, name: &str) {
