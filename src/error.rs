@@ -102,6 +102,13 @@ pub enum TargetError {
         /// From the same place.
         found: u64,
     },
+    /// The offset into the buffer is not that of an f32.
+    #[error("a buffer's offset must be a multiple of 4 bytes, not {found}")]
+    #[non_exhaustive]
+    Offset {
+        /// In bytes.
+        found: u64,
+    },
 }
 
 /// Returns [`Error::Invalid`] with a formatted message.

@@ -58,6 +58,8 @@ impl RendererBuilder {
     }
 
     /// Lets [`Backend::Auto`] take the CPU if that would finish these exports about as soon as a GPU could be opened.
+    /// This is for the command, and no part of the library's API.
+    #[doc(hidden)]
     #[cfg(feature = "export")]
     pub fn for_exports(self, exports: &[(crate::Export, Plan)]) -> Self {
         let octaves = |(export, plan): &(crate::Export, Plan)| {

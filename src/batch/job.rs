@@ -227,11 +227,14 @@ impl Job {
 
     /// The output's name, with only what an export fills left to fill.
     pub fn name(&self, render: Render, settings: &[Setting]) -> Name {
+        let has_option = |name: &str| settings.iter().any(|setting| !setting.is_parameter && setting.name == name);
         self.output.fill(|slot| {
             // The view's seed comes before a field's own, and a map is named as its recipe spells it.
             let named =
                 settings.iter().filter(|setting| setting.name == slot && (setting.is_parameter || slot != "map"));
             match (slot, named.min_by_key(|setting| setting.is_parameter)) {
+                ("x" | "y", _) if has_option("split") => None,
+                ("frame", _) if has_option("frames") || has_option("fps") => None,
                 (_, Some(setting)) => Some(setting.text.clone()),
                 ("seed", _) => Some(self.seed(settings.iter()).to_string()),
                 ("index", _) => Some(self.index(render).to_string()),

@@ -43,6 +43,10 @@ fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+fn name_of(batch: &Batch) -> String {
+    batch.path.file_name().unwrap_or_default().to_string_lossy().into()
+}
+
 impl Checksum {
     pub fn of(path: &Path) -> io::Result<Self> {
         let (mut file, mut hash, mut bytes) = (BufReader::with_capacity(1 << 16, File::open(path)?), Sha256::new(), 0);
@@ -76,12 +80,16 @@ impl Line {
                     .or_else(|_| serde_json::from_str(&format!("[{text}]")))
                     .unwrap_or(json!(text))
             };
-            let entry = |setting: &Setting| (setting.name.clone(), typed(&setting.text));
+            // An option stays text: `size` may be 8 or 8x4, and an origin has more digits than a float.
+            let entry = |Setting { name, text, .. }: &Setting| {
+                (name.clone(), if is_parameter { typed(text) } else { json!(text) })
+            };
             settings.iter().filter(|setting| setting.is_parameter == is_parameter).map(entry).collect()
         };
         let mut line = json!({
             "version": VERSION,
             "file": task.file,
+            "batch": name_of(batch),
             "job": task.job + 1,
             "index": job.index(task.render),
             "source": job.source,
@@ -126,6 +134,11 @@ fn read_lines(batch: &Batch, path: &Path, mut take: impl FnMut(usize, Line)) -> 
                     path.display()
                 )
             }
+            (Some(_), Some(_)) if batch.manifest.is_some() && value["batch"] != name_of(batch) => refuse!(
+                "`{}` is the manifest of {}, and will not be overwritten: give --manifest another name",
+                path.display(),
+                value["batch"]
+            ),
             (Some(_), Some((file, line))) => {
                 is_ours = true;
                 batch

@@ -75,7 +75,18 @@ fn default_prefix(name: &str) -> String {
 
 pub fn run(args: &Args) -> Outcome {
     let request = args.subject.request(&args.source)?;
-    let (plan, language) = (request.plan()?, args.lang.unwrap_or(language_of(&args.output)));
+    let (mut plan, language) = (request.plan()?, args.lang.unwrap_or(language_of(&args.output)));
+    if let (Some([low, high]), None) = (request.range, &request.colormap) {
+        if args.format != Some(Format::Rgba8Unorm) {
+            return Err(invalid(
+                "a shader gives values as computed: --range is for --colormap, or --format rgba8unorm",
+            ));
+        }
+        plan = plan.with_range(low, high)?;
+    }
+    if args.source.canonicalize().is_ok_and(|source| args.output.canonicalize().is_ok_and(|output| output == source)) {
+        return Err(invalid("the shader would replace its recipe: give -o another name"));
+    }
     say_notes([&plan]);
     if args.kind == Kind::Kernel {
         return kernel(args, &plan, language);
@@ -100,6 +111,9 @@ fn kernel(args: &Args, plan: &Plan, language: Language) -> Outcome {
         _ if args.prefix.is_some() => return Err(invalid("--prefix is for a function: a kernel is a whole module")),
         _ if sidecar == args.output => {
             return Err(invalid("the JSON file takes that name: give the kernel another extension"));
+        }
+        _ if std::fs::read_to_string(&sidecar).is_ok_and(|old| !old.contains("\"workgroup_size\"")) => {
+            return Err(invalid(&format!("`{}` is not a kernel's JSON file: give -o another name", sidecar.display())));
         }
         Into::Buffer if args.format.is_some() => return Err(invalid("--format is for a texture: a buffer holds f32s")),
         Into::Buffer => (Target::Buffer, json!({ "binding": 1, "type": "buffer" })),

@@ -11,20 +11,24 @@ use sha2::{Digest, Sha256};
 use crate::error::{Error, Result};
 
 const STAGE_PREFIX: &str = "noisekiln-unfinished-";
+const MAX_LINKS: usize = 40;
 
 /// What a format is written to.
 pub(crate) trait Sink: Write + Seek {}
 
 impl<T: Write + Seek> Sink for T {}
 
-/// Writes a file that appears whole or not at all, creating any missing folders.
+/// Writes a file that appears whole or not at all, creating any missing folders. This is for the command, and no part
+/// of the library's API.
+#[doc(hidden)]
 pub fn write_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<()> {
     atomically(path.as_ref(), |file| file.write_all(bytes.as_ref()))
 }
 
 /// Creates any missing folders, and replaces the file only once `write` has succeeded.
 pub(crate) fn atomically<T>(path: &Path, write: impl FnOnce(&mut dyn Sink) -> io::Result<T>) -> Result<T> {
-    make_room(path).and_then(|()| commit(path, write)).map_err(|error| blame(path, error))
+    let file = behind_links(path);
+    make_room(&file).and_then(|()| commit(&file, write)).map_err(|error| blame(path, error))
 }
 
 /// As `atomically`, by way of a name that `remove_leftovers` knows, since a kill can leave a temporary file, and
@@ -34,17 +38,21 @@ pub(crate) fn write_staged<T, U>(
     write: impl FnOnce(&mut dyn Sink) -> io::Result<T>,
     inspect: impl FnOnce(&Path) -> io::Result<U>,
 ) -> Result<(T, U)> {
-    let stage = path.with_file_name(format!(".{}", stage_name(path)));
+    let file = behind_links(path);
+    let stage = file.with_file_name(format!(".{}", stage_name(&file)));
     let attempt = || {
-        make_room(path)?;
+        make_room(&file)?;
         let outcome = (commit(&stage, write)?, inspect(&stage)?);
-        fs::rename(&stage, path).map(|()| outcome)
+        // Some shared disks have no permissions to set.
+        _ = fs::metadata(&file).and_then(|old| fs::set_permissions(&stage, old.permissions()));
+        fs::rename(&stage, &file).map(|()| outcome)
     };
     attempt().inspect_err(|_| _ = fs::remove_file(&stage)).map_err(|error| blame(path, error))
 }
 
 /// Removes what a killed `write_staged` left of these files, and of no others: those may be another process's.
 pub(crate) fn remove_leftovers(paths: impl Iterator<Item = PathBuf> + Clone) {
+    let paths = paths.map(|path| behind_links(&path));
     let folder = |path: &Path| Path::new(".").join(path.parent().unwrap_or(path));
     let folders: HashSet<_> = paths.clone().map(|path| folder(&path)).collect();
     let entries = folders.iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
@@ -66,9 +74,17 @@ fn stage_name(path: &Path) -> String {
     digest[..8].iter().fold(STAGE_PREFIX.into(), |name, byte| format!("{name}{byte:02x}"))
 }
 
+/// A rename would replace a link itself. The file that it leads to need not exist yet.
+fn behind_links(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default()
+}
+
 fn make_room(path: &Path) -> io::Result<()> {
-    if path.is_dir() {
-        return Err(io::ErrorKind::IsADirectory.into());
+    match fs::symlink_metadata(path) {
+        Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+        Ok(old) if !old.is_file() => return Err(io::Error::other("it is not a plain file")),
+        _ => {}
     }
     fs::create_dir_all(path.parent().unwrap_or(Path::new(""))).map_err(|error| {
         // "File exists" would read as a refusal to overwrite.

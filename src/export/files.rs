@@ -113,6 +113,7 @@ fn stride(name: &Name, axis: usize, side: u32, tiles: u32, overlap: u32) -> Resu
 
 impl Files {
     pub fn new(export: &Export, plan: &Plan) -> Result<Self> {
+        export.name.check()?;
         let name = export.name.fill(|slot| (slot == "map").then(|| plan.map().name.clone()));
         let (format, mut notes) = (Format::of(&name.path())?, Vec::new());
         export.range.into_iter().try_for_each(check_span)?;

@@ -1,7 +1,7 @@
 //! Paths with placeholders. What is put in one is text: it is never read again, and cannot lead out of its folder.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{PathBuf, is_separator};
 
 use crate::error::{Result, refuse};
 use crate::names;
@@ -11,7 +11,12 @@ const MAX_WIDTH: usize = 32;
 #[derive(Clone, Debug)]
 enum Part {
     Text(OsString),
-    Slot { name: String, width: usize },
+    Slot {
+        name: String,
+        width: usize,
+    },
+    /// What looks like a placeholder in a file's own name, and is none.
+    Stray(String),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -25,7 +30,7 @@ fn slot(inside: &str) -> Option<(&str, usize)> {
 
 /// A value as part of one file's or folder's name, on any system.
 fn safe(value: &str, width: usize) -> String {
-    if let Ok(number) = value.parse::<i64>() {
+    if let (Ok(number), 1..) = (value.parse::<i64>(), width) {
         return format!("{number:0width$}");
     }
     let is_dots = value.chars().all(|letter| letter == '.');
@@ -41,11 +46,17 @@ impl Name {
     pub fn of_path(path: PathBuf) -> Self {
         let Some(text) = path.to_str() else { return Self(vec![Part::Text(path.into())]) };
         let mut pieces = text.split('{');
-        let mut parts = Vec::from_iter(pieces.next().map(|first| Part::Text(first.into())));
+        let first = pieces.next().unwrap_or_default();
+        let (mut parts, mut end) = (vec![Part::Text(first.into())], first.len());
         for piece in pieces {
+            let is_in_folder = text[end..].contains(is_separator);
+            end += 1 + piece.len();
             match piece.split_once('}').and_then(|(inside, rest)| Some((slot(inside)?, rest))) {
                 Some(((name, width), rest)) if Self::SLOTS.contains(&name) => {
                     parts.extend([Part::Slot { name: name.into(), width }, Part::Text(rest.into())]);
+                }
+                Some(((name, _), _)) if !is_in_folder && name.chars().all(unicode_ident::is_xid_continue) => {
+                    parts.push(Part::Stray(format!("{{{piece}")));
                 }
                 _ => parts.push(Part::Text(format!("{{{piece}").into())),
             }
@@ -78,6 +89,17 @@ impl Name {
         Ok(Self(parts))
     }
 
+    /// Refuses a stray placeholder, so that a later release can give it a meaning.
+    pub fn check(&self) -> Result<()> {
+        match self.0.iter().find(|part| matches!(part, Part::Stray(_))) {
+            Some(Part::Stray(text)) => refuse!(
+                "`{}` cannot be filled: a render's name can have {{map}}, {{x}}, {{y}} and {{frame}}, and a batch's more",
+                names::brief(text.split_inclusive('}').next().unwrap_or(text))
+            ),
+            _ => Ok(()),
+        }
+    }
+
     pub fn has(&self, slot: &str) -> bool {
         self.0.iter().any(|part| matches!(part, Part::Slot { name, .. } if name == slot))
     }
@@ -86,7 +108,7 @@ impl Name {
     pub fn fill(&self, value: impl Fn(&str) -> Option<String>) -> Self {
         let fill = |part: &Part| match part {
             Part::Slot { name, width } => value(name).map(|value| Part::Text(safe(&value, *width).into())),
-            Part::Text(_) => None,
+            _ => None,
         };
         Self(self.0.iter().map(|part| fill(part).unwrap_or_else(|| part.clone())).collect())
     }
@@ -96,6 +118,7 @@ impl Name {
         for part in &self.0 {
             match part {
                 Part::Text(text) => path.push(text),
+                Part::Stray(text) => path.push(text),
                 Part::Slot { name, width: 0 } => path.push(format!("{{{name}}}")),
                 Part::Slot { name, width } => path.push(format!("{{{name}:0{width}}}")),
             }

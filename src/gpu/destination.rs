@@ -1,6 +1,6 @@
 //! A place in one of the caller's textures or buffers, and whether a plan fits there.
 
-use crate::error::{Result, TargetError, refuse};
+use crate::error::{Result, TargetError};
 use crate::plan::Plan;
 use crate::shader::{Format, Target};
 
@@ -39,7 +39,7 @@ impl<'a> Destination<'a> {
                 } else if needed > buffer.size() {
                     return Err(TargetError::Bytes { needed, found: buffer.size() }.into());
                 } else if offset % 4 != 0 {
-                    refuse!("a buffer's offset must be a multiple of 4 bytes, not {offset}");
+                    return Err(TargetError::Offset { found: offset }.into());
                 }
                 Target::Buffer
             }

@@ -13,8 +13,8 @@ use crate::view::Region;
 /// Writes plans into your own textures and buffers, on your own device, with no readback.
 ///
 /// It only records: it never submits, polls or blocks, and leaves the device's error handler alone. WebGPU's default
-/// limits suffice. It keeps a pipeline for each structure of plan that it has met, so changing a number, the view or
-/// the chunk compiles nothing.
+/// limits suffice. It keeps a pipeline for each structure of plan that it has met, so changing a number or the chunk
+/// compiles nothing, unless it starts or stops the evolving or the tiling.
 ///
 /// ```no_run
 /// use noisekiln::{Plan, Recipe, Recorder, View, wgpu};

@@ -10,7 +10,7 @@ pub(crate) use self::circuit::Circuit;
 use self::circuit::resolve;
 use self::tap::Fitted;
 pub(crate) use self::tap::Tap;
-use crate::error::{Result, refuse};
+use crate::error::{Result, check_span, refuse};
 use crate::fixed::Fixed;
 use crate::graph::{Id, Number};
 use crate::recipe::{Kind, Map, Pixel, Recipe};
@@ -26,6 +26,8 @@ pub struct Plan {
     pub(crate) circuit: Arc<Circuit>,
     pub(crate) region: Region,
     is_volume: bool,
+    /// In place of the map's own.
+    range: Option<[f64; 2]>,
     about: Arc<About>,
 }
 
@@ -139,7 +141,13 @@ impl Plan {
             notes,
             safe_pixels: OnceLock::new(),
         };
-        Ok(Self { circuit: circuit.into(), region: view.region, is_volume: view.is_volume, about: about.into() })
+        Ok(Self {
+            circuit: circuit.into(),
+            region: view.region,
+            is_volume: view.is_volume,
+            range: None,
+            about: about.into(),
+        })
     }
 
     /// The width, height and depth of what is rendered: the crop if there is one. A flat image's depth is 1.
@@ -164,7 +172,13 @@ impl Plan {
 
     /// The declared range, which integer files map to black and white. Values can pass it.
     pub fn range(&self) -> [f64; 2] {
-        self.about.range
+        self.range.unwrap_or(self.about.range)
+    }
+
+    /// The same with another range: the values that a `Rgba8Unorm` texture or an integer file holds as 0 and 1.
+    pub fn with_range(&self, low: f64, high: f64) -> Result<Self> {
+        check_span([low, high])?;
+        Ok(Self { range: Some([low, high]), ..self.clone() })
     }
 
     /// How the map asks to be stored, if it does.
@@ -237,7 +251,8 @@ impl Plan {
 
     /// The same box of pixels of another view.
     pub(crate) fn with_view(&self, view: &View) -> Result<Self> {
-        Self { region: self.region, ..Self::of_map(&self.about.recipe, &self.about.map, view)? }.chunk([0; 3])
+        Self { region: self.region, range: self.range, ..Self::of_map(&self.about.recipe, &self.about.map, view)? }
+            .chunk([0; 3])
     }
 
     /// A point in fixed point, if the plan can be evaluated there.
@@ -254,7 +269,7 @@ impl Plan {
     /// The plan of one pixel at exactly this position.
     pub(crate) fn at(&self, point: Point) -> Result<Self> {
         let circuit = self.circuit.moved_to(self.check_point(point)?).into();
-        Ok(Self { circuit, region: Region::FIRST_PIXEL, is_volume: false, about: Arc::clone(&self.about) })
+        Ok(Self { circuit, region: Region::FIRST_PIXEL, is_volume: false, ..self.clone() })
     }
 
     /// Refuses a slice that is not the size of the image.
@@ -293,6 +308,7 @@ impl Plan {
 
     /// The text of a recipe that gives these pixels. A chunk outside its view has none.
     pub(crate) fn stamped(&self, stamp: &crate::recipe::Stamp) -> Option<String> {
-        self.recipe().stamped(&self.about.map, &self.view().narrowed_to(self.region)?, stamp)
+        let stamp = crate::recipe::Stamp { range: stamp.range.or(self.range), ..*stamp };
+        self.recipe().stamped(&self.about.map, &self.view().narrowed_to(self.region)?, &stamp)
     }
 }

@@ -26,6 +26,14 @@ impl Recipe {
         let builder = self.edit().view(view);
         let mut document: DocumentMut = builder.text.parse().ok()?;
         builder.apply(&mut document);
+        if view.crop.is_none() {
+            // The recipe's own would otherwise come back.
+            let tables = document.iter_mut().filter(|(key, _)| normalise(key) == "view");
+            for table in tables.filter_map(|(_, item)| item.as_table_like_mut()) {
+                let crop = table.iter().map(|(key, _)| key.to_owned()).find(|key| normalise(key) == "crop");
+                crop.into_iter().for_each(|key| drop(table.remove(&key)));
+            }
+        }
         let key = document.iter().map(|(key, _)| key.to_owned()).find(|key| normalise(key) == "maps");
         let old = key.and_then(|key| document.remove(&key)?.into_table().ok()).unwrap_or_default();
         let mut old: Vec<_> = old.into_iter().filter_map(|(key, item)| Some((key, item.into_value().ok()?))).collect();

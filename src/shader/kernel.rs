@@ -35,7 +35,8 @@ pub struct Dispatch {
 }
 
 impl Kernel {
-    /// The kernel for this plan, and for any other that differs from it only in numbers.
+    /// The kernel for this plan, and for any other that differs from it only in numbers, so long as both or neither
+    /// evolve, and both or neither tile.
     pub fn new(plan: &Plan, target: Target) -> Result<Self> {
         target.check(plan)?;
         Ok(Self(Blueprint::new(&plan.circuit, AdapterKind::Hardware, target, MAX_UNIFORM_BYTES)))

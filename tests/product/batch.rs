@@ -105,6 +105,7 @@ fn whole_parameters_draw_whole_numbers_and_others_do_not() {
     let text = CLEAN
         .replace("sweep = { octaves = [1, 3] }\n", "")
         .replace("[0.5, 1]", "[0, 1], variant = [1, 3]")
+        .replace("{octaves}", "{variant}")
         .replace("count = 3", "count = 40");
     let lines = manifest(batch(&text, "").ok().path("b.manifest.jsonl"));
     let drawn = |name: &str| {
@@ -279,6 +280,36 @@ fn a_bad_batch_is_refused_at_its_line_before_anything_is_written() {
             "{options}: {}",
             ran.err
         );
+    }
+}
+
+#[test]
+fn a_manifest_keeps_options_as_typed_and_is_not_taken_by_another_batch() {
+    let job = "version = 1\n[[job]]\nsource = '007.toml'\nsize = 4\norigin = '100000000000.123456789,0'\n\
+               set = { x = 2 }\nsplit = '2x1'\noutput = '{source}_{map}_{x}.npy'";
+    let recipe = "version = 1\nparams.x = 1\nmaps = { 01 = 'x * u', 1 = 'x' }";
+    let ran = run_among(&[("b.toml", job), ("c.toml", CLEAN), ("007.toml", recipe)], "batch b.toml --manifest m").ok();
+    let ran = ran.then("batch c.toml --manifest m");
+    assert!(ran.code == 2 && ran.err.contains("b.toml"), "{}", ran.err);
+    let lines = manifest(ran.path("m"));
+    let files: Vec<_> = lines.iter().map(|line| line["file"].as_str().unwrap()).collect();
+    assert_eq!(files, ["007_01_0.npy", "007_01_1.npy", "007_1_0.npy", "007_1_1.npy"]);
+    assert!(lines[0]["options"]["origin"] == "100000000000.123456789,0" && lines[0]["options"]["size"] == "4");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_written_through_and_a_file_keeps_its_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let job = "version = 1\n[[job]]\nsource = 'fbm'\nsize = 2\noutput = 'link.npy'";
+    for line in ["render fbm --size 2 -o link.npy", "batch b.toml"] {
+        let ran = run_among(&[("b.toml", job), ("real/a.npy", "old")], "list");
+        symlink("real/a.npy", ran.path("link.npy")).unwrap();
+        fs::set_permissions(ran.path("real/a.npy"), PermissionsExt::from_mode(0o600)).unwrap();
+        let ran = ran.then(line).ok();
+        assert!(ran.path("link.npy").is_symlink() && fs::read(ran.path("real/a.npy")).unwrap()[1..6] == *b"NUMPY");
+        assert_eq!(fs::metadata(ran.path("real/a.npy")).unwrap().permissions().mode() & 0o777, 0o600, "{line}");
     }
 }
 

@@ -157,6 +157,8 @@ fn a_wrong_target_is_a_typed_error_that_says_what_is_needed() {
         TargetError::Size { needed: [8, _, 2], .. }
     ));
     assert!(matches!(refusal(Destination::buffer(&short, 4)), TargetError::Bytes { needed: 772, .. }));
+    let long = gpu.buffer(1024, BufferUsages::STORAGE);
+    assert!(matches!(refusal(Destination::buffer(&long, 2)), TargetError::Offset { found: 2, .. }));
     let huge = crate::support::plan(&field("fbm"), &View::new(1 << 20, 1 << 20).depth(1 << 20));
     assert!(matches!(gpu.run(|encoder| recorder.read(encoder, &huge)), Err(Error::Target(TargetError::Bytes { .. }))));
     assert_eq!(recorder.pipeline_count(), 0);

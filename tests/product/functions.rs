@@ -146,10 +146,23 @@ fn the_command_writes_a_function_or_a_kernel_with_its_block() {
     assert_eq!(json["block"], serde_json::json!(bytemuck::pod_collect_to_vec::<_, u32>(&dispatch.block)));
     assert_eq!(json["workgroups"], serde_json::json!(dispatch.workgroups));
 
-    for line in
-        ["worley -o a.spv", "worley --prefix a-b -o a.wgsl", "voronoi --kind kernel --format r32float -o a.wgsl"]
-    {
-        let ran = run(&format!("shader {line}"));
-        assert_eq!((ran.code, ran.files()), (2, 0), "{}", ran.err);
+    let line = "shader worley --kind kernel --format rgba8unorm -o k/a.wgsl --range";
+    let ran = ran.then(&format!("{line} 0,0.5")).ok();
+    let narrow = read(&ran, "k/a.json").parse::<serde_json::Value>().unwrap();
+    let wide = read(&ran.then(&format!("{line} 0,2")).ok(), "k/a.json").parse::<serde_json::Value>().unwrap();
+    assert!(narrow["range"][1] == 0.5 && narrow["block"] != wide["block"]);
+
+    let own = [("own.toml", "version = 1\nmaps.a = 'u'"), ("own.json", "{}")];
+    for line in [
+        "worley -o a.spv",
+        "worley --prefix a-b -o a.wgsl",
+        "worley --range 0,2 -o a.wgsl",
+        "voronoi --kind kernel --format r32float -o a.wgsl",
+        "own.toml -o ./own.toml",
+        "own.toml --kind kernel -o own.wgsl",
+    ] {
+        let ran = crate::run::run_among(&own, &format!("shader {line}"));
+        assert_eq!((ran.code, ran.files()), (2, 2), "{}", ran.err);
+        assert!(own.iter().all(|(name, text)| read(&ran, name) == *text));
     }
 }

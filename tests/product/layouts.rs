@@ -187,6 +187,7 @@ fn what_a_format_cannot_hold_is_refused_naming_one_that_can() {
         ("fbm --size 1000 --split 3x3 -o {x}_{y}.png", "999 or 1002"),
         ("fbm --size 4 --split 4000000000x4000000000 --overlap 4000000000 -o {x}_{y}.png", "does not split"),
         ("fbm -o {x}.png", "--split"),
+        ("fbm -o a_{seed}.png", "`{seed}` cannot be filled"),
         ("fbm --for source -o a.png", "unreal, unity, godot"),
         ("voronoi -o a.raw", ".png"),
         ("cloud-shape --size 4 -o a.jpg", ".png"),
@@ -213,4 +214,11 @@ fn a_cancelled_export_leaves_nothing_in_any_format() {
         assert!(matches!(outcome, Err(Error::Cancelled)), "{extension}: {outcome:?}");
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_tile_widened_to_the_whole_image_carries_no_crop() {
+    let ran = run("render fbm --size 16 --split 2x2 -o {a}/t{x}{y}.png").ok();
+    let ran = ran.then("render {a}/t11.png --crop 0,0,16x16 -o whole.png").ok().then("render whole.png -o a.npy").ok();
+    assert_eq!(read_npy(&ran.path("a.npy")).1.len(), 16 * 16);
 }

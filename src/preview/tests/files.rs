@@ -8,6 +8,7 @@ use eframe::egui::{self, Key, Modifiers};
 use tempfile::TempDir;
 
 use super::Window;
+use crate::Export;
 use crate::preview::state::Message;
 
 const RECIPE: &str =
@@ -101,6 +102,17 @@ fn every_map_is_exported_and_a_dropped_one_opens() {
     window.settle();
     let (session, view) = (window.session(), window.session().view());
     assert_eq!((&*session.map().name, view.seed, view.size), ("normal", Some(9), Some([24; 2])));
+}
+
+#[test]
+fn the_dialog_warns_of_tiles_that_exist() {
+    let (mut window, folder) = (Window::open("worley"), tempfile::tempdir().unwrap());
+    window.0.state_mut().as_mut().unwrap().export = Export::default().split(2, 1);
+    fs::write(folder.path().join("1.png"), "mine").unwrap();
+    window.click("Export…");
+    window.enter("file", folder.path().join("{x}.png").to_str().unwrap());
+    assert!(window.has("This replaces a file that exists"));
+    assert_eq!(fs::read(folder.path().join("1.png")).unwrap(), b"mine");
 }
 
 #[test]

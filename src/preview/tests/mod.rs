@@ -70,7 +70,7 @@ impl Window {
 
     /// The last of that name, since a dialog covers the rest.
     fn control<'a>(&'a self, name: &'a str) -> Node<'a> {
-        self.0.get_all_by_label(name).filter(|node| node.accesskit_node().role() != Role::Label).last().unwrap()
+        self.0.get_all_by_label(name).rfind(|node| node.accesskit_node().role() != Role::Label).unwrap()
     }
 
     fn click(&mut self, name: &str) {

@@ -67,7 +67,7 @@ fn cell<T>(ui: &mut Ui, width: f32, add: impl FnOnce(&mut Ui) -> T) -> T {
 }
 
 pub fn icon(ui: &mut Ui, glyph: &str, name: &str, help: &str) -> bool {
-    ui.add_sized([BUTTON_WIDTH, 20.0], Button::new(RichText::new(glyph).monospace()).frame(false))
+    ui.add_sized([BUTTON_WIDTH, 20.0], Button::new(RichText::new(glyph).monospace().size(17.0)).frame(false))
         .accessible_name(name)
         .on_hover_text(help)
         .clicked()

@@ -6,10 +6,16 @@ use eframe::egui::{self, Ui};
 
 use super::dialogs::{answer, expanded};
 use super::{App, controls, style};
+use crate::export::Files;
 use crate::preview::jobs::export::{Exporting, Order};
-use crate::{Engine, Export, Green, Kind, Pixel};
+use crate::{Engine, Export, Green, Kind, Pixel, Plan};
 
 const WIDTHS: [u32; 4] = [512, 1024, 2048, 4096];
+
+/// How many of an export's files exist. It looks on every frame, so at no more than its first thousand.
+fn existing(export: &Export, plan: &Plan) -> usize {
+    Files::new(export, plan).map_or(0, |files| (0..files.count().min(1000)).filter(|&n| files.path(n).exists()).count())
+}
 
 impl App {
     /// The last export's answers, if that was of this recipe.
@@ -41,7 +47,7 @@ impl App {
 
         let resolved = Order { path: expanded(&order.path).display().to_string(), ..order.clone() };
         let files = resolved.files(&self.session);
-        let existing = files.iter().flatten().filter(|(export, _)| export.path().exists()).count();
+        let existing: usize = files.iter().flatten().map(|(export, plan)| existing(export, plan)).sum();
         match (&files, existing) {
             (Err(error), _) => ui.colored_label(style::ERROR, error.to_string()),
             (Ok(files), 0) => {

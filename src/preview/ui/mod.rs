@@ -45,7 +45,7 @@ pub struct App {
     /// The system's own file dialog.
     browsing: Option<Job<Option<PathBuf>>>,
     /// The command line's options.
-    export: Export,
+    pub(super) export: Export,
     /// With the name of its recipe.
     last_order: Option<(String, Order)>,
     exporting: Option<Exporting>,
