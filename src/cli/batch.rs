@@ -12,8 +12,9 @@ use super::options::{Machine, say_once};
 use super::progress::Bar;
 use super::{Outcome, parse, say};
 
-/// Past this many notes or failures, the rest are only counted.
-const MOST_MESSAGES: usize = 20;
+/// Past this many, the rest are only counted.
+const MOST_NOTES: usize = 3;
+const MOST_FAILURES: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -72,11 +73,11 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
                 bar.show(share);
             }
             BatchEvent::Written { path, exported, .. } => {
-                if let Some(note) = exported.note().filter(|_| notes.next() < Some(MOST_MESSAGES)) {
+                if let Some(note) = exported.note().filter(|_| notes.next() < Some(MOST_NOTES)) {
                     bar.say(format_args!("note: {}: {note}", path.display()));
                 }
             }
-            BatchEvent::Failed { path, error, .. } if failures.next() < Some(MOST_MESSAGES) => match error {
+            BatchEvent::Failed { path, error, .. } if failures.next() < Some(MOST_FAILURES) => match error {
                 noisekiln::Error::Write { .. } => bar.say(format_args!("error: {error}")),
                 _ => bar.say(format_args!("error: {}: {error}", path.display())),
             },
@@ -85,8 +86,11 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
         ControlFlow::Continue(())
     })?;
     drop(bar);
-    if notes.start > MOST_MESSAGES {
-        say(format_args!("note: values were clipped in {} more files", notes.start - MOST_MESSAGES));
+    if notes.start > MOST_NOTES {
+        say(format_args!(
+            "note: values were clipped in {} more files; a job can have a `range`",
+            notes.start - MOST_NOTES
+        ));
     }
     say(format_args!(
         "{}: {} written, {} up to date, {} failed, on {renderer} in {:.2} s",

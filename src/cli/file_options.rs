@@ -43,6 +43,11 @@ pub struct FileOptions {
 }
 
 impl FileOptions {
+    /// Whether `--size` is that of one frame among several.
+    pub fn is_flipbook(&self) -> bool {
+        self.frames.is_some() || self.fps.is_some() || self.sheet.is_some()
+    }
+
     pub fn export(&self, path: impl AsRef<Path>) -> Result<Export> {
         let options = [
             ("for", &self.engine),

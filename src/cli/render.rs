@@ -39,8 +39,9 @@ pub fn run(Args { source, output, options }: &Args) -> Outcome {
         drop(bar);
         say_once(&written.note());
         let files = if written.files > 1 { format!(" as {} files", written.files) } else { String::new() };
+        let each = if options.file.is_flipbook() { " a frame" } else { "" };
         let (size, seconds) = (join(&size_of(plan), "x"), started.elapsed().as_secs_f64());
-        say(format_args!("{}: {size}{files} on {renderer} in {seconds:.2} s", export.path().display()));
+        say(format_args!("{}: {size}{each}{files} on {renderer} in {seconds:.2} s", export.path().display()));
         started = Instant::now();
     }
     Ok(ExitCode::SUCCESS)

@@ -84,6 +84,9 @@ pub fn run(args: &Args) -> Outcome {
         }
         plan = plan.with_range(low, high)?;
     }
+    if args.output.to_string_lossy().contains("{map}") {
+        return Err(invalid("a shader holds one map: pick it with --map, and take {map} out of the name"));
+    }
     if args.source.canonicalize().is_ok_and(|source| args.output.canonicalize().is_ok_and(|output| output == source)) {
         return Err(invalid("the shader would replace its recipe: give -o another name"));
     }

@@ -43,8 +43,11 @@ fn check_len(len: usize) -> Checked<()> {
 /// Parses TOML, keeping the spans.
 pub(crate) fn parse(text: &str) -> Checked<toml_edit::Table> {
     check_len(text.len())?;
-    let document =
-        toml_edit::Document::parse(text).map_err(|error| Fault::new(&error.span(), error.message().trim()))?;
+    let document = toml_edit::Document::parse(text).map_err(|error| {
+        let is_bare_fraction = error.message().contains("mantissa");
+        let hint = if is_bare_fraction { ": write 0.5, not .5" } else { "" };
+        Fault::new(&error.span(), format_args!("{}{hint}", error.message().trim()))
+    })?;
     Ok(document.into_table())
 }
 

@@ -28,11 +28,17 @@ pub(super) struct Conventions {
     pub bottom_first: bool,
 }
 
-/// Whether the map lies on a terrain's vertices. A tiling material's height must instead line up with its colour.
+/// Whether the map lies on a terrain's vertices. Its colour does too, so that they line up. A tiling material's maps
+/// all stay on the pixels' centres instead.
+fn is_on_vertices(plan: &Plan) -> bool {
+    let has = |kind: Kind| plan.recipe().maps().iter().any(|map| map.kind == kind);
+    let is_material = (has(Kind::Color) || has(Kind::Normal)) && plan.circuit.view.seamless[..2] == [true; 2];
+    (plan.kind() == Kind::Mask || has(Kind::Height)) && !plan.is_volume() && !is_material
+}
+
+/// Whether the engine takes it as part of a terrain, and not as a texture.
 fn is_terrain(plan: &Plan) -> bool {
-    let has_surface = plan.recipe().maps().iter().any(|map| matches!(map.kind, Kind::Color | Kind::Normal));
-    let is_material = has_surface && plan.circuit.view.seamless[..2] == [true; 2];
-    matches!(plan.kind(), Kind::Height | Kind::Mask) && !plan.is_volume() && !is_material
+    matches!(plan.kind(), Kind::Height | Kind::Mask) && is_on_vertices(plan)
 }
 
 impl Engine {
@@ -42,7 +48,7 @@ impl Engine {
 
     /// `is_still` is false for an animation or a sheet, which is a texture whatever its kind.
     pub(super) fn conventions(self, plan: &Plan, format: Format, is_still: bool) -> Conventions {
-        let is_terrain = is_still && is_terrain(plan);
+        let on_corners = is_still && is_on_vertices(plan);
         Conventions {
             pixel: match plan.kind() {
                 Kind::Height if self == Self::Godot => Some(Pixel::F32),
@@ -51,9 +57,9 @@ impl Engine {
                 _ => None,
             },
             green: Some(if self == Self::Unreal { Green::Down } else { Green::Up }),
-            on_corners: is_terrain,
-            overlap: is_terrain.then_some((self == Self::Unity).into()),
-            bottom_first: self == Self::Unity && is_terrain && plan.kind() == Kind::Height && format.is_raw(),
+            on_corners,
+            overlap: on_corners.then_some((self == Self::Unity).into()),
+            bottom_first: self == Self::Unity && on_corners && plan.kind() == Kind::Height && format.is_raw(),
         }
     }
 

@@ -63,7 +63,9 @@ pub(super) fn read(entry: &Entry, scope: &mut Scope) -> Checked<Map> {
     let Some(node) = node else { fault!(entry.key_span, "a map needs a `node`") };
     let mut signal = scope.signal(node)?;
     let stated: Option<Kind> = kind.map(|kind| kind.blame(kind.text()?.parse())).transpose()?;
-    if let Some(stated) = stated.or(alpha.map(|_| Kind::Color)) {
+    let named = entry.key.parse().ok().filter(|kind| matches!(kind, Kind::Height | Kind::Mask));
+    let named = named.filter(|_| signal.channels.len() == 1);
+    if let Some(stated) = stated.or(alpha.map(|_| Kind::Color)).or(named) {
         let count = signal.channels.len();
         let (channels, needs) = match stated {
             Kind::Height | Kind::Mask => ((count == 1).then_some(signal.channels), "1 channel"),

@@ -106,6 +106,9 @@ impl Scope {
             if name == "pi" {
                 return self.literal(std::f64::consts::PI, span);
             }
+            if matches!(name.len(), 6 | 8) && name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+                fault!(span, "unknown node or knob `{name}`; a colour is written \"#{name}\"");
+            }
             let known: Vec<_> = self.names.keys().map(String::as_str).chain(VARIABLES).chain(["pi"]).collect();
             fault!(span, "{}", names::unknown("node or knob", name, &known));
         };

@@ -111,6 +111,12 @@ fn each_engine_gets_its_conventions() {
         .ok();
     assert!(raw(&ran, "a.raw").chunks(1100).rev().eq(raw(&ran, "b.raw").chunks(1100)));
 
+    // A terrain's other maps share its height's grid and tiles, and a map's name can make it the height.
+    let own = [("own.toml", "version = 1\nmaps = { height = 'u * v', other = 'u * v' }")];
+    let tiles = crate::run::run_among(&own, "render own.toml --size 9 --for unity --split 2x2 -o {map}{x}{y}.npy").ok();
+    let [height, other] = ["height11.npy", "other11.npy"].map(|name| read_npy(&tiles.path(name)).1);
+    assert!(height == other && height.len() == 25 && height[24] == 1.0);
+
     // A tiling material's maps all stay on the pixels' centres.
     let ran = ran.then("render cobblestone --size 16 --for unreal -o u_{map}.png").ok();
     assert!(!ran.err.contains("note"), "{}", ran.err);

@@ -51,6 +51,8 @@ fn an_error_quotes_its_line_and_suggests_a_cure() {
         ("4.0", "\"height\"", "12:9", "ground -> height -> ground"),
         ("4.0", "true", "8:11", "octaves must be a number"),
         ("4.0", "99", "8:11", "from 1 to 16"),
+        ("4.0", ".5", "8:11", "write 0.5"),
+        ("ground * ", "ffa040 * ", "12:9", "\"#ffa040\""),
         ("0.3", "3", "4:21", "depth must be from 0 to 1"),
         ("version = 1", "version = 2", "1:11", "upgrade noisekiln"),
         ("[params]", "[param]", "3:2", "did you mean `params`?"),
