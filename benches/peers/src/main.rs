@@ -8,6 +8,8 @@ mod ours;
 mod quick;
 mod timing;
 
+use std::sync::mpsc::channel;
+
 use case::{Case, Form, MAIN, OTHERS};
 use noisekiln::Result;
 use timing::speeds;
@@ -31,18 +33,35 @@ fn compare(case: Case) -> Result<[f64; 2]> {
     Ok(ratios)
 }
 
+/// Renders twice at once, on threads that share nothing. That is all that the machine's second core can give.
+fn twins(case: Case) -> Result<Run> {
+    let ((start, started), (finish, finished)) = (channel(), channel());
+    std::thread::spawn(move || {
+        let (mut run, mut out) = (ours::run(case, 1).expect("its twin was made"), vec![0.0; case.len()]);
+        started.iter().try_for_each(|n| {
+            run(n, &mut out);
+            finish.send(())
+        })
+    });
+    let mut run = ours::run(case, 1)?;
+    Ok(Box::new(move |n, out| {
+        start.send(n).expect("the twin is waiting");
+        run(n, out);
+        finished.recv().expect("the twin finishes");
+    }))
+}
+
 /// Prints how the speed changes with a second thread, and with ten times the pixels.
 fn scale(case: Case) -> Result<()> {
-    let both = speeds(case, &mut [ours::run(case, 1)?, ours::run(case, 2)?]);
+    let both = speeds(case, &mut [ours::run(case, 1)?, ours::run(case, 2)?, twins(case)?]);
     let dimensions = if case.form == Form::Volume { 3.0 } else { 2.0 };
     let large = Case { side: (case.side as f64 * 10f64.powf(1.0 / dimensions)).round() as usize, ..case };
-    let floor: Run = Box::new(|_, out| out.fill(std::hint::black_box(0.5)));
-    let larger = speeds(large, &mut [ours::run(large, 1)?, floor]);
+    let larger = speeds(large, &mut [ours::run(large, 1)?]);
     println!(
-        "| {case} | {:.2} | {:.2} | {:.0}% |",
+        "| {case} | {:.2} | {:.2} | {:.2} |",
         both[1] / both[0],
-        larger[0] / both[0],
-        100.0 * larger[0] / larger[1]
+        2.0 * both[2] / both[0],
+        larger[0] / both[0]
     );
     Ok(())
 }
@@ -71,6 +90,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     if !wanted.is_empty() {
         return Ok(());
     }
-    println!("\n{CASE} two threads over one | speed at 10× the pixels | of floor there |\n{}|", "|---".repeat(7));
+    println!("\n{CASE} two threads | two separate renders | at 10× the pixels |\n{}|", "|---".repeat(7));
     Ok(MAIN.into_iter().filter(|case| case.octaves == 6 || case.form == Form::Volume).try_for_each(scale)?)
 }

@@ -90,6 +90,12 @@ impl Document {
         self.draft.changes_from(&self.kept).len()
     }
 
+    /// What those are changes to.
+    pub fn unsaved_names(&self) -> Vec<String> {
+        let Changes { settings, view } = self.draft.changes_from(&self.kept);
+        settings.into_iter().map(|(name, _)| name).chain(view.into_iter().map(|(name, _)| name.into())).collect()
+    }
+
     /// Every change until [`end_gesture`](Self::end_gesture) is one step of undo.
     pub fn change(&mut self, draft: Draft) {
         if draft.changes_from(&self.draft).len() == 0 && draft.view == self.draft.view {

@@ -15,7 +15,7 @@ pub use self::shot::{Look, Shading, Shot};
 use crate::error::Result;
 use crate::names::shell_word;
 use crate::recipe::VARIABLES;
-use crate::{Export, Kind, Map, Recipe, Request, View};
+use crate::{Export, Kind, Map, Recipe, Request, Value, View};
 
 /// A line for the user, about what they last did.
 #[derive(Clone, Debug, PartialEq)]
@@ -85,7 +85,14 @@ impl Session {
     }
 
     pub fn shading(&self) -> Shading {
-        self.look.shading(&self.shot().plan)
+        let shading = self.look.shading(&self.shot().plan);
+        Shading { relief: shading.relief.map(|own| self.relief_knob().unwrap_or(own)), ..shading }
+    }
+
+    /// A knob called `relief` sets the height of the relief view too.
+    pub fn relief_knob(&self) -> Option<f64> {
+        let knob = self.recipe().knobs().iter().find(|knob| knob.name == "relief")?;
+        if let Value::Number(relief) = knob.value { Some(relief) } else { None }
     }
 
     fn aim(&mut self) -> Result<()> {
@@ -212,24 +219,26 @@ impl Session {
             origin.take_if(|_| old.origin != new.origin);
             scale.take_if(|_| old.scale != new.scale);
             time.take_if(|_| old.time != new.time);
-            next.message = Some(Message::Done(
-                match self.document.unsaved_changes().saturating_sub(next.document.unsaved_changes()) {
-                    0 => "Reloaded".into(),
-                    count => format!("Reloaded. The file's edit replaced {count} of the changes made here"),
-                },
-            ));
+            let (mut lost, kept) = (self.document.unsaved_names(), next.document.unsaved_names());
+            lost.retain(|name| !kept.contains(name));
+            next.message = Some(Message::Done(match &lost[..] {
+                [] => "Reloaded".into(),
+                _ => format!("Reloaded. The file's edit replaced your changes to {}", lost.join(", ")),
+            }));
             next.aim().map(|()| next)
         };
         match self.document.reloaded().and_then(|document| document.map(reloaded).transpose()) {
             Ok(next) => *self = Self { file_error: None, ..next.unwrap_or_else(|| self.clone()) },
-            Err(error) => self.file_error = Some(error.to_string()),
+            Err(error) => (self.file_error, self.message) = (Some(error.to_string()), None),
         }
     }
 
     pub fn save(&mut self, path: &Path, overwrite: bool) -> Result<Saved> {
         let saved = self.document.save(path, &self.view(), overwrite)?;
         if saved == Saved::Written {
-            (self.file_error, self.message) = (None, Some(Message::Done(format!("Saved {}", path.display()))));
+            let note =
+                if self.look.colormap.is_some() { ", without the colour map: a ramp node keeps one" } else { "" };
+            (self.file_error, self.message) = (None, Some(Message::Done(format!("Saved {}{note}", path.display()))));
             self.aim()?;
         }
         Ok(saved)

@@ -119,3 +119,11 @@ fn the_window_and_the_manual_list_every_key() {
         assert!(window.has(help) && include_str!("../../../docs/preview.md").contains(help), "{help}");
     }
 }
+
+#[test]
+fn the_relief_view_follows_a_relief_knob() {
+    let mut window = Window::open("mountains");
+    window.click("Relief");
+    window.enter("relief value", "1.5");
+    assert_eq!(window.session().shading().relief, Some(1.5));
+}

@@ -105,6 +105,18 @@ fn every_map_is_exported_and_a_dropped_one_opens() {
 }
 
 #[test]
+fn discarding_changes_does_not_stop_an_export_unasked() {
+    let (mut window, folder) = (Window::open("cobblestone"), tempfile::tempdir().unwrap());
+    window.enter("seed", "9");
+    export(&mut window, &folder.path().join("huge.png"), "60000");
+    window.press(Modifiers::COMMAND, Key::Q);
+    window.click("Discard");
+    assert!(window.has("when the export is finished"));
+    window.click("Stop it and close");
+    assert!(!window.has("Cancel export") && fs::read_dir(&folder).unwrap().count() == 0);
+}
+
+#[test]
 fn the_dialog_warns_of_tiles_that_exist() {
     let (mut window, folder) = (Window::open("worley"), tempfile::tempdir().unwrap());
     window.0.state_mut().as_mut().unwrap().export = Export::default().split(2, 1);

@@ -10,7 +10,7 @@ use crate::preview::state::Message;
 use crate::preview::state::camera::decimal;
 
 /// More would crowd the row as tabs.
-const MOST_TABS: usize = 6;
+const MOST_TABS: usize = 5;
 
 /// Lays `right` out from the right edge, and gives `left` what remains.
 fn ends<T>(ui: &mut Ui, state: &mut T, right: impl FnOnce(&mut Ui, &mut T), left: impl FnOnce(&mut Ui, &mut T)) {
@@ -156,7 +156,9 @@ impl App {
             response.on_hover_text(help).labelled_by(ui.label(name).id);
             ui.separator();
         });
-        if let (Some(_), Some(relief)) = (session.shading().relief, &mut session.look.relief) {
+        if let (Some(_), None, Some(relief)) =
+            (session.shading().relief, session.relief_knob(), &mut session.look.relief)
+        {
             let help = "The height, in cells, of the whole range";
             slider("height", help, Slider::new(relief, 0.01..=10.0).logarithmic(true).max_decimals(2));
         }

@@ -21,9 +21,19 @@ pub enum Leaving {
 #[derive(Clone, Debug)]
 pub enum Dialog {
     Unsaved(Leaving),
-    Open { path: String },
-    SaveAs { path: String, then: Option<Leaving> },
-    Overwrite { path: PathBuf, then: Option<Leaving> },
+    /// It is to close once the export is finished.
+    Closing,
+    Open {
+        path: String,
+    },
+    SaveAs {
+        path: String,
+        then: Option<Leaving>,
+    },
+    Overwrite {
+        path: PathBuf,
+        then: Option<Leaving>,
+    },
     Export(Order),
     Keys,
 }
@@ -38,18 +48,23 @@ const POINTER: [(&str, &str); 6] = [
 ];
 
 impl App {
-    pub(super) fn would_lose(&self, leaving: &Leaving) -> bool {
-        self.session.document.unsaved_changes() > 0 || *leaving == Leaving::Close && self.exporting.is_some()
+    pub(super) fn closing_would_lose(&self) -> bool {
+        self.session.document.unsaved_changes() > 0 || self.exporting.is_some()
     }
 
     /// Asks first if that would lose anything.
     pub(super) fn leave(&mut self, leaving: Leaving, ctx: &egui::Context) {
-        if self.would_lose(&leaving) { self.dialog = Some(Dialog::Unsaved(leaving)) } else { self.go(leaving, ctx) }
+        if self.session.document.unsaved_changes() > 0 {
+            self.dialog = Some(Dialog::Unsaved(leaving));
+        } else {
+            self.go(leaving, ctx);
+        }
     }
 
     fn go(&mut self, leaving: Leaving, ctx: &egui::Context) {
         match leaving {
             Leaving::Open(source) => self.session.open(&source),
+            Leaving::Close if self.exporting.is_some() => self.dialog = Some(Dialog::Closing),
             Leaving::Close => {
                 self.may_close = true;
                 ctx.send_viewport_cmd(egui::ViewportCommand::Close);
@@ -88,6 +103,7 @@ impl App {
             ui.spacing_mut().item_spacing.y = 8.0;
             match &mut dialog {
                 Dialog::Unsaved(leaving) => self.unsaved(ui, leaving),
+                Dialog::Closing => self.closing(ui),
                 Dialog::Open { path } => self.open(ui, path),
                 Dialog::SaveAs { path, then } => self.save_as(ui, path, then),
                 Dialog::Overwrite { path, then } => self.overwrite(ui, path, then),
@@ -106,12 +122,6 @@ impl App {
 
     fn unsaved(&mut self, ui: &mut Ui, leaving: &Leaving) -> bool {
         let ctx = &ui.ctx().clone();
-        if self.session.document.unsaved_changes() == 0 {
-            ui.label(style::heading("Close before the export is finished?"));
-            return answer(ui, ["Close anyway"], true)
-                .map(|answer| answer.map(|_| self.go(leaving.clone(), ctx)))
-                .is_some();
-        }
         ui.label(style::heading(&format!("Save your changes to {}?", self.session.document.stem())));
         let Some(answer) = answer(ui, ["Save changes", "Discard"], true) else { return false };
         match answer {
@@ -120,6 +130,23 @@ impl App {
             None => {}
         }
         true
+    }
+
+    fn closing(&mut self, ui: &mut Ui) -> bool {
+        if self.exporting.is_none() {
+            // A failed export's message must be seen.
+            if !matches!(self.session.message, Some(Message::Refused(_))) {
+                self.go(Leaving::Close, &ui.ctx().clone());
+            }
+            return true;
+        }
+        ui.label(style::heading("The window will close when the export is finished"));
+        let answer = answer(ui, ["Stop it and close"], true);
+        if answer.flatten().is_some() {
+            self.exporting = None;
+            self.go(Leaving::Close, &ui.ctx().clone());
+        }
+        answer.is_some()
     }
 
     fn open(&mut self, ui: &mut Ui, path: &mut String) -> bool {
@@ -215,17 +242,15 @@ fn keys(ui: &mut Ui) -> bool {
     ui.label(style::heading("Keys"));
     let keys =
         KEYS.map(|(_, modifiers, key, help)| (ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key)), help));
-    egui::ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 130.0).min_scrolled_height(300.0).show(
-        ui,
-        |ui| {
-            egui::Grid::new("keys").min_row_height(16.0).spacing([24.0, 3.0]).show(ui, |ui| {
-                for (key, help) in POINTER.map(|(gesture, help)| (gesture.into(), help)).into_iter().chain(keys) {
-                    ui.colored_label(style::ACCENT, key);
-                    ui.label(help);
-                    ui.end_row();
-                }
-            });
-        },
-    );
+    let height = ui.ctx().content_rect().height() - 120.0;
+    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        egui::Grid::new("keys").min_row_height(16.0).spacing([24.0, 3.0]).show(ui, |ui| {
+            for (key, help) in POINTER.map(|(gesture, help)| (gesture.into(), help)).into_iter().chain(keys) {
+                ui.colored_label(style::ACCENT, key);
+                ui.label(help);
+                ui.end_row();
+            }
+        });
+    });
     ui.button("Close").clicked()
 }

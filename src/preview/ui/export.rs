@@ -23,7 +23,7 @@ impl App {
         let (stem, view) = (self.session.document.stem(), self.session.view());
         let own_size = view.settings().find(|(name, _)| *name == "size").map(|(_, size)| size);
         let fresh = || Order {
-            path: format!("{stem}.{}", if view.depth.is_some() { "npy" } else { "png" }),
+            path: format!("{stem}.{}", if view.depth.is_some() { "ktx2" } else { "png" }),
             size: own_size.unwrap_or_else(|| self.size_at(1024)),
             options: self.session.look.green.into_iter().fold(self.export.clone(), Export::green),
         };
@@ -31,8 +31,11 @@ impl App {
         last.map_or_else(fresh, |(_, order)| order.clone())
     }
 
-    /// A size with the picture's proportions.
+    /// A size with the picture's proportions, if it has any of its own.
     fn size_at(&self, width: u32) -> String {
+        if self.session.view().size.is_none() {
+            return format!("{width}x{width}");
+        }
         let layout = self.session.layout();
         let sides = layout.size_px.into_iter().chain(layout.slices.map(|[depth, _]| depth));
         let scaled = |side: u32| (f64::from(side) * f64::from(width) / f64::from(layout.size_px[0])).round().max(1.0);

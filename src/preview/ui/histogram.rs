@@ -49,7 +49,8 @@ fn bars(histogram: &Histogram, rect: Rect) -> Mesh {
     }
     for (clipped, left) in histogram.clipped.into_iter().zip([rect.left(), rect.right() - MARK_WIDTH]) {
         if clipped > 0.0 {
-            mesh.add_colored_rect(Rect::from_x_y_ranges(left..=left + MARK_WIDTH, rect.y_range()), style::ERROR);
+            let top = rect.bottom() - rect.height() * (clipped / tallest).sqrt().clamp(0.1, 1.0);
+            mesh.add_colored_rect(Rect::from_x_y_ranges(left..=left + MARK_WIDTH, top..=rect.bottom()), style::ERROR);
         }
     }
     mesh

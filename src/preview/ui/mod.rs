@@ -96,11 +96,10 @@ impl App {
                 Err(error) => Message::Refused(error.to_string()),
             });
         }
-        if ctx.input(|input| input.viewport().close_requested()) && !self.may_close && self.would_lose(&Leaving::Close)
-        {
+        if ctx.input(|input| input.viewport().close_requested()) && !self.may_close && self.closing_would_lose() {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
             ctx.send_viewport_cmd(ViewportCommand::Minimized(false));
-            self.dialog = Some(Dialog::Unsaved(Leaving::Close));
+            self.leave(Leaving::Close, ctx);
         }
     }
 
