@@ -54,7 +54,9 @@ impl Tiling {
 
     pub fn of_field(structure: &Structure, kind: AdapterKind) -> Self {
         match kind {
-            AdapterKind::Software if is_common(structure) && structure.dims == 3 => Self { workgroup: [32, 2], rows: 16 },
+            AdapterKind::Software if is_common(structure) && structure.dims == 3 => {
+                Self { workgroup: [32, 2], rows: 16 }
+            }
             _ if is_heavy(structure) => Self { workgroup: [32, 4], rows: 4 },
             AdapterKind::Software if is_common(structure) => Self { workgroup: [32, 1], rows: 32 },
             AdapterKind::Software if structure.output == Output::Color => Self { workgroup: [32, 1], rows: 16 },

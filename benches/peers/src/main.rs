@@ -57,12 +57,7 @@ fn scale(case: Case) -> Result<()> {
     let dimensions = if case.form == Form::Volume { 3.0 } else { 2.0 };
     let large = Case { side: (case.side as f64 * 10f64.powf(1.0 / dimensions)).round() as usize, ..case };
     let larger = speeds(large, &mut [ours::run(large, 1)?]);
-    println!(
-        "| {case} | {:.2} | {:.2} | {:.2} |",
-        both[1] / both[0],
-        2.0 * both[2] / both[0],
-        larger[0] / both[0]
-    );
+    println!("| {case} | {:.2} | {:.2} | {:.2} |", both[1] / both[0], 2.0 * both[2] / both[0], larger[0] / both[0]);
     Ok(())
 }
 
