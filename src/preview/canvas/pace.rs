@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// For the kernel and the colouring. The rest of a frame is the controls', and presenting.
-const BUDGET: Duration = Duration::from_millis(14);
+const BUDGET: Duration = Duration::from_millis(8);
 /// A sixteenth of the pixels along each side.
 const COARSEST: i32 = 8;
 
@@ -59,7 +59,7 @@ mod tests {
 
     #[test]
     fn it_settles_on_the_finest_picture_that_fits_the_budget() {
-        for (whole_ms, divisor) in [(0.5, 1.0), (11.0, 1.0), (45.0, 2.0), (180.0, 4.0), (60_000.0, 16.0)] {
+        for (whole_ms, divisor) in [(0.5, 1.0), (6.3, 1.0), (26.0, 2.0), (103.0, 4.0), (60_000.0, 16.0)] {
             let mut pace = Pace::default();
             let frame = |pace: &mut Pace| {
                 pace.moved(Duration::from_secs_f64(whole_ms / 1000.0 / pace.divisor().powi(2)));
