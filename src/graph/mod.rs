@@ -123,7 +123,7 @@ impl Graph {
     }
 
     pub fn call(&mut self, func: Func, arguments: &[Id]) -> Id {
-        debug_assert_eq!(arguments.len(), func.arity());
+        assert_eq!(arguments.len(), func.arity());
         let arguments = [0, 1, 2].map(|n| *arguments.get(n).unwrap_or(&arguments[0]));
         match arguments.map(|id| self.value(id)) {
             [Some(a), Some(b), Some(c)] => self.constant(func.apply([a, b, c])),
