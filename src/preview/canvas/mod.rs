@@ -64,7 +64,7 @@ impl Picture {
         [self.values.width(), self.values.height()]
     }
 
-    fn is_full(&self) -> bool {
+    pub fn is_full(&self) -> bool {
         self.plan.size() == self.shot.plan.size()
     }
 }

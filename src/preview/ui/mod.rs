@@ -10,6 +10,7 @@ mod inspector;
 mod library;
 mod lists;
 mod nodes;
+mod present;
 mod screen;
 mod stage;
 mod style;

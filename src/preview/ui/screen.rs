@@ -1,10 +1,11 @@
-//! Hands the canvas's texture to egui, on the device that they share.
+//! The canvas on the device that it shares with egui.
 
 use std::sync::Arc;
 
-use eframe::egui::{self, Rect, TextureId, pos2};
-use eframe::egui_wgpu::RenderState;
+use eframe::egui::{self, Painter, Rect};
+use eframe::egui_wgpu::{Callback, RenderState};
 
+use super::present::Presenter;
 use crate::AdapterInfo;
 use crate::error::Result;
 use crate::preview::canvas::{Canvas, Gpu, Progress};
@@ -12,9 +13,8 @@ use crate::preview::jobs::difference::Difference;
 use crate::preview::state::Session;
 
 pub struct Screen {
-    state: RenderState,
     canvas: Canvas,
-    registered: Option<(wgpu::Texture, TextureId)>,
+    presenter: Presenter,
     pub adapter: String,
     pub progress: Progress,
     pub difference: Option<Difference>,
@@ -26,12 +26,11 @@ impl Screen {
     pub fn new(state: RenderState) -> Self {
         Self {
             canvas: Canvas::new(Gpu { device: state.device.clone(), queue: state.queue.clone() }),
-            registered: None,
+            presenter: Presenter::new(&state),
             adapter: AdapterInfo::of(&state.adapter).to_string(),
             progress: Progress::Compiling,
             difference: None,
             places: Vec::new(),
-            state,
         }
     }
 
@@ -40,14 +39,6 @@ impl Screen {
         self.difference.take_if(|difference| !session.look.shows_difference || !Arc::ptr_eq(&difference.shot, shot));
         self.progress = self.canvas.draw(shot, &session.shading(), ctx)?;
         let Some(picture) = self.canvas.picture() else { return Ok(()) };
-        if self.registered.as_ref().is_none_or(|(texture, _)| *texture != picture.colors) {
-            let (view, mut renderer) = (picture.colors.create_view(&Default::default()), self.state.renderer.write());
-            self.registered.iter().for_each(|(_, id)| renderer.free_texture(id));
-            let filter =
-                if self.progress == Progress::Done { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear };
-            let id = renderer.register_native_texture(&self.state.device, &view, filter);
-            self.registered = Some((picture.colors.clone(), id));
-        }
         let is_still = self.progress == Progress::Done && !session.is_playing && ctx.dragged_id().is_none();
         if session.look.shows_difference && is_still && self.difference.is_none() {
             self.difference = Some(Difference::start(shot, self.canvas.read(picture)?, ctx));
@@ -56,10 +47,13 @@ impl Screen {
         Ok(())
     }
 
-    /// The picture, and the part of it to draw.
-    pub fn texture(&self) -> Option<(TextureId, Rect)> {
-        let [left, top, right, bottom] = self.canvas.picture()?.part;
-        Some((self.registered.as_ref()?.1, Rect::from_min_max(pos2(left, top), pos2(right, bottom))))
+    /// Paints the picture over a place that is given in points.
+    pub fn paint(&self, painter: &Painter, place: Rect) {
+        let seen = place.intersect(painter.clip_rect());
+        if let Some(picture) = self.canvas.picture().filter(|_| seen.is_positive()) {
+            let draw = self.presenter.draw(picture, place * painter.pixels_per_point(), !picture.is_full());
+            painter.add(Callback::new_paint_callback(seen, draw));
+        }
     }
 
     /// The last picture's size, and the milliseconds that it took.

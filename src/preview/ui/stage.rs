@@ -73,15 +73,11 @@ impl App {
             screen.places = places;
         }
         let painter = ui.painter_at(rect);
-        let heat_map = screen.difference.as_ref().map(|difference| (difference.heat_map.id(), WHOLE));
-        for (texture, part) in screen.texture().into_iter().chain(heat_map) {
-            for place in &screen.places {
-                painter.image(
-                    texture,
-                    (*place / ui.pixels_per_point()).translate(rect.min.to_vec2()),
-                    part,
-                    Color32::WHITE,
-                );
+        for place in &screen.places {
+            let place = (*place / ui.pixels_per_point()).translate(rect.min.to_vec2());
+            screen.paint(&painter, place);
+            if let Some(difference) = &screen.difference {
+                painter.image(difference.heat_map.id(), place, WHOLE, Color32::WHITE);
             }
         }
     }
