@@ -64,7 +64,15 @@ impl Layout {
     }
 
     /// The same part of an image with about `1 / divisor` as many pixels a side.
+    ///
+    /// It avoids a side that is a power of two, for which lavapipe would stop to compile the kernel again.
     pub fn coarser(&self, divisor: f64) -> Self {
+        let mut near = (0..8).map(|n| self.divided(divisor * (1.0 + 0.02 * f64::from(n))));
+        near.find(|layout| !layout.shown_px.iter().any(|side| side.is_power_of_two()))
+            .unwrap_or_else(|| self.divided(divisor))
+    }
+
+    fn divided(&self, divisor: f64) -> Self {
         let ratio = (f64::from(self.size_px[0]) / divisor).round().max(1.0) / f64::from(self.size_px[0]);
         let size_px = self.size_px.map(|side| scaled(side, ratio));
         let along = |axis: usize, px: u32| f64::from(px) * f64::from(size_px[axis]) / f64::from(self.size_px[axis]);
@@ -181,4 +189,22 @@ pub fn decimal(cell: i64, frac: f64, precision: f64) -> String {
     let unit = 10i128.pow(digits as u32);
     let total = i128::from(cell) * unit + (frac * unit as f64).round() as i128;
     format!("{}{}.{:0digits$}", if total < 0 { "-" } else { "" }, total.abs() / unit, total.abs() % unit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_coarse_picture_has_no_side_that_is_a_power_of_two() {
+        for size_px in (300..1400).flat_map(|side| [[side, 720], [1280, side], [side, side]]) {
+            let whole = Layout { size_px, slices: None, place_px: [0; 2], corner_px: [0; 2], shown_px: size_px };
+            for divisor in (1..=8).map(|level| 2f64.powf(f64::from(level) / 2.0)) {
+                for (coarse, fine) in whole.coarser(divisor).shown_px.into_iter().zip(size_px) {
+                    let share = f64::from(coarse) * divisor / f64::from(fine);
+                    assert!(!coarse.is_power_of_two() && (0.85..1.06).contains(&share), "{size_px:?} / {divisor}");
+                }
+            }
+        }
+    }
 }
