@@ -41,7 +41,7 @@ impl Sampler {
         let safe_cells = reaches.find(|&cells| plan.circuit.check_reach([cells; 3]).is_ok()).unwrap_or(-1.0);
         Self {
             plan: plan.clone(),
-            schedule: Schedule::new(&plan.circuit, false).into(),
+            schedule: Schedule::new(&plan.circuit, None).into(),
             level: Level::new(),
             safe_cells,
         }

@@ -65,6 +65,7 @@ pub(super) fn draw_grid<S: Simd>(simd: S, tape: &Tape, tile: Region, space: &mut
                     _ => cellular::add_octave(simd, &Source::new(tape, octave), tile, space, sum),
                 }
             }
+            finish(tape, tile, &mut sum[0]);
         },
     );
 }
@@ -91,14 +92,17 @@ pub(super) fn draw_scattered<S: Simd>(
                     _ => cellular::add_scattered(simd, &source, spots, space, sum),
                 }
             }
+            finish(tape, tile, &mut sum[0]);
         },
     );
 }
 
-/// Ends a row of a sum.
 #[inline(always)]
-pub(super) fn finish(tape: &Tape, row: &mut Row, len: usize) {
+fn finish(tape: &Tape, tile: Region, sum: &mut Plane) {
     if tape.structure.is_clamped() {
-        row.0[..len.next_multiple_of(MAX_LANES)].iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
+        for row in sum.rows(0..tile.size[1] as usize) {
+            let values = &mut row.0[..(tile.size[0] as usize).next_multiple_of(MAX_LANES)];
+            values.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
+        }
     }
 }

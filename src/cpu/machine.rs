@@ -3,12 +3,12 @@
 use fearless_simd::Simd;
 
 use super::field::{self, Workspace};
-use super::math::{self, Lanes};
 use super::schedule::{Operand, Schedule, Step};
 use super::spots::{Places, Spots};
 use super::tile::{MAX_LANES, Plane, Row, TILE_WIDTH};
+use super::{math, ops};
 use crate::fixed::Fixed;
-use crate::plan::Circuit;
+use crate::plan::{Circuit, Tap};
 use crate::view::Region;
 
 /// A thread's working memory.
@@ -16,45 +16,39 @@ use crate::view::Region;
 pub(super) struct Machine {
     pub workspace: Workspace,
     memory: Memory,
-    /// Where a step writes, before trading places with its register.
-    spare: Box<Row>,
     scattered: [Plane; 3],
     spots: Spots,
     /// A caller's points, as a node sees them.
     seen: Vec<[Fixed; 3]>,
-    /// For warps by plain numbers.
-    constants: [Row; 3],
 }
 
 #[derive(Default)]
 struct Memory {
     planes: Vec<Plane>,
     across: [Row; 2],
-    #[allow(clippy::vec_box, reason = "rows trade places without being copied")]
-    registers: Vec<Box<Row>>,
+    registers: Vec<Row>,
 }
 
 impl Memory {
     #[inline(always)]
-    fn row(&self, operand: Operand, y: usize) -> Result<&Row, usize> {
+    fn row(&self, operand: Operand, y: usize) -> &Row {
         match operand {
-            Operand::Number(index) => Err(index * MAX_LANES),
-            Operand::Plane(plane) => Ok(&self.planes[plane][y]),
-            Operand::Across(n) => Ok(&self.across[n]),
-            Operand::Register(register) => Ok(&self.registers[register]),
-        }
-    }
-
-    #[inline(always)]
-    fn lanes<'a>(&'a self, schedule: &'a Schedule, operand: Operand, y: usize) -> Lanes<'a> {
-        match self.row(operand, y) {
-            Ok(row) => Lanes::each(&row.0),
-            Err(start) => Lanes::same(&schedule.numbers[start..]),
+            Operand::Plane(plane) => &self.planes[plane][y],
+            Operand::Register(register) => &self.registers[register as usize],
         }
     }
 }
 
 impl Machine {
+    /// Makes room for this many.
+    #[inline(always)]
+    pub fn registers(&mut self, count: usize) -> &mut [Row] {
+        if self.memory.registers.len() < count {
+            self.memory.registers.resize_with(count, Row::default);
+        }
+        &mut self.memory.registers
+    }
+
     #[inline(always)]
     pub fn draw_grids<S: Simd>(&mut self, simd: S, circuit: &Circuit, schedule: &Schedule, tile: Region) {
         for (n, row) in self.memory.across.iter_mut().enumerate().filter(|(n, _)| schedule.across[*n]) {
@@ -79,61 +73,38 @@ impl Machine {
         y: usize,
         out: &mut [f32],
     ) {
-        let len = places.len();
-        if self.memory.registers.len() < schedule.registers {
-            self.memory.registers.resize_with(schedule.registers, Box::default);
-        }
-        for &(tap, first) in &schedule.grids {
-            field::finish(&circuit.taps[tap].tape, &mut self.memory.planes[first][y], len);
-        }
+        let (len, padded) = (places.len(), places.len().next_multiple_of(MAX_LANES));
+        self.registers(schedule.registers);
         for step in &schedule.steps {
-            let to = match *step {
-                Step::Coordinate { which, to } => {
-                    coordinate(circuit, which, places, &mut self.spare);
-                    to
+            let Memory { planes, across, registers } = &mut self.memory;
+            match (step, places) {
+                (&Step::Coordinate { which: which @ (0 | 3), to }, Places::Row { .. }) => {
+                    registers[to as usize].0[..padded].copy_from_slice(&across[which / 3].0[..padded]);
                 }
-                Step::Call { func, arguments: [a, b, c], to } => {
-                    let lanes = |operand| self.memory.lanes(schedule, operand, y);
-                    math::call(
-                        simd,
-                        func,
-                        [lanes(a), lanes(b), lanes(c)],
-                        &mut self.spare.0[..len.next_multiple_of(MAX_LANES)],
-                    );
-                    to
+                (&Step::Coordinate { which, to }, _) => coordinate(circuit, which, places, &mut registers[to as usize]),
+                (Step::Run(ops), _) => ops::run(simd, ops, ops::Memory { registers, planes, y }, len),
+                (&Step::Call { func, arguments: [a, b], to }, _) => {
+                    math::call(simd, func, registers, [a, b, to].map(|register| register as usize), len);
                 }
-                Step::Scatter { tap, warp, to } => {
-                    self.scatter(simd, circuit, schedule, (tap, warp), places, y);
-                    for (plane, to) in self.scattered.iter_mut().zip(to).filter_map(|(plane, to)| Some((plane, to?))) {
-                        field::finish(&circuit.taps[tap].tape, &mut plane[0], len);
-                        let padded = len.next_multiple_of(MAX_LANES);
-                        self.memory.registers[to].0[..padded].copy_from_slice(&plane[0].0[..padded]);
+                (&Step::Scatter { tap, warp, to }, _) => {
+                    self.scatter(simd, &circuit.taps[tap], warp, places, y);
+                    for (plane, to) in self.scattered.iter().zip(to).filter_map(|(plane, to)| Some((plane, to?))) {
+                        self.memory.registers[to as usize].0[..padded].copy_from_slice(&plane[0].0[..padded]);
                     }
-                    continue;
                 }
-            };
-            std::mem::swap(&mut self.spare, &mut self.memory.registers[to]);
+            }
         }
-        let lanes = |channel: usize| self.memory.lanes(schedule, schedule.outputs[channel], y);
+        let row = |operand| self.memory.row(operand, y);
         match schedule.outputs[..] {
-            [Operand::Plane(plane)] => out.copy_from_slice(&self.memory.planes[plane][y].0[..len]),
-            [_] => interleave([lanes(0)], out),
-            [_, _] => interleave([lanes(0), lanes(1)], out),
-            [_, _, _] => interleave([lanes(0), lanes(1), lanes(2)], out),
-            _ => interleave([lanes(0), lanes(1), lanes(2), lanes(3)], out),
+            [only] => out.copy_from_slice(&row(only).0[..len]),
+            [a, b] => interleave([row(a), row(b)], out),
+            [a, b, c] => interleave([row(a), row(b), row(c)], out),
+            [a, b, c, d] => interleave([row(a), row(b), row(c), row(d)], out),
+            _ => unreachable!("a map has from one to four channels"),
         }
     }
 
-    fn scatter<S: Simd>(
-        &mut self,
-        simd: S,
-        circuit: &Circuit,
-        schedule: &Schedule,
-        (tap, warp): (usize, Option<[Operand; 3]>),
-        places: Places,
-        y: usize,
-    ) {
-        let (tap, len) = (&circuit.taps[tap], places.len());
+    fn scatter<S: Simd>(&mut self, simd: S, tap: &Tap, warp: Option<[Operand; 3]>, places: Places, y: usize) {
         let seen = &mut self.seen;
         if let Places::Points(points) = places {
             seen.clear();
@@ -145,16 +116,7 @@ impl Machine {
             );
         }
         let places = if let Places::Points(_) = places { Places::Points(seen) } else { places };
-        let mut constants = self.constants.iter_mut();
-        let warp = warp.map(|operands| {
-            operands.map(|operand| {
-                self.memory.row(operand, y).unwrap_or_else(|start| {
-                    let row = constants.next().expect("there is one for each axis");
-                    row.0[..len].fill(schedule.numbers[start]);
-                    row
-                })
-            })
-        });
+        let warp = warp.map(|operands| operands.map(|operand| self.memory.row(operand, y)));
         let sum = &mut self.scattered[..tap.tape.structure.channels];
         field::draw_scattered(simd, &tap.tape, (places, warp), (&mut self.workspace, &mut self.spots), sum);
     }
@@ -180,14 +142,14 @@ fn coordinate(circuit: &Circuit, which: usize, places: Places, out: &mut Row) {
 }
 
 #[inline(always)]
-fn interleave<const CHANNELS: usize>(channels: [Lanes; CHANNELS], out: &mut [f32]) {
+fn interleave<const CHANNELS: usize>(channels: [&Row; CHANNELS], out: &mut [f32]) {
     let (blocks, rest) = out.as_chunks_mut::<CHANNELS>().0.as_chunks_mut::<MAX_LANES>();
-    let last = blocks.len();
+    let (last, channels) = (blocks.len(), channels.map(|row| row.0.as_chunks::<MAX_LANES>().0));
     for (n, block) in blocks.iter_mut().enumerate() {
-        let vectors: [_; CHANNELS] = std::array::from_fn(|channel| channels[channel].get(n));
+        let vectors: [_; CHANNELS] = std::array::from_fn(|channel| &channels[channel][n]);
         *block = std::array::from_fn(|lane| std::array::from_fn(|channel| vectors[channel][lane]));
     }
     for (lane, pixel) in rest.iter_mut().enumerate() {
-        *pixel = std::array::from_fn(|channel| channels[channel].get(last)[lane]);
+        *pixel = std::array::from_fn(|channel| channels[channel][last][lane]);
     }
 }

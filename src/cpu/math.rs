@@ -1,119 +1,50 @@
-//! The graph's functions over a row of f32s; `graph/func.rs` defines them. They have polynomials of their own, so that
-//! they round alike everywhere.
+//! The graph's long functions, over a row of f32s; `graph/func.rs` defines them. They have polynomials of their own, so
+//! that they round alike everywhere.
 
 use std::f32::consts::{FRAC_PI_2, LN_2, LOG2_E, PI, SQRT_2, TAU};
 
 use fearless_simd::prelude::*;
 
-use super::tile::{MAX_LANES, TILE_WIDTH};
+use super::tile::{MAX_LANES, Row, TILE_WIDTH};
 use crate::graph::{self, Func};
 
-const HUGE: f32 = graph::HUGE as f32;
-const TINY: f32 = graph::TINY as f32;
-const BLOCKS: usize = TILE_WIDTH / MAX_LANES;
+pub(super) const HUGE: f32 = graph::HUGE as f32;
+pub(super) const TINY: f32 = graph::TINY as f32;
 
-/// A row of values, or one block of them that stands for every block.
-#[derive(Clone, Copy)]
-pub(super) struct Lanes<'a> {
-    blocks: &'a [[f32; MAX_LANES]; BLOCKS],
-    mask: usize,
-}
-
-impl<'a> Lanes<'a> {
-    #[inline(always)]
-    pub fn each(row: &'a [f32]) -> Self {
-        Self { blocks: row.as_chunks().0.first_chunk().expect("it is a row long"), mask: BLOCKS - 1 }
-    }
-
-    #[inline(always)]
-    pub fn same(row: &'a [f32]) -> Self {
-        Self { mask: 0, ..Self::each(row) }
-    }
-
-    #[inline(always)]
-    pub fn get(self, block: usize) -> &'a [f32; MAX_LANES] {
-        &self.blocks[(block & self.mask) % BLOCKS]
-    }
-}
-
-/// `out` must be a whole number of blocks.
-pub(super) fn call<S: Simd>(simd: S, func: Func, arguments: [Lanes; 3], out: &mut [f32]) {
-    let (zero, one) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0));
+/// For a function that has no instruction in `ops.rs`. The result may replace an argument.
+#[inline(never)]
+pub(super) fn call<S: Simd>(simd: S, func: Func, registers: &mut [Row], [a, b, to]: [usize; 3], len: usize) {
+    let zero = S::f32s::splat(simd, 0.0);
     macro_rules! each {
-        ($($name:ident($a:pat, $b:pat, $c:pat) => $value:expr,)+) => {
+        ($($name:ident($a:pat, $b:pat) => $value:expr,)+) => {
             match func {
                 $(Func::$name => simd.vectorize(#[inline(always)] move || {
-                    let ([first, second, third], len) = (arguments, S::f32s::LEN);
-                    for (n, out) in (0..BLOCKS).zip(out.as_chunks_mut::<MAX_LANES>().0) {
-                        for x in (0..MAX_LANES / len).map(|part| part * len) {
-                            let $a = S::f32s::from_slice(simd, &first.get(n)[x..x + len]);
-                            let $b = S::f32s::from_slice(simd, &second.get(n)[x..x + len]);
-                            let $c = S::f32s::from_slice(simd, &third.get(n)[x..x + len]);
-                            $value.store_slice(&mut out[x..x + len]);
-                        }
+                    for x in (0..len.next_multiple_of(MAX_LANES).min(TILE_WIDTH)).step_by(S::f32s::LEN) {
+                        let ($a, $b) = (registers[a].load(simd, x), registers[b].load(simd, x));
+                        registers[to].store(simd, x, $value);
                     }
                 }),)+
+                _ => unreachable!("{func:?} is a short function"),
             }
         };
     }
     each! {
-        Add(a, b, _) => held::<S>(a + b),
-        Sub(a, b, _) => held::<S>(a - b),
-        Mul(a, b, _) => held::<S>(a * b),
-        Div(a, b, _) => b.abs().simd_lt(TINY).select(zero, held::<S>(a / b)),
-        MulAdd(a, b, c) => held::<S>(a * b + c),
-        Min(a, b, _) => lesser::<S>(a, b),
-        Max(a, b, _) => greater::<S>(a, b),
-        Abs(a, _, _) => a.abs(),
-        Floor(a, _, _) => a.floor(),
-        Fract(a, _, _) => (a - a.floor()).min(1.0f32.next_down()),
-        Mod(a, b, _) => modulo::<S>(a, b, zero),
-        Sqrt(a, _, _) => a.max(0.0).sqrt(),
-        Pow(a, b, _) => pow::<S>(a, b, zero),
-        Exp(a, _, _) => exp2::<S>(a * LOG2_E),
-        Log(a, _, _) => a.simd_lt(TINY).select(zero, log2::<S>(a) * LN_2),
-        Sin(a, _, _) => sin_turns::<S>(a * (1.0 / TAU)),
-        Cos(a, _, _) => sin_turns::<S>(-near_zero::<S>(a * (1.0 / TAU)).abs() + 0.25),
-        Atan2(a, b, _) => atan2::<S>(a, b, zero),
-        Less(a, b, _) => a.simd_lt(b).select(one, zero),
-        AtMost(a, b, _) => a.simd_le(b).select(one, zero),
-        Equal(a, b, _) => a.simd_eq(b).select(one, zero),
-        If(a, b, c) => a.simd_eq(0.0).select(c, b),
-        Clamp(a, b, c) => lesser::<S>(greater::<S>(a, b), c),
-        Mix(a, b, c) => held::<S>(a * (one - c) + b * c),
-        Steepness(a, _, _) => a.abs().simd_lt(TINY).select(one * HUGE, one / a),
-        Rise(a, b, c) => ((a - b) * c).max(0.0).min(1.0),
-        SmoothRise(a, b, c) => eased::<S>(((a - b) * c).max(0.0).min(1.0)),
+        Mod(a, b) => modulo::<S>(a, b, zero),
+        Pow(a, b) => pow::<S>(a, b, zero),
+        Exp(a, _) => exp2::<S>(a * LOG2_E),
+        Log(a, _) => a.simd_lt(TINY).select(zero, log2::<S>(a) * LN_2),
+        Sin(a, _) => sin_turns::<S>(a * (1.0 / TAU)),
+        Cos(a, _) => sin_turns::<S>(-near_zero::<S>(a * (1.0 / TAU)).abs() + 0.25),
+        Atan2(a, b) => atan2::<S>(a, b, zero),
     }
-}
-
-/// Unlike `min` and `max`, these treat 0 and −0 alike on every instruction set.
-#[inline(always)]
-fn lesser<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
-    a.simd_lt(b).select(a, b)
-}
-
-#[inline(always)]
-fn greater<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
-    a.simd_gt(b).select(a, b)
-}
-
-#[inline(always)]
-fn held<S: Simd>(value: S::f32s) -> S::f32s {
-    value.max(-HUGE).min(HUGE)
-}
-
-#[inline(always)]
-fn eased<S: Simd>(t: S::f32s) -> S::f32s {
-    t * t * (t * -2.0 + 3.0)
 }
 
 /// The terms are from the highest power down.
 #[inline(always)]
 fn polynomial<S: Simd, const N: usize>(x: S::f32s, terms: [f32; N]) -> S::f32s {
-    let mut sum = x * terms[0] + terms[1];
+    let mut sum = x.mul_add_precise(terms[0], terms[1]);
     for &term in &terms[2..] {
-        sum = sum * x + term;
+        sum = sum.mul_add_precise(x, term);
     }
     sum
 }

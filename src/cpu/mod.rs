@@ -4,9 +4,12 @@
 //! instruction set (a multiply-add is always fused or never), and whatever they skip for a block of pixels could not
 //! have changed one.
 
+mod alone;
+mod assembler;
 mod band;
 mod blend;
 mod border;
+mod bounds;
 mod cells;
 mod cellular;
 mod columns;
@@ -19,6 +22,7 @@ mod lattice;
 mod machine;
 mod math;
 mod nearest;
+mod ops;
 mod prune;
 mod schedule;
 mod simplex;
@@ -35,6 +39,7 @@ pub(crate) use fearless_simd::Level;
 use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
+pub(crate) use self::alone::render_warped;
 use self::machine::Machine;
 pub(crate) use self::schedule::Schedule;
 use self::spots::Places;
@@ -95,7 +100,7 @@ fn job_size(direct: Option<&Tape>, region: Region, threads: usize) -> [usize; 3]
 /// Renders on these threads, or with none on this one. So does a single job, which is done sooner than handed over.
 pub(crate) fn render(level: Level, circuit: &Circuit, region: Region, values: &mut [f32], threads: Option<&Threads>) {
     let direct = circuit.bare().map(|tap| &tap.tape).filter(|tape| field::goes_by_rows(tape));
-    let schedule = if direct.is_some() { Schedule::default() } else { Schedule::new(circuit, true) };
+    let schedule = if direct.is_some() { Schedule::default() } else { Schedule::new(circuit, Some(region)) };
     let mut jobs =
         jobs(region, job_size(direct, region, threads.map_or(1, Threads::count)), circuit.channels(), values);
     let run = |job: &mut Job| {

@@ -1,38 +1,41 @@
 //! A circuit's program as steps over rows of values. Rows are reused as soon as their values are dead, so that a long
 //! program still works within the first-level cache.
 
-use super::tile::{MAX_LANES, TILE_HEIGHT, TILE_WIDTH};
-use crate::graph::{Func, Term};
+use super::assembler::assemble;
+use super::ops::Op;
+use super::tile::TILE_HEIGHT;
+use crate::graph::Func;
 use crate::plan::Circuit;
+use crate::view::Region;
 
-/// Where a value is.
+/// Where a row of values is.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Operand {
-    Number(usize),
     /// A channel of a tap that is drawn for the whole tile at once.
     Plane(usize),
-    /// x or u, which are the same for every row of a tile.
-    Across(usize),
-    Register(usize),
+    Register(u32),
 }
 
 #[derive(Debug)]
 pub(super) enum Step {
     Coordinate {
         which: usize,
-        to: usize,
+        to: u32,
     },
     /// A tap at scattered positions, with a register for each channel that is used.
     Scatter {
         tap: usize,
         warp: Option<[Operand; 3]>,
-        to: [Option<usize>; 3],
+        to: [Option<u32>; 3],
     },
+    /// A long function.
     Call {
         func: Func,
-        arguments: [Operand; 3],
-        to: usize,
+        arguments: [u32; 2],
+        to: u32,
     },
+    /// Short ones.
+    Run(Vec<Op>),
 }
 
 #[derive(Debug, Default)]
@@ -40,85 +43,71 @@ pub(crate) struct Schedule {
     /// The taps that are drawn as grids, each with its first plane.
     pub(super) grids: Vec<(usize, usize)>,
     pub(super) planes: usize,
-    /// Whether x, and u, are used as operands of their own.
+    /// Whether x, and u, are used. They are the same for every row of a tile.
     pub(super) across: [bool; 2],
     pub(super) registers: usize,
     pub(super) steps: Vec<Step>,
     pub(super) outputs: Vec<Operand>,
-    /// Each number, repeated to fill the widest vector. A row's worth of padding follows, so that any reads as a row.
-    pub(super) numbers: Vec<f32>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    Read,
+    Write,
 }
 
 impl Schedule {
-    /// For tiles of pixels, or else for points anywhere.
-    pub fn new(circuit: &Circuit, is_for_tiles: bool) -> Self {
-        let (program, mut schedule) = (&circuit.program, Self::default());
-        schedule.numbers.extend(circuit.numbers.iter().flat_map(|&(_, number)| [number as f32; MAX_LANES]));
-        schedule.numbers.extend((!circuit.numbers.is_empty()).then_some([0.0; TILE_WIDTH]).into_iter().flatten());
-        let mut first_planes = vec![None; circuit.taps.len()];
-        for (n, tap) in circuit
-            .taps
-            .iter()
-            .enumerate()
-            .filter(|(n, tap)| program.warps[*n].is_none() && is_for_tiles && !tap.tape.is_turned)
-        {
-            first_planes[n] = Some(schedule.planes);
-            schedule.grids.push((n, schedule.planes));
-            schedule.planes += tap.tape.structure.channels;
+    /// For a region's tiles, or else for points anywhere.
+    pub fn new(circuit: &Circuit, region: Option<Region>) -> Self {
+        let (mut schedule, terms) = (assemble(circuit, region), circuit.program.terms.len());
+        let mut reads = vec![0u32; terms];
+        schedule.each_use(|term, how| reads[*term as usize] += u32::from(how == Use::Read));
+        for step in &mut schedule.steps {
+            if let Step::Run(ops) = step {
+                ops.retain_mut(|op| op.writes().is_none_or(|term| reads[*term as usize] > 0));
+            }
         }
 
-        let inputs = |term: Term| match term {
-            Term::Call(_, ids) => Some(ids),
-            Term::Field { tap, .. } => program.warps[tap],
-            _ => None,
-        };
-        let (mut last_use, mut channels) = (vec![0; program.terms.len()], vec![[None; 3]; circuit.taps.len()]);
-        for (id, &term) in program.terms.iter().enumerate() {
-            inputs(term).into_iter().flatten().for_each(|input| last_use[input] = id);
-            if let Term::Field { tap, channel } = term {
-                channels[tap][channel] = Some(id);
+        let (mut places, mut free, mut count) = (vec![0; terms], Vec::new(), 0);
+        schedule.each_use(|register, how| {
+            let term = *register as usize;
+            if how == Use::Write {
+                places[term] = free.pop().unwrap_or(count);
+                count = count.max(places[term] + 1);
+            } else {
+                reads[term] -= 1;
             }
-        }
-        program.outputs.iter().for_each(|&id| last_use[id] = usize::MAX);
+            *register = places[term];
+            free.extend((how == Use::Read && reads[term] == 0).then_some(*register));
+        });
+        Self { registers: count as usize, ..schedule }
+    }
 
-        let (mut places, mut free) = (vec![None; program.terms.len()], Vec::new());
-        for (id, &term) in program.terms.iter().enumerate() {
-            let arguments = inputs(term).map(|ids| ids.map(|id| places[id].expect("a term follows its inputs")));
-            let is_placed = places[id].is_some();
-            let mut allocate = |id: usize| {
-                let register = free.pop().unwrap_or(schedule.registers);
-                schedule.registers = schedule.registers.max(register + 1);
-                places[id] = Some(Operand::Register(register));
-                register
-            };
-            match (term, arguments) {
-                _ if is_placed => {}
-                (Term::Coordinate(which @ (0 | 3)), _) if is_for_tiles => {
-                    (schedule.across[which / 3], places[id]) = (true, Some(Operand::Across(which / 3)));
+    /// Visits each mention of a register, in the order in which they happen.
+    fn each_use(&mut self, mut visit: impl FnMut(&mut u32, Use)) {
+        fn registers(operands: &mut [Operand]) -> impl Iterator<Item = &mut u32> {
+            operands.iter_mut().filter_map(|operand| if let Operand::Register(n) = operand { Some(n) } else { None })
+        }
+        for step in &mut self.steps {
+            match step {
+                Step::Coordinate { to, .. } => visit(to, Use::Write),
+                Step::Scatter { warp, to, .. } => {
+                    warp.iter_mut().flat_map(|warp| registers(warp)).for_each(|from| visit(from, Use::Read));
+                    to.iter_mut().flatten().for_each(|to| visit(to, Use::Write));
                 }
-                (Term::Coordinate(which), _) => schedule.steps.push(Step::Coordinate { which, to: allocate(id) }),
-                (Term::Call(func, _), Some(arguments)) => {
-                    schedule.steps.push(Step::Call { func, arguments, to: allocate(id) })
+                Step::Call { arguments, to, .. } => {
+                    arguments.iter_mut().for_each(|from| visit(from, Use::Read));
+                    visit(to, Use::Write);
                 }
-                (Term::Field { tap, channel }, warp) => match first_planes[tap] {
-                    Some(first) => places[id] = Some(Operand::Plane(first + channel)),
-                    None => schedule.steps.push(Step::Scatter {
-                        tap,
-                        warp,
-                        to: channels[tap].map(|id| id.map(&mut allocate)),
-                    }),
-                },
-                (Term::Number(index), _) => places[id] = Some(Operand::Number(index)),
-                (Term::Call(..), None) => unreachable!("a call has arguments"),
-            }
-            for input in inputs(term).into_iter().flatten().filter(|&input| last_use[input] == id) {
-                if let Some(Operand::Register(register)) = places[input].take() {
-                    free.push(register);
+                Step::Run(ops) => {
+                    for op in ops {
+                        op.reads().for_each(|from| visit(from, Use::Read));
+                        op.writes().into_iter().for_each(|to| visit(to, Use::Write));
+                    }
                 }
             }
         }
-        schedule.outputs = program.outputs.iter().filter_map(|&id| places[id]).collect();
-        schedule
+        registers(&mut self.outputs).for_each(|from| visit(from, Use::Read));
     }
 
     /// Tiles get shorter as the planes get many, which bounds a thread's memory.

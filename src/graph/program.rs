@@ -19,6 +19,21 @@ impl Program {
         self.warps == [None] && self.outputs.iter().enumerate().all(is_channel)
     }
 
+    /// For each term, whether an output comes from it.
+    pub fn needed(&self) -> Vec<bool> {
+        let mut needed = vec![false; self.terms.len()];
+        self.outputs.iter().for_each(|&id| needed[id] = true);
+        for (id, &term) in self.terms.iter().enumerate().rev() {
+            let inputs = match term {
+                Term::Call(_, arguments) => Some(arguments),
+                Term::Field { tap, .. } => self.warps[tap],
+                Term::Number(_) | Term::Coordinate(_) => None,
+            };
+            inputs.into_iter().flatten().for_each(|input| needed[input] |= needed[id]);
+        }
+        needed
+    }
+
     /// A program that is one tap, with this many channels. If it is warped, that is by number 0.
     pub fn of_one_tap(channels: usize, is_warped: bool) -> Self {
         let mut terms = vec![Term::Number(0); is_warped.into()];

@@ -94,7 +94,14 @@ impl Circuit {
         moved
     }
 
-    /// Each tap by itself, in the form that it takes here.
+    /// What moves a tap along each of the view's axes, if anything does. Only the CPU can render these.
+    pub fn warp_of(&self, tap: usize) -> Vec<Self> {
+        let along =
+            |id| Self { program: Program { outputs: vec![id], ..(*self.program).clone() }.into(), ..self.clone() };
+        self.program.warps[tap].into_iter().flatten().take(self.view.dims).map(along).collect()
+    }
+
+    /// Each tap by itself, in the form that it takes here. A warped one is moved by nothing.
     pub fn parts(&self) -> impl Iterator<Item = Self> {
         self.taps.iter().zip(&self.program.warps).map(|(tap, warp)| Self {
             program: Program::of_one_tap(tap.tape.structure.channels, warp.is_some()).into(),

@@ -1,0 +1,170 @@
+//! Turns a circuit's program into steps, picking for each call the instruction that moves the least.
+//! Every term has a register of its own here, and is stored in it.
+
+use super::bounds;
+use super::ops::{ACCUMULATOR, FORMS, NUMBER, Op, REGISTER};
+use super::schedule::{Operand, Schedule, Step};
+use crate::graph::{Func, Id, Term};
+use crate::plan::Circuit;
+use crate::view::Region;
+
+/// What is known of a term.
+#[derive(Clone, Copy, Default)]
+struct Known {
+    number: Option<f32>,
+    plane: Option<usize>,
+    is_stored: bool,
+    /// The most that its magnitude can be.
+    bound: f64,
+}
+
+struct Assembler {
+    schedule: Schedule,
+    known: Vec<Known>,
+    accumulator: Option<Id>,
+}
+
+/// For a region's tiles, or else for points anywhere.
+pub(super) fn assemble(circuit: &Circuit, region: Option<Region>) -> Schedule {
+    let (program, needed) = (&circuit.program, circuit.program.needed());
+    let known = vec![Known::default(); program.terms.len()];
+    let mut assembler = Assembler { schedule: Schedule::default(), known, accumulator: None };
+    let terms = || program.terms.iter().copied().enumerate().filter(|(id, _)| needed[*id]);
+    let mut channels = vec![[None; 3]; circuit.taps.len()];
+    for (id, term) in terms() {
+        if let Term::Field { tap, channel } = term {
+            channels[tap][channel] = Some(id);
+        }
+    }
+    for (id, term) in terms() {
+        match term {
+            Term::Number(index) => assembler.number(id, circuit.numbers[index].1 as f32),
+            Term::Coordinate(which) => {
+                let bound = bounds::of_coordinate(circuit, which, region);
+                assembler.known[id] = Known { is_stored: true, bound, ..Known::default() };
+                assembler.schedule.across[which / 3] |= which % 3 == 0;
+                assembler.step(Step::Coordinate { which, to: id as u32 });
+            }
+            Term::Field { tap, .. } => {
+                assembler.tap(circuit, tap, std::mem::take(&mut channels[tap]), region.is_some())
+            }
+            Term::Call(func, arguments) => assembler.call(id, func, arguments),
+        }
+    }
+    for &id in &program.outputs {
+        let output = assembler.operand(id);
+        assembler.schedule.outputs.push(output);
+    }
+    assembler.schedule
+}
+
+impl Assembler {
+    fn step(&mut self, step: Step) {
+        self.schedule.steps.push(step);
+        self.accumulator = None;
+    }
+
+    fn op(&mut self, op: Op) {
+        match self.schedule.steps.last_mut() {
+            Some(Step::Run(ops)) => ops.push(op),
+            _ => self.schedule.steps.push(Step::Run(vec![op])),
+        }
+    }
+
+    fn number(&mut self, id: Id, number: f32) {
+        self.known[id] = Known { number: Some(number), bound: number.abs().into(), ..Known::default() };
+    }
+
+    /// Evaluates a tap for all its channels that are used, if there are any left.
+    fn tap(&mut self, circuit: &Circuit, tap: usize, channels: [Option<Id>; 3], is_for_tiles: bool) {
+        if channels == [None; 3] {
+            return;
+        }
+        let (tape, warp, first) = (&circuit.taps[tap].tape, circuit.program.warps[tap], self.schedule.planes);
+        let is_grid = is_for_tiles && warp.is_none() && !tape.is_turned;
+        if is_grid {
+            self.schedule.grids.push((tap, first));
+            self.schedule.planes += tape.structure.channels;
+        } else {
+            let warp = warp.map(|ids| ids.map(|id| self.operand(id)));
+            self.step(Step::Scatter { tap, warp, to: channels.map(|id| Some(id? as u32)) });
+        }
+        for (channel, id) in channels.into_iter().enumerate().filter_map(|(channel, id)| Some((channel, id?))) {
+            let (plane, bound) = (is_grid.then_some(first + channel), bounds::of_field(tape, channel));
+            self.known[id] = Known { number: None, plane, is_stored: !is_grid, bound };
+        }
+    }
+
+    fn call(&mut self, id: Id, func: Func, arguments: [Id; 3]) {
+        let known = arguments.map(|id| self.known[id]);
+        if let [Some(a), Some(b), Some(c)] = known.map(|known| known.number) {
+            let most = if func == Func::Fract { 1.0f32.next_down() } else { f32::MAX };
+            return self.number(id, (func.apply([a, b, c].map(f64::from)) as f32).min(most));
+        }
+        let (bound, is_held) = bounds::of_call(func, known.map(|known| known.bound), known[1].number.is_some());
+        self.known[id] = Known { is_stored: true, bound, ..Known::default() };
+
+        let [a, b, c] = arguments;
+        let orders = &[arguments, [b, a, c]][..1 + usize::from(matches!(func, Func::Add | Func::Mul | Func::MulAdd))];
+        let forms = FORMS.iter().enumerate().filter(|(_, form)| form.0 == func);
+        let choices = forms.flat_map(|(code, (_, form))| orders.iter().map(move |&ids| (code, form.as_bytes(), ids)));
+        let best = choices.filter_map(|choice| Some((self.moves(choice.1, choice.2)?, choice))).min_by_key(|it| it.0);
+        let Some((_, (code, form, ids))) = best else {
+            let arguments = [a, b].map(|id| self.register(id));
+            return self.step(Step::Call { func, arguments, to: id as u32 });
+        };
+        let mut operands = [0; 3];
+        for (n, &place) in form.iter().enumerate() {
+            match place {
+                REGISTER => operands[n] = self.register(ids[n]),
+                _ => operands[n] = self.known[ids[n]].number.map_or(0, f32::to_bits),
+            }
+        }
+        self.load(ids[form.iter().position(|&place| place == ACCUMULATOR).expect("each form has it")]);
+        self.op(Op::new(code, operands));
+        if is_held {
+            self.op(Op::HOLD);
+        }
+        self.op(Op::store(id as u32));
+        self.accumulator = Some(id);
+    }
+
+    /// The loads and stores that a form needs for these arguments, if it can take them.
+    fn moves(&self, form: &[u8], ids: [Id; 3]) -> Option<usize> {
+        let (mut moves, mut loaded, mut held) = (0, None, self.accumulator);
+        for (&place, id) in form.iter().zip(ids) {
+            match place {
+                NUMBER => _ = self.known[id].number?,
+                ACCUMULATOR if *loaded.get_or_insert(id) != id => return None,
+                REGISTER if !self.known[id].is_stored => (moves, held) = (moves + 2, Some(id)),
+                // Its store could otherwise have been left out.
+                REGISTER if self.accumulator == Some(id) => moves += 1,
+                _ => {}
+            }
+        }
+        Some(moves + usize::from(loaded != held))
+    }
+
+    fn load(&mut self, id: Id) {
+        if self.accumulator.replace(id) != Some(id) {
+            self.op(match self.known[id] {
+                Known { number: Some(number), .. } => Op::load_number(number),
+                Known { plane: Some(plane), .. } => Op::load_plane(plane),
+                _ => Op::load(id as u32),
+            });
+        }
+    }
+
+    /// Puts a term in its register, if it is not there.
+    fn register(&mut self, id: Id) -> u32 {
+        if !std::mem::replace(&mut self.known[id].is_stored, true) {
+            self.load(id);
+            self.op(Op::store(id as u32));
+        }
+        id as u32
+    }
+
+    fn operand(&mut self, id: Id) -> Operand {
+        self.known[id].plane.map_or_else(|| Operand::Register(self.register(id)), Operand::Plane)
+    }
+}

@@ -1,0 +1,43 @@
+//! How large a program's values can be. One that cannot reach `HUGE` need not be held there, and few can.
+
+use crate::graph::{Func, HUGE, TINY};
+use crate::plan::Circuit;
+use crate::tape::Tape;
+use crate::view::Region;
+
+/// Far more than one octave of any field gives.
+const MOST_OF_OCTAVE: f64 = 100.0;
+
+pub(super) fn of_field(tape: &Tape, channel: usize) -> f64 {
+    let weights: f64 = tape.octaves.iter().map(|octave| f64::from(octave.weight[channel].abs())).sum();
+    let sum = f64::from(tape.numbers.bias[channel].abs()) + MOST_OF_OCTAVE * weights;
+    if tape.structure.is_clamped() { 1.0 } else { sum }
+}
+
+/// Over a region's pixels, or else anywhere.
+pub(super) fn of_coordinate(circuit: &Circuit, which: usize, region: Option<Region>) -> f64 {
+    region.map_or(i64::MAX as f64, |Region { corner, size }| {
+        let (axis, pixels) = (which % 3, circuit.coordinates[which].pixels);
+        pixels.at(corner[axis]).to_f64().abs() + pixels.step.to_f64().abs() * f64::from(size[axis])
+    })
+}
+
+/// A call's bound from its arguments', and whether its result must be held for that to be so.
+pub(super) fn of_call(func: Func, [a, b, c]: [f64; 3], is_b_number: bool) -> (f64, bool) {
+    use Func::*;
+    let unheld = match func {
+        Add | Sub => a + b,
+        Mul => a * b,
+        Div => a / if is_b_number { b.max(TINY) } else { TINY },
+        MulAdd => a * b + c,
+        Mix => a * (1.0 + c) + b * c,
+        Min | Max | Abs | Mod | If | Clamp => return (a.max(b).max(c), false),
+        Floor | Sqrt => return (a + 1.0, false),
+        Exp => return (a.exp().min(HUGE), false),
+        Pow | Steepness => return (HUGE, false),
+        Log | Atan2 => return (50.0, false),
+        Fract | Sin | Cos | Less | AtMost | Equal | Rise | SmoothRise => return (1.0, false),
+    };
+    // The margin is for rounding.
+    (unheld.min(HUGE), unheld > HUGE / 2.0)
+}
