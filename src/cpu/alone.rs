@@ -3,7 +3,7 @@
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 
-use super::schedule::{Operand, Schedule, Step};
+use super::schedule::{Schedule, Step};
 use super::spots::Places;
 use super::tile::TILE_WIDTH;
 use super::{Level, MACHINE};
@@ -24,8 +24,8 @@ pub(crate) fn render_warped(
     let to = registers.map(|register| (register < channels as u32).then_some(register));
     let schedule = Schedule {
         registers: registers.len(),
-        steps: vec![Step::Scatter { tap, warp: Some(registers.map(Operand::Register)), to }],
-        outputs: to.into_iter().flatten().map(Operand::Register).collect(),
+        steps: vec![Step::Scatter { tap, warp: Some(registers), to }],
+        outputs: to.into_iter().flatten().collect(),
         ..Schedule::default()
     };
     let ([width, height, _], [left, top, front]) = (region.size.map(|side| side as usize), region.corner);
@@ -34,7 +34,8 @@ pub(crate) fn render_warped(
             let first = [left + x as i64, top + (row % height) as i64, front + (row / height) as i64];
             let len = out.len() / channels;
             MACHINE.with_borrow_mut(|machine| {
-                for (register, image) in machine.registers(registers.len()).iter_mut().zip(warp) {
+                machine.memory.reserve(schedule.registers);
+                for (register, image) in machine.memory.registers.iter_mut().zip(warp) {
                     register.0[..len].copy_from_slice(&image[row * width + x..][..len]);
                 }
                 dispatch!(level, simd => machine.run_row(simd, circuit, &schedule, Places::Row { first, len }, 0, out));

@@ -2,8 +2,9 @@
 //! Every term has a register of its own here, and is stored in it.
 
 use super::bounds;
-use super::ops::{ACCUMULATOR, FORMS, NUMBER, Op, REGISTER};
-use super::schedule::{Operand, Schedule, Step};
+use super::memory::FIRST_PLANE;
+use super::ops::{ACCUMULATOR, FORMS, NUMBER, Op, ROW};
+use super::schedule::{Schedule, Step};
 use crate::graph::{Func, Id, Term};
 use crate::plan::Circuit;
 use crate::view::Region;
@@ -12,8 +13,8 @@ use crate::view::Region;
 #[derive(Clone, Copy, Default)]
 struct Known {
     number: Option<f32>,
-    plane: Option<usize>,
-    is_stored: bool,
+    /// Only a number can be without one.
+    row: Option<u32>,
     /// The most that its magnitude can be.
     bound: f64,
 }
@@ -41,7 +42,7 @@ pub(super) fn assemble(circuit: &Circuit, region: Option<Region>) -> Schedule {
             Term::Number(index) => assembler.number(id, circuit.numbers[index].1 as f32),
             Term::Coordinate(which) => {
                 let bound = bounds::of_coordinate(circuit, which, region);
-                assembler.known[id] = Known { is_stored: true, bound, ..Known::default() };
+                assembler.known[id] = Known { number: None, row: Some(id as u32), bound };
                 assembler.schedule.across[which / 3] |= which % 3 == 0;
                 assembler.step(Step::Coordinate { which, to: id as u32 });
             }
@@ -52,7 +53,7 @@ pub(super) fn assemble(circuit: &Circuit, region: Option<Region>) -> Schedule {
         }
     }
     for &id in &program.outputs {
-        let output = assembler.operand(id);
+        let output = assembler.row(id);
         assembler.schedule.outputs.push(output);
     }
     assembler.schedule
@@ -72,7 +73,7 @@ impl Assembler {
     }
 
     fn number(&mut self, id: Id, number: f32) {
-        self.known[id] = Known { number: Some(number), bound: number.abs().into(), ..Known::default() };
+        self.known[id] = Known { number: Some(number), row: None, bound: number.abs().into() };
     }
 
     /// Evaluates a tap for all its channels that are used, if there are any left.
@@ -86,12 +87,12 @@ impl Assembler {
             self.schedule.grids.push((tap, first));
             self.schedule.planes += tape.structure.channels;
         } else {
-            let warp = warp.map(|ids| ids.map(|id| self.operand(id)));
+            let warp = warp.map(|ids| ids.map(|id| self.row(id)));
             self.step(Step::Scatter { tap, warp, to: channels.map(|id| Some(id? as u32)) });
         }
         for (channel, id) in channels.into_iter().enumerate().filter_map(|(channel, id)| Some((channel, id?))) {
-            let (plane, bound) = (is_grid.then_some(first + channel), bounds::of_field(tape, channel));
-            self.known[id] = Known { number: None, plane, is_stored: !is_grid, bound };
+            let row = if is_grid { FIRST_PLANE + (first + channel) as u32 } else { id as u32 };
+            self.known[id] = Known { number: None, row: Some(row), bound: bounds::of_field(tape, channel) };
         }
     }
 
@@ -102,7 +103,7 @@ impl Assembler {
             return self.number(id, (func.apply([a, b, c].map(f64::from)) as f32).min(most));
         }
         let (bound, is_held) = bounds::of_call(func, known.map(|known| known.bound), known[1].number.is_some());
-        self.known[id] = Known { is_stored: true, bound, ..Known::default() };
+        self.known[id] = Known { number: None, row: Some(id as u32), bound };
 
         let [a, b, c] = arguments;
         let orders = &[arguments, [b, a, c]][..1 + usize::from(matches!(func, Func::Add | Func::Mul | Func::MulAdd))];
@@ -110,13 +111,13 @@ impl Assembler {
         let choices = forms.flat_map(|(code, (_, form))| orders.iter().map(move |&ids| (code, form.as_bytes(), ids)));
         let best = choices.filter_map(|choice| Some((self.moves(choice.1, choice.2)?, choice))).min_by_key(|it| it.0);
         let Some((_, (code, form, ids))) = best else {
-            let arguments = [a, b].map(|id| self.register(id));
+            let arguments = [a, b].map(|id| self.row(id));
             return self.step(Step::Call { func, arguments, to: id as u32 });
         };
         let mut operands = [0; 3];
         for (n, &place) in form.iter().enumerate() {
             match place {
-                REGISTER => operands[n] = self.register(ids[n]),
+                ROW => operands[n] = self.row(ids[n]),
                 _ => operands[n] = self.known[ids[n]].number.map_or(0, f32::to_bits),
             }
         }
@@ -136,9 +137,9 @@ impl Assembler {
             match place {
                 NUMBER => _ = self.known[id].number?,
                 ACCUMULATOR if *loaded.get_or_insert(id) != id => return None,
-                REGISTER if !self.known[id].is_stored => (moves, held) = (moves + 2, Some(id)),
+                ROW if self.known[id].row.is_none() => (moves, held) = (moves + 2, Some(id)),
                 // Its store could otherwise have been left out.
-                REGISTER if self.accumulator == Some(id) => moves += 1,
+                ROW if self.accumulator == Some(id) => moves += 1,
                 _ => {}
             }
         }
@@ -147,24 +148,17 @@ impl Assembler {
 
     fn load(&mut self, id: Id) {
         if self.accumulator.replace(id) != Some(id) {
-            self.op(match self.known[id] {
-                Known { number: Some(number), .. } => Op::load_number(number),
-                Known { plane: Some(plane), .. } => Op::load_plane(plane),
-                _ => Op::load(id as u32),
-            });
+            let op = self.known[id].number.map_or_else(|| Op::load(self.row(id)), Op::load_number);
+            self.op(op);
         }
     }
 
-    /// Puts a term in its register, if it is not there.
-    fn register(&mut self, id: Id) -> u32 {
-        if !std::mem::replace(&mut self.known[id].is_stored, true) {
+    /// A term's row. A number is put in one first.
+    fn row(&mut self, id: Id) -> u32 {
+        if self.known[id].row.is_none() {
             self.load(id);
             self.op(Op::store(id as u32));
         }
-        id as u32
-    }
-
-    fn operand(&mut self, id: Id) -> Operand {
-        self.known[id].plane.map_or_else(|| Operand::Register(self.register(id)), Operand::Plane)
+        *self.known[id].row.get_or_insert(id as u32)
     }
 }

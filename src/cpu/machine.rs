@@ -3,7 +3,8 @@
 use fearless_simd::Simd;
 
 use super::field::{self, Workspace};
-use super::schedule::{Operand, Schedule, Step};
+use super::memory::Memory;
+use super::schedule::{Schedule, Step};
 use super::spots::{Places, Spots};
 use super::tile::{MAX_LANES, Plane, Row, TILE_WIDTH};
 use super::{math, ops};
@@ -15,43 +16,19 @@ use crate::view::Region;
 #[derive(Default)]
 pub(super) struct Machine {
     pub workspace: Workspace,
-    memory: Memory,
+    pub memory: Memory,
+    /// x and u, for a tile.
+    across: [Row; 2],
     scattered: [Plane; 3],
     spots: Spots,
     /// A caller's points, as a node sees them.
     seen: Vec<[Fixed; 3]>,
 }
 
-#[derive(Default)]
-struct Memory {
-    planes: Vec<Plane>,
-    across: [Row; 2],
-    registers: Vec<Row>,
-}
-
-impl Memory {
-    #[inline(always)]
-    fn row(&self, operand: Operand, y: usize) -> &Row {
-        match operand {
-            Operand::Plane(plane) => &self.planes[plane][y],
-            Operand::Register(register) => &self.registers[register as usize],
-        }
-    }
-}
-
 impl Machine {
-    /// Makes room for this many.
-    #[inline(always)]
-    pub fn registers(&mut self, count: usize) -> &mut [Row] {
-        if self.memory.registers.len() < count {
-            self.memory.registers.resize_with(count, Row::default);
-        }
-        &mut self.memory.registers
-    }
-
     #[inline(always)]
     pub fn draw_grids<S: Simd>(&mut self, simd: S, circuit: &Circuit, schedule: &Schedule, tile: Region) {
-        for (n, row) in self.memory.across.iter_mut().enumerate().filter(|(n, _)| schedule.across[*n]) {
+        for (n, row) in self.across.iter_mut().enumerate().filter(|(n, _)| schedule.across[*n]) {
             coordinate(circuit, 3 * n, Places::Row { first: tile.corner, len: tile.size[0] as usize }, row);
         }
         let planes = &mut self.memory.planes;
@@ -74,17 +51,17 @@ impl Machine {
         out: &mut [f32],
     ) {
         let (len, padded) = (places.len(), places.len().next_multiple_of(MAX_LANES));
-        self.registers(schedule.registers);
+        self.memory.reserve(schedule.registers);
         for step in &schedule.steps {
-            let Memory { planes, across, registers } = &mut self.memory;
+            let registers = &mut self.memory.registers;
             match (step, places) {
                 (&Step::Coordinate { which: which @ (0 | 3), to }, Places::Row { .. }) => {
-                    registers[to as usize].0[..padded].copy_from_slice(&across[which / 3].0[..padded]);
+                    registers[to as usize].0[..padded].copy_from_slice(&self.across[which / 3].0[..padded]);
                 }
                 (&Step::Coordinate { which, to }, _) => coordinate(circuit, which, places, &mut registers[to as usize]),
-                (Step::Run(ops), _) => ops::run(simd, ops, ops::Memory { registers, planes, y }, len),
+                (Step::Run(ops), _) => ops::run(simd, ops, &mut self.memory, y, len),
                 (&Step::Call { func, arguments: [a, b], to }, _) => {
-                    math::call(simd, func, registers, [a, b, to].map(|register| register as usize), len);
+                    math::call(simd, func, &mut self.memory, [a, b, to], y, len);
                 }
                 (&Step::Scatter { tap, warp, to }, _) => {
                     self.scatter(simd, &circuit.taps[tap], warp, places, y);
@@ -94,7 +71,7 @@ impl Machine {
                 }
             }
         }
-        let row = |operand| self.memory.row(operand, y);
+        let row = |number| self.memory.row(number, y);
         match schedule.outputs[..] {
             [only] => out.copy_from_slice(&row(only).0[..len]),
             [a, b] => interleave([row(a), row(b)], out),
@@ -104,7 +81,7 @@ impl Machine {
         }
     }
 
-    fn scatter<S: Simd>(&mut self, simd: S, tap: &Tap, warp: Option<[Operand; 3]>, places: Places, y: usize) {
+    fn scatter<S: Simd>(&mut self, simd: S, tap: &Tap, warp: Option<[u32; 3]>, places: Places, y: usize) {
         let seen = &mut self.seen;
         if let Places::Points(points) = places {
             seen.clear();
@@ -116,7 +93,7 @@ impl Machine {
             );
         }
         let places = if let Places::Points(_) = places { Places::Points(seen) } else { places };
-        let warp = warp.map(|operands| operands.map(|operand| self.memory.row(operand, y)));
+        let warp = warp.map(|rows| rows.map(|number| self.memory.row(number, y)));
         let sum = &mut self.scattered[..tap.tape.structure.channels];
         field::draw_scattered(simd, &tap.tape, (places, warp), (&mut self.workspace, &mut self.spots), sum);
     }

@@ -5,7 +5,8 @@ use std::f32::consts::{FRAC_PI_2, LN_2, LOG2_E, PI, SQRT_2, TAU};
 
 use fearless_simd::prelude::*;
 
-use super::tile::{MAX_LANES, Row, TILE_WIDTH};
+use super::memory::Memory;
+use super::tile::{MAX_LANES, TILE_WIDTH};
 use crate::graph::{self, Func};
 
 pub(super) const HUGE: f32 = graph::HUGE as f32;
@@ -13,15 +14,15 @@ pub(super) const TINY: f32 = graph::TINY as f32;
 
 /// For a function that has no instruction in `ops.rs`. The result may replace an argument.
 #[inline(never)]
-pub(super) fn call<S: Simd>(simd: S, func: Func, registers: &mut [Row], [a, b, to]: [usize; 3], len: usize) {
+pub(super) fn call<S: Simd>(simd: S, func: Func, memory: &mut Memory, [a, b, to]: [u32; 3], y: usize, len: usize) {
     let zero = S::f32s::splat(simd, 0.0);
     macro_rules! each {
         ($($name:ident($a:pat, $b:pat) => $value:expr,)+) => {
             match func {
                 $(Func::$name => simd.vectorize(#[inline(always)] move || {
                     for x in (0..len.next_multiple_of(MAX_LANES).min(TILE_WIDTH)).step_by(S::f32s::LEN) {
-                        let ($a, $b) = (registers[a].load(simd, x), registers[b].load(simd, x));
-                        registers[to].store(simd, x, $value);
+                        let ($a, $b) = (memory.row(a, y).load(simd, x), memory.row(b, y).load(simd, x));
+                        memory.registers[to as usize].store(simd, x, $value);
                     }
                 }),)+
                 _ => unreachable!("{func:?} is a short function"),

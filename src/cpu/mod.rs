@@ -21,6 +21,7 @@ mod hex_points;
 mod lattice;
 mod machine;
 mod math;
+mod memory;
 mod nearest;
 mod ops;
 mod prune;

@@ -4,26 +4,26 @@
 use fearless_simd::prelude::*;
 
 use super::math::{HUGE, TINY};
-use super::tile::{MAX_LANES, Plane, Row, TILE_WIDTH};
+use super::memory::Memory;
+use super::tile::{MAX_LANES, Row, TILE_WIDTH};
 use crate::graph::Func;
 
-/// In a form, an argument that is in the accumulator, in a register, or in the instruction itself.
+/// In a form, an argument that is in the accumulator, in a row, or in the instruction itself.
 pub(super) const ACCUMULATOR: u8 = b'A';
-pub(super) const REGISTER: u8 = b'R';
+pub(super) const ROW: u8 = b'R';
 pub(super) const NUMBER: u8 = b'N';
 
 const LOAD_NUMBER: usize = FORMS.len();
-const LOAD_PLANE: usize = FORMS.len() + 1;
-const LOAD: usize = FORMS.len() + 2;
-const STORE: usize = FORMS.len() + 3;
-const HOLD: usize = FORMS.len() + 4;
+const LOAD: usize = FORMS.len() + 1;
+const STORE: usize = FORMS.len() + 2;
+const HOLD: usize = FORMS.len() + 3;
 
 /// An instruction. Its result goes to the accumulator.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Op {
-    /// A place in `FORMS`, or one of the five after it.
+    /// A place in `FORMS`, or one of the four after it.
     code: u32,
-    /// For each argument, a register, a plane or a number's bits.
+    /// For each argument, a row or a number's bits.
     operands: [u32; 3],
 }
 
@@ -39,12 +39,8 @@ impl Op {
         Self::new(LOAD_NUMBER, [number.to_bits(), 0, 0])
     }
 
-    pub fn load_plane(plane: usize) -> Self {
-        Self::new(LOAD_PLANE, [plane as u32, 0, 0])
-    }
-
-    pub fn load(register: u32) -> Self {
-        Self::new(LOAD, [register, 0, 0])
+    pub fn load(row: u32) -> Self {
+        Self::new(LOAD, [row, 0, 0])
     }
 
     pub fn store(register: u32) -> Self {
@@ -53,10 +49,10 @@ impl Op {
 
     pub fn reads(&mut self) -> impl Iterator<Item = &mut u32> {
         let form = match self.code as usize {
-            LOAD => &[REGISTER],
+            LOAD => &[ROW],
             code => FORMS.get(code).map_or(&[][..], |(_, form)| form.as_bytes()),
         };
-        self.operands.iter_mut().zip(form).filter(|(_, place)| **place == REGISTER).map(|(register, _)| register)
+        self.operands.iter_mut().zip(form).filter(|(_, place)| **place == ROW).map(|(row, _)| row)
     }
 
     pub fn writes(&mut self) -> Option<&mut u32> {
@@ -68,11 +64,11 @@ impl Op {
 macro_rules! forms {
     ($($func:ident($a:pat, $b:pat, $c:pat) in $($form:literal)+ => $value:expr,)+) => {
         /// Each short function, with each arrangement of its arguments that there is an instruction for. All have the
-        /// one with the first in the accumulator and the rest in registers.
+        /// one with the first in the accumulator and the rest in rows.
         pub(super) const FORMS: &[(Func, &str)] = &[$($((Func::$func, $form),)+)+];
 
         #[inline(always)]
-        fn run_block<S: Simd, const N: usize>(simd: S, ops: &[Op], memory: &mut Memory, x: usize) {
+        fn run_block<S: Simd, const N: usize>(simd: S, ops: &[Op], memory: &mut Memory, [x, y]: [usize; 2]) {
             let (lanes, mut accumulator) = (S::f32s::LEN, [S::f32s::splat(simd, 0.0); N]);
             // This changes nothing, but spares the loop its bounds checks.
             let x = x.min(TILE_WIDTH - N * lanes);
@@ -80,9 +76,9 @@ macro_rules! forms {
                 match code as usize {
                     $($(code if code == const { code_of(Func::$func, $form) } => {
                         let (a, b, c) = (
-                            Argument::<{ place($form, 0) }>::new(operands[0], memory.registers),
-                            Argument::<{ place($form, 1) }>::new(operands[1], memory.registers),
-                            Argument::<{ place($form, 2) }>::new(operands[2], memory.registers),
+                            Argument::<{ place($form, 0) }>::new(operands[0], memory, y),
+                            Argument::<{ place($form, 1) }>::new(operands[1], memory, y),
+                            Argument::<{ place($form, 2) }>::new(operands[2], memory, y),
                         );
                         for (n, own) in accumulator.iter_mut().enumerate() {
                             let at = x + n * lanes;
@@ -91,8 +87,7 @@ macro_rules! forms {
                         }
                     })+)+
                     LOAD_NUMBER => accumulator = [S::f32s::splat(simd, f32::from_bits(operands[0])); N],
-                    LOAD_PLANE => load(simd, &memory.planes[operands[0] as usize][memory.y], x, &mut accumulator),
-                    LOAD => load(simd, &memory.registers[operands[0] as usize], x, &mut accumulator),
+                    LOAD => load(simd, memory.row(operands[0], y), x, &mut accumulator),
                     STORE => {
                         let row = &mut memory.registers[operands[0] as usize];
                         for (n, &value) in accumulator.iter().enumerate() {
@@ -134,27 +129,19 @@ forms! {
     SmoothRise(a, b, c) in "ARR" "ANN" => eased::<S>(((a - b) * c).max(0.0).min(1.0)),
 }
 
-/// What instructions read and write.
-pub(super) struct Memory<'a> {
-    pub registers: &'a mut [Row],
-    pub planes: &'a [Plane],
-    /// The planes' row.
-    pub y: usize,
-}
-
-/// Runs instructions over the first `len` values of each row, and on to the end of a block.
+/// Runs instructions over the first `len` values of each row, with the planes' row `y`, and on to the end of a block.
 #[inline(never)]
-pub(super) fn run<S: Simd>(simd: S, ops: &[Op], mut memory: Memory, len: usize) {
+pub(super) fn run<S: Simd>(simd: S, ops: &[Op], memory: &mut Memory, y: usize, len: usize) {
     simd.vectorize(
         #[inline(always)]
         || {
             let (lanes, len, mut x) = (S::f32s::LEN, len.next_multiple_of(MAX_LANES), 0);
             while x + 4 * lanes < len {
-                run_block::<S, 8>(simd, ops, &mut memory, x);
+                run_block::<S, 8>(simd, ops, memory, [x, y]);
                 x += 8 * lanes;
             }
             while x < len {
-                run_block::<S, 2>(simd, ops, &mut memory, x);
+                run_block::<S, 2>(simd, ops, memory, [x, y]);
                 x += 2 * lanes;
             }
         },
@@ -181,17 +168,14 @@ struct Argument<'a, const PLACE: u8> {
 
 impl<'a, const PLACE: u8> Argument<'a, PLACE> {
     #[inline(always)]
-    fn new(operand: u32, registers: &'a [Row]) -> Self {
-        Self {
-            row: if PLACE == REGISTER { Some(&registers[operand as usize]) } else { None },
-            number: f32::from_bits(operand),
-        }
+    fn new(operand: u32, memory: &'a Memory, y: usize) -> Self {
+        Self { row: if PLACE == ROW { Some(memory.row(operand, y)) } else { None }, number: f32::from_bits(operand) }
     }
 
     #[inline(always)]
     fn get<S: Simd>(&self, simd: S, accumulator: S::f32s, x: usize) -> S::f32s {
         match (PLACE, self.row) {
-            (REGISTER, Some(row)) => row.load(simd, x),
+            (ROW, Some(row)) => row.load(simd, x),
             (NUMBER, _) => S::f32s::splat(simd, self.number),
             _ => accumulator,
         }

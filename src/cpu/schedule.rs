@@ -2,20 +2,14 @@
 //! program still works within the first-level cache.
 
 use super::assembler::assemble;
+use super::memory::FIRST_PLANE;
 use super::ops::Op;
 use super::tile::TILE_HEIGHT;
 use crate::graph::Func;
 use crate::plan::Circuit;
 use crate::view::Region;
 
-/// Where a row of values is.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Operand {
-    /// A channel of a tap that is drawn for the whole tile at once.
-    Plane(usize),
-    Register(u32),
-}
-
+/// It reads rows, as `Memory` numbers them, and writes to registers.
 #[derive(Debug)]
 pub(super) enum Step {
     Coordinate {
@@ -25,7 +19,7 @@ pub(super) enum Step {
     /// A tap at scattered positions, with a register for each channel that is used.
     Scatter {
         tap: usize,
-        warp: Option<[Operand; 3]>,
+        warp: Option<[u32; 3]>,
         to: [Option<u32>; 3],
     },
     /// A long function.
@@ -47,7 +41,7 @@ pub(crate) struct Schedule {
     pub(super) across: [bool; 2],
     pub(super) registers: usize,
     pub(super) steps: Vec<Step>,
-    pub(super) outputs: Vec<Operand>,
+    pub(super) outputs: Vec<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -85,14 +79,16 @@ impl Schedule {
 
     /// Visits each mention of a register, in the order in which they happen.
     fn each_use(&mut self, mut visit: impl FnMut(&mut u32, Use)) {
-        fn registers(operands: &mut [Operand]) -> impl Iterator<Item = &mut u32> {
-            operands.iter_mut().filter_map(|operand| if let Operand::Register(n) = operand { Some(n) } else { None })
-        }
+        let mut visit = |row: &mut u32, how| {
+            if *row < FIRST_PLANE {
+                visit(row, how);
+            }
+        };
         for step in &mut self.steps {
             match step {
                 Step::Coordinate { to, .. } => visit(to, Use::Write),
                 Step::Scatter { warp, to, .. } => {
-                    warp.iter_mut().flat_map(|warp| registers(warp)).for_each(|from| visit(from, Use::Read));
+                    warp.iter_mut().flatten().for_each(|from| visit(from, Use::Read));
                     to.iter_mut().flatten().for_each(|to| visit(to, Use::Write));
                 }
                 Step::Call { arguments, to, .. } => {
@@ -107,7 +103,7 @@ impl Schedule {
                 }
             }
         }
-        registers(&mut self.outputs).for_each(|from| visit(from, Use::Read));
+        self.outputs.iter_mut().for_each(|from| visit(from, Use::Read));
     }
 
     /// Tiles get shorter as the planes get many, which bounds a thread's memory.
