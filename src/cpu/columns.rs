@@ -8,13 +8,11 @@ use fearless_simd::prelude::*;
 
 use super::cells::{Across, Cells, LINE_LEN, Line, Planes, Source};
 use super::lattice::Lattice;
+use super::shuffle::{further, pattern, pick};
 use super::spots::Spots;
 use super::tile::{MAX_LANES, Row, Rows, TILE_WIDTH, centred, near_positions, positions};
 use crate::fixed::Fixed;
 use crate::view::Region;
-
-/// Added to a shuffle's bytes, it takes the next lane.
-const NEXT_LANE: u32 = 0x0404_0404;
 
 /// A tile's columns on a lattice, and where in a line each finds its cells.
 pub(super) struct Columns {
@@ -24,8 +22,8 @@ pub(super) struct Columns {
     pub cells: Cells,
     /// For each column, the entry of its leftmost neighbour.
     pub entry: [u32; TILE_WIDTH],
-    /// For each column, the bytes of a vector of entries that hold it, if that starts at its own vector's first.
-    bytes: Shuffles,
+    /// For each column, what picks it from a vector of entries that starts at its own vector's first.
+    patterns: Shuffles,
     /// Entries from one neighbour to the next.
     stride: usize,
     /// Whether a vector of entries holds the next two neighbours too.
@@ -42,7 +40,7 @@ impl Default for Columns {
             within: Row::default(),
             cells: Cells::default(),
             entry: [0; _],
-            bytes: Shuffles([0; _]),
+            patterns: Shuffles([0; _]),
             stride: 1,
             is_compact: false,
         }
@@ -88,7 +86,7 @@ impl Columns {
             self.cells.set_beside(source, &own[..len], neighbours[0]..=neighbours[1]);
             self.stride = len;
         }
-        self.find_bytes(simd);
+        self.find_patterns(simd);
     }
 
     /// The same for scattered positions, whose runs and rows go to `runs`.
@@ -135,14 +133,14 @@ impl Columns {
         }
         (self.len, self.stride, self.is_compact, runs.count) = (len, count, false, count);
         self.cells.set_beside(source, &runs.cell[0][..count], neighbours[0]..=neighbours[1]);
-        self.find_bytes(simd);
+        self.find_patterns(simd);
     }
 
     #[inline(always)]
-    fn find_bytes<S: Simd>(&mut self, simd: S) {
+    fn find_patterns<S: Simd>(&mut self, simd: S) {
         for x in self.vectors(simd) {
             let lanes = S::u32s::from_slice(simd, &self.entry[x..x + S::u32s::LEN]) - self.entry[x];
-            (lanes * NEXT_LANE + u32::from_ne_bytes([0, 1, 2, 3])).store_slice(&mut self.bytes.0[x..x + S::u32s::LEN]);
+            pattern::<S>(lanes).store_slice(&mut self.patterns.0[x..x + S::u32s::LEN]);
         }
     }
 
@@ -171,8 +169,8 @@ impl Columns {
 
     #[inline(always)]
     pub fn gather<S: Simd>(&self, simd: S, x: usize) -> Gather<S> {
-        let bytes = S::u32s::from_slice(simd, &self.bytes.0[x..x + S::u32s::LEN]);
-        Gather { simd, first: self.entry(x), stride: self.stride, is_compact: false, bytes }
+        let pattern = S::u32s::from_slice(simd, &self.patterns.0[x..x + S::u32s::LEN]);
+        Gather { simd, first: self.entry(x), stride: self.stride, is_compact: false, pattern }
     }
 }
 
@@ -204,8 +202,7 @@ pub(super) struct Gather<S: Simd> {
     first: usize,
     stride: usize,
     is_compact: bool,
-    /// For each lane, the bytes to take.
-    bytes: S::u32s,
+    pattern: S::u32s,
 }
 
 impl<S: Simd> Gather<S> {
@@ -224,14 +221,14 @@ impl<S: Simd> Gather<S> {
     /// `neighbour` counts from the leftmost.
     #[inline(always)]
     pub fn read(&self, line: &Planes, plane: usize, neighbour: usize) -> S::f32s {
-        let (skip, bytes) = if self.is_compact {
-            (0, self.bytes + NEXT_LANE * neighbour as u32)
+        let (skip, pattern) = if self.is_compact {
+            (0, further::<S>(self.pattern, neighbour as u32))
         } else {
-            (neighbour * self.stride, self.bytes)
+            (neighbour * self.stride, self.pattern)
         };
         // The bound changes nothing, but spares a check.
         let first = (self.first + skip).min(LINE_LEN - S::f32s::LEN);
-        S::f32s::from_slice(self.simd, &line[plane][first..][..S::f32s::LEN]).swizzle_dyn(bytes.to_bytes())
+        pick(self.simd, S::f32s::from_slice(self.simd, &line[plane][first..][..S::f32s::LEN]), pattern)
     }
 
     /// A weighted sum of each lane's two cells.

@@ -5,6 +5,7 @@ use fearless_simd::Simd;
 use super::field::{self, Workspace};
 use super::memory::Memory;
 use super::schedule::{Schedule, Step};
+use super::shuffle::interleave;
 use super::spots::{Places, Spots};
 use super::tile::{MAX_LANES, Plane, Row, TILE_WIDTH};
 use super::{math, ops};
@@ -74,9 +75,9 @@ impl Machine {
         let row = |number| self.memory.row(number, y);
         match schedule.outputs[..] {
             [only] => out.copy_from_slice(&row(only).0[..len]),
-            [a, b] => interleave([row(a), row(b)], out),
-            [a, b, c] => interleave([row(a), row(b), row(c)], out),
-            [a, b, c, d] => interleave([row(a), row(b), row(c), row(d)], out),
+            [a, b] => interleave(simd, [row(a), row(b)], out),
+            [a, b, c] => interleave(simd, [row(a), row(b), row(c)], out),
+            [a, b, c, d] => interleave(simd, [row(a), row(b), row(c), row(d)], out),
             _ => unreachable!("a map has from one to four channels"),
         }
     }
@@ -115,18 +116,5 @@ fn coordinate(circuit: &Circuit, which: usize, places: Places, out: &mut Row) {
                 .zip(points)
                 .for_each(|(out, point)| *out = to_f32(point[axis].scaled(coordinate.factor) + coordinate.shift));
         }
-    }
-}
-
-#[inline(always)]
-fn interleave<const CHANNELS: usize>(channels: [&Row; CHANNELS], out: &mut [f32]) {
-    let (blocks, rest) = out.as_chunks_mut::<CHANNELS>().0.as_chunks_mut::<MAX_LANES>();
-    let (last, channels) = (blocks.len(), channels.map(|row| row.0.as_chunks::<MAX_LANES>().0));
-    for (n, block) in blocks.iter_mut().enumerate() {
-        let vectors: [_; CHANNELS] = std::array::from_fn(|channel| &channels[channel][n]);
-        *block = std::array::from_fn(|lane| std::array::from_fn(|channel| vectors[channel][lane]));
-    }
-    for (lane, pixel) in rest.iter_mut().enumerate() {
-        *pixel = std::array::from_fn(|channel| channels[channel][last][lane]);
     }
 }

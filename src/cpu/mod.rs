@@ -26,6 +26,7 @@ mod nearest;
 mod ops;
 mod prune;
 mod schedule;
+mod shuffle;
 mod simplex;
 mod spots;
 mod sweep;
