@@ -53,14 +53,17 @@ impl Machine {
     ) {
         let (len, padded) = (places.len(), places.len().next_multiple_of(MAX_LANES));
         self.memory.reserve(schedule.registers);
-        for step in &schedule.steps {
+        for (n, step) in schedule.steps.iter().enumerate() {
             let registers = &mut self.memory.registers;
             match (step, places) {
                 (&Step::Coordinate { which: which @ (0 | 3), to }, Places::Row { .. }) => {
                     registers[to as usize].0[..padded].copy_from_slice(&self.across[which / 3].0[..padded]);
                 }
                 (&Step::Coordinate { which, to }, _) => coordinate(circuit, which, places, &mut registers[to as usize]),
-                (Step::Run(ops), _) => ops::run(simd, ops, &mut self.memory, y, len),
+                (Step::Run(ops), _) => {
+                    let soon = if n + 1 == schedule.steps.len() { &*out } else { &[] };
+                    ops::run(simd, ops, &mut self.memory, y, len, soon);
+                }
                 (&Step::Call { func, arguments: [a, b], to }, _) => {
                     math::call(simd, func, &mut self.memory, [a, b, to], y, len);
                 }

@@ -77,14 +77,11 @@ fn sin_turns<S: Simd>(turns: S::f32s) -> S::f32s {
 fn exp2<S: Simd>(power: S::f32s) -> S::f32s {
     // Added to this, a small whole number ends in the low bits.
     const MAGIC: f32 = (3 << 22) as f32;
-    // A smaller result is 0. Later products would make it subnormal, and that is slow on Intel's processors.
-    const LEAST: f32 = -123.0;
-    let (is_nothing, power) = (power.simd_lt(LEAST), power.max(LEAST).min(60.0));
+    let power = power.max(-126.0).min(60.0);
     let whole = power + MAGIC;
     let x = (power - (whole - MAGIC)) * LN_2;
     let series = polynomial::<S, 7>(x, [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]);
-    let size = series * ((whole.bitcast::<S::u32s>() + 127) << 23).bitcast::<S::f32s>();
-    is_nothing.select(S::f32s::splat(size.token(), 0.0), size.min(HUGE))
+    (series * ((whole.bitcast::<S::u32s>() + 127) << 23).bitcast::<S::f32s>()).min(HUGE)
 }
 
 /// Of a positive number.

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 
 use super::math::{HUGE, TINY};
 use super::memory::Memory;
-use super::tile::{MAX_LANES, Row, TILE_WIDTH};
+use super::tile::{MAX_LANES, Row, TILE_WIDTH, prefetch};
 use crate::graph::Func;
 
 /// In a form, an argument that is in the accumulator, in a row, or in the instruction itself.
@@ -130,13 +130,18 @@ forms! {
 }
 
 /// Runs instructions over the first `len` values of each row, with the planes' row `y`, and on to the end of a block.
+/// Meanwhile it fetches `soon`, the pixels that are written next, into the cache.
 #[inline(never)]
-pub(super) fn run<S: Simd>(simd: S, ops: &[Op], memory: &mut Memory, y: usize, len: usize) {
+pub(super) fn run<S: Simd>(simd: S, ops: &[Op], memory: &mut Memory, y: usize, len: usize, soon: &[f32]) {
+    let channels = soon.len() / len;
     simd.vectorize(
         #[inline(always)]
         || {
             let (lanes, len, mut x) = (S::f32s::LEN, len.next_multiple_of(MAX_LANES), 0);
             while x + 4 * lanes < len {
+                for at in (x * channels..(x + 8 * lanes) * channels).step_by(MAX_LANES) {
+                    prefetch(simd, soon.as_ptr().wrapping_add(at));
+                }
                 run_block::<S, 8>(simd, ops, memory, [x, y]);
                 x += 8 * lanes;
             }
