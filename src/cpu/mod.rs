@@ -30,6 +30,8 @@ mod shuffle;
 mod simplex;
 mod spots;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod tile;
 mod voronoi;
 mod worley;
@@ -137,38 +139,6 @@ fn render_job<S: Simd>(simd: S, circuit: &Circuit, schedule: &Schedule, job: &mu
         for (y, row) in rows.iter_mut().enumerate() {
             let first = [tile.corner[0], tile.corner[1] + y as i64, tile.corner[2]];
             machine.run_row(simd, circuit, schedule, Places::Row { first, len: tile.size[0] as usize }, y, row);
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// The processor's own instruction set, and each lower one.
-    fn levels() -> Vec<Level> {
-        let best = Level::new();
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        let lower =
-            [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2), best.as_sse2().map(Level::Sse2)];
-        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-        let lower = [Some(Level::baseline())];
-        lower.into_iter().flatten().chain([best]).collect()
-    }
-
-    #[test]
-    fn every_instruction_set_gives_the_same_bytes() {
-        for case in crate::verify_suite() {
-            let plan = case.plan().unwrap();
-            let bits = |level: Level| {
-                let mut values = vec![0.0; plan.region.pixels() as usize * plan.channels()];
-                render(level, &plan.circuit, plan.region, &mut values, None);
-                values.into_iter().map(f32::to_bits).collect::<Vec<_>>()
-            };
-            let want = bits(Level::new());
-            for level in levels() {
-                assert!(bits(level) == want, "{case} differs on {level:?}");
-            }
         }
     }
 }

@@ -37,7 +37,7 @@ fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
 fn expression(rng: &mut Rng, nodes: usize, depth: u32) -> String {
     let inner = |rng: &mut Rng| expression(rng, nodes, depth - 1);
     match rng.u8(..if depth == 0 { 5 } else { 12 }) {
-        0 => pick(rng, &["0", "1", "-2", "0.5", "0.37", "13", "knob", "pi"]).into(),
+        0 => pick(rng, &["0", "1", "-2", "0.5", "0.37", "13", "1e12", "knob", "pi"]).into(),
         1 => pick(rng, &["x", "y", "z", "u", "v", "w", "time", "phase"]).into(),
         2..5 if nodes > 0 => format!("n{}.x", nodes - 1 - rng.usize(..nodes.min(3))),
         2..5 => "u".into(),
@@ -86,8 +86,10 @@ fn graphs() -> impl Iterator<Item = (String, Plan)> {
         let count = rng.usize(2..8);
         let nodes: String = (0..count).map(|n| format!("nodes.n{n} = {{ {} }}\n", node(&mut rng, n))).collect();
         let text = format!("params.knob = 0.6\n{nodes}maps.a = ['n{}.x', 'n{}.x', 'n1.x']", count - 1, count - 2);
-        let mut view =
-            View::new(rng.u32(1..40), rng.u32(1..12)).scale(0.2 + 9.0 * rng.f64()).time(rng.f64()).seed(rng.i64(..));
+        // A few are wider than a tile.
+        let view =
+            if rng.u8(..5) == 0 { View::new(rng.u32(60..600), 2) } else { View::new(rng.u32(1..40), rng.u32(1..12)) };
+        let mut view = view.scale(0.2 + 9.0 * rng.f64()).time(rng.f64()).seed(rng.i64(..));
         view = view.origin([pick(&mut rng, &[0.0, -3.3, 1e9]), -1.0]).seamless([rng.u8(..6) == 0; 3]);
         view = if rng.u8(..5) == 0 { view.depth(2) } else { view };
         Some((format!("{text}\n{view}"), Plan::new(recipe(&text), &view).ok()?))

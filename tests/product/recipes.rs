@@ -86,6 +86,11 @@ fn each_function_has_its_defined_value(renderer: &mut Renderer) {
         ("remap(x, y, y, 0, 1)", 0.0),
         ("exp(100 * x) - exp(200 * x)", 0.0),
         ("pow(y + 4, 0)", 1.0),
+        // Every step is held at 1e18, so that none overflows.
+        ("x * 1e12 * 1e12 * 1e12 * 1e12 / 1e18", 1.0),
+        ("(x * 1e18 + x * 1e18) / 1e18", 1.0),
+        ("y / (x * 1e-12) / (x * 1e-12) / 1e18", -1.0),
+        ("mix(x, 1e18, y * 1e17) / 1e18", -1.0),
     ];
     for rows in table.chunks(4) {
         let (expressions, want): (Vec<_>, Vec<_>) = rows.iter().copied().unzip();
