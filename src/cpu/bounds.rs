@@ -25,19 +25,20 @@ pub(super) fn of_coordinate(circuit: &Circuit, which: usize, region: Option<Regi
 /// A call's bound from its arguments', and whether its result must be held for that to be so.
 pub(super) fn of_call(func: Func, [a, b, c]: [f64; 3], is_b_number: bool) -> (f64, bool) {
     use Func::*;
-    let unheld = match func {
+    let exact = match func {
         Add | Sub => a + b,
         Mul => a * b,
         Div => a / if is_b_number { b.max(TINY) } else { TINY },
         MulAdd => a * b + c,
         Mix => a * (1.0 + c) + b * c,
-        Min | Max | Abs | Mod | If | Clamp => return (a.max(b).max(c), false),
-        Floor | Sqrt => return (a + 1.0, false),
-        Exp => return (a.exp().min(HUGE), false),
-        Pow | Steepness => return (HUGE, false),
-        Log | Atan2 => return (50.0, false),
-        Fract | Sin | Cos | Less | AtMost | Equal | Rise | SmoothRise => return (1.0, false),
+        Min | Max | Abs | Mod | If | Clamp => a.max(b).max(c),
+        Floor | Sqrt => a + 1.0,
+        Exp => a.exp(),
+        Pow | Steepness => HUGE,
+        Log | Atan2 => 50.0,
+        Fract | Sin | Cos | Less | AtMost | Equal | Rise | SmoothRise => 1.0,
     };
-    // The margin is for rounding.
-    (unheld.min(HUGE), unheld > HUGE / 2.0)
+    // Each call allows for its own rounding, since later ones can magnify that without limit.
+    let rounded = exact * (1.0 + 1e-5) + f64::from(f32::MIN_POSITIVE);
+    (rounded.min(HUGE), rounded > HUGE && matches!(func, Add | Sub | Mul | Div | MulAdd | Mix))
 }

@@ -100,6 +100,17 @@ fn each_function_has_its_defined_value(renderer: &mut Renderer) {
 }
 
 #[test]
+fn a_rounding_error_that_is_magnified_stops_at_the_limit() {
+    // Neither is over 1 + 1e-9, until f32 rounds it up.
+    for start in ["(step(0, x) + 6e-8 + 6e-8) * 0.99999988", "step(0, x) * 1e-18 * 1e-18 * 8e-10 * 1e18 * 1e18 * 1e9"] {
+        let squares = (0..33).map(|n| format!("nodes.n{} = {{ type = 'math', expr = 'n{n} * n{n}' }}\n", n + 1));
+        let nodes: String = squares.collect();
+        let text = format!("nodes.n0 = {{ type = 'math', expr = '{start}' }}\n{nodes}maps.a = 'n33'");
+        assert_near(&at(&mut Renderer::new(Backend::Cpu).unwrap(), &text, [1.0, 0.0]), &[1e18], 1e-6);
+    }
+}
+
+#[test]
 fn each_node_has_its_defined_value() {
     let stops = "type = 'ramp', input = 'x', stops = [[1, '#ff000000'], [0, '#000'], [2, [0, 1, 0]]]";
     let blend = "type = 'blend', a = [0.25, 0.75, 0], b = [0.5, 0.25, 1], mask = 'x'";
