@@ -7,7 +7,7 @@ use crate::error::{Error, Result, check_span, refuse};
 use crate::export::Export;
 use crate::names::{self, shell_word};
 use crate::plan::Plan;
-use crate::recipe::Recipe;
+use crate::recipe::{Kind, Map, Recipe};
 use crate::view::{VIEW_SETTINGS, View};
 
 /// A recipe with the changes that the command line can make to it. Its `Display` is those arguments, quoted for a
@@ -70,13 +70,18 @@ impl Request {
         Ok(self)
     }
 
-    /// The request for each of the recipe's maps, or for the one that it names.
+    /// The request for each of the recipe's maps, or for the one that it names. Among several maps, colours and
+    /// normals keep their own ranges.
     pub fn each_map(&self) -> Result<Vec<Self>> {
         let maps = match &self.map {
             Some(name) => std::slice::from_ref(self.recipe.map(name)?),
             None => self.recipe.maps(),
         };
-        Ok(maps.iter().map(|map| Self { map: Some(map.name.clone()), ..self.clone() }).collect())
+        let of_map = |map: &Map| {
+            let range = self.range.filter(|_| maps.len() == 1 || !matches!(map.kind, Kind::Color | Kind::Normal));
+            Self { map: Some(map.name.clone()), range, ..self.clone() }
+        };
+        Ok(maps.iter().map(of_map).collect())
     }
 
     /// What `render` writes, checked: one map or, if the path has `{map}` in it, each of them. Each export has its
@@ -84,8 +89,8 @@ impl Request {
     #[cfg(feature = "export")]
     pub fn exports(&self, export: &Export) -> Result<Vec<(Export, Plan)>> {
         let requests = if export.name.has("map") { self.each_map()? } else { vec![self.clone()] };
-        let range = self.range.filter(|_| self.colormap.is_none());
         let of_map = |request: &Self| {
+            let range = request.range.filter(|_| self.colormap.is_none());
             let mut export = range.into_iter().fold(export.clone(), |export, [low, high]| export.range(low, high));
             export.name = export.name.fill(|slot| request.map.clone().filter(|_| slot == "map"));
             let plan = request.plan()?;

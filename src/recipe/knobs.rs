@@ -34,7 +34,7 @@ pub(super) fn read(entry: &Entry, scope: &mut Scope) -> Checked<Knob> {
     let mut bound = |entry: Option<&Entry>| entry.map(|entry| alone.constant(entry)).transpose();
     let (min, max, name) = (bound(min)?, bound(max)?, entry.key.clone());
     let Ok(values) = alone.constants(default) else {
-        return Err(Entry { key: name, ..default.clone() }.mismatch("a number or a colour"));
+        return Err(Entry { key: name, ..default.clone() }.mismatch("a number, or a colour such as #ff8800"));
     };
     let (value, values, kind) = match values[..] {
         [value] if min.is_some_and(|min| value < min) || max.is_some_and(|max| value > max) => {

@@ -63,8 +63,12 @@ pub(super) fn read(entry: &Entry, scope: &mut Scope) -> Checked<Map> {
     let Some(node) = node else { fault!(entry.key_span, "a map needs a `node`") };
     let mut signal = scope.signal(node)?;
     let stated: Option<Kind> = kind.map(|kind| kind.blame(kind.text()?.parse())).transpose()?;
-    let named = entry.key.parse().ok().filter(|kind| matches!(kind, Kind::Height | Kind::Mask));
-    let named = named.filter(|_| signal.channels.len() == 1);
+    let is_plain = signal.kind == Kind::Data && !signal.is_spatial;
+    let named = entry.key.parse().ok().filter(|kind| match (kind, signal.channels.len()) {
+        (Kind::Height | Kind::Mask, 1) => true,
+        (Kind::Normal, 3) | (Kind::Color, 3 | 4) => is_plain,
+        _ => false,
+    });
     if let Some(stated) = stated.or(alpha.map(|_| Kind::Color)).or(named) {
         let count = signal.channels.len();
         let (channels, needs) = match stated {

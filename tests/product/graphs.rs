@@ -72,7 +72,9 @@ fn node(rng: &mut Rng, n: usize) -> String {
         7 => format!("type = 'curve', input = '{a}', points = [[0, 1], [0.3, -1], [2, 4]], interpolation = '{shape}'"),
         8 => format!("type = 'curve', input = '{a}', terraces = 5"),
         9 => format!(
-            "type = 'blend', a = '{a}', b = '#48c', mask = '{b}', mode = '{}'",
+            "type = 'blend', a = '({a}) * {}', b = '{}', mask = '{b}', mode = '{}'",
+            pick(rng, &["1", "#fc87", "#fff0"]),
+            pick(rng, &["#48c", "#48ca"]),
             pick(rng, &["mix", "screen", "overlay"])
         ),
         10 => format!("type = 'pack', r = '{a}', b = '{b}'"),

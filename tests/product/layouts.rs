@@ -127,6 +127,16 @@ fn each_engine_gets_its_conventions() {
 }
 
 #[test]
+fn a_range_for_every_map_leaves_colours_and_normals_alone() {
+    let ran = run("render cobblestone --size 16 -o own_{map}.png").ok();
+    let ran = ran.then("render cobblestone --size 16 --range 0,2 -o all_{map}.png").ok();
+    let ran = ran.then("render cobblestone --size 16 --range 0,2 --map color -o one_{map}.png").ok();
+    let is_same = |start, map| levels(&ran, &format!("own_{map}.png")) == levels(&ran, &format!("{start}_{map}.png"));
+    assert!(is_same("all", "color") && is_same("all", "normal"));
+    assert!(!is_same("all", "height") && !is_same("one", "color"));
+}
+
+#[test]
 fn an_image_carries_what_made_it() {
     let own = "version = 1 # mine\n[nodes.\"岩\"]\ntype = 'fbm'\n[maps.a]\nnode = '岩'\n[maps.b]\nnode = '1 - 岩'\nRange = [0, 2]\n";
     for options in [

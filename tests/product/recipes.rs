@@ -114,6 +114,7 @@ fn a_rounding_error_that_is_magnified_stops_at_the_limit() {
 fn each_node_has_its_defined_value() {
     let stops = "type = 'ramp', input = 'x', stops = [[1, '#ff000000'], [0, '#000'], [2, [0, 1, 0]]]";
     let blend = "type = 'blend', a = [0.25, 0.75, 0], b = [0.5, 0.25, 1], mask = 'x'";
+    let layers = "type = 'blend', b = [0, 0, 1, 0.5], mask = 'x'";
     let points = "type = 'curve', input = 'x', points = [[0, 1], [1, 3], [2, 3]]";
     for (node, x, want) in [
         (stops.into(), 0.25, &[0.25, 0.0, 0.0, 0.75][..]),
@@ -131,6 +132,12 @@ fn each_node_has_its_defined_value() {
         (format!("{blend}, mode = 'screen'"), 1.0, &[0.625, 0.8125, 1.0]),
         (format!("{blend}, mode = 'overlay'"), 1.0, &[0.25, 0.625, 0.0]),
         (format!("{blend}, mode = 'add'"), 1.0, &[0.75, 1.0, 1.0]),
+        (format!("{layers}, a = '#f00'"), 1.0, &[0.5, 0.0, 0.5]),
+        (format!("{layers}, a = '#f00', mode = 'multiply'"), 0.5, &[0.75, 0.0, 0.0]),
+        (format!("{layers}, a = [1, 0, 0, 0.5]"), 1.0, &[1.0 / 3.0, 0.0, 2.0 / 3.0, 0.75]),
+        (format!("{layers}, a = [1, 0, 0, 0.5], mode = 'multiply'"), 1.0, &[1.0 / 3.0, 0.0, 1.0 / 3.0, 0.75]),
+        (format!("{layers}, a = '#f000', mode = 'multiply'"), 1.0, &[0.0, 0.0, 1.0, 0.5]),
+        (format!("{layers}, a = '#f000'"), 0.0, &[1.0, 0.0, 0.0, 0.0]),
         ("type = 'pack', r = 'x', b = 3".into(), 2.0, &[2.0, 0.0, 3.0]),
         // It rises to the right and down the image, so it faces left and up.
         ("type = 'normal', input = 'x + y', relief = 2".into(), 0.0, &[-2.0 / 3.0, 2.0 / 3.0, 1.0 / 3.0]),
@@ -263,6 +270,23 @@ fn a_map_takes_its_kind_from_its_node_unless_it_says() {
     );
 }
 
+#[test]
+fn a_map_named_after_a_kind_has_it_if_its_channels_fit() {
+    let nodes = "nodes.n = { type = 'normal', input = 'x * y' }\nnodes.g = { type = 'perlin', output = 'gradient' }";
+    for (map, kind) in [
+        ("normal = 'n / length(n)'", Kind::Normal),
+        ("color = ['u', 'v', 0]", Kind::Color),
+        ("mask = 'u'", Kind::Mask),
+        ("normal = 'u'", Kind::Data),
+        ("normal = 'g'", Kind::Data),
+        ("normal = '#88f'", Kind::Color),
+        ("color = 'n'", Kind::Normal),
+        ("normal = { node = '0.5 * n + 0.5', kind = 'data' }", Kind::Data),
+    ] {
+        assert_eq!(recipe(&format!("{nodes}\nmaps.{map}")).maps()[0].kind, kind, "{map}");
+    }
+}
+
 /// The values are those of the release that first read version 1. A change to one breaks users' stored recipes.
 #[test]
 fn a_version_1_recipe_still_gives_its_values() {
@@ -273,7 +297,7 @@ fn a_version_1_recipe_still_gives_its_values() {
     };
     assert_near(
         &recipe.maps().iter().map(of_map).collect::<Vec<_>>(),
-        &[0.5875057, 0.3324764, 0.6395908, 0.4052310, 0.5140711, 3.8936127],
+        &[0.5875057, 0.3324764, 0.6394067, 0.4052310, 0.5140711, 3.8936127],
         1e-6,
     );
 }

@@ -1,4 +1,4 @@
-//! `blend`: two colours, mixed by a mask.
+//! `blend`: one colour laid over another through a mask, as the W3C's "Compositing and Blending" defines source-over.
 
 use super::{Args, NodeInfo, input};
 use crate::document::Checked;
@@ -21,10 +21,10 @@ named_enum! {
 pub(super) fn blend() -> NodeInfo {
     NodeInfo {
         name: "blend",
-        summary: "two colours, mixed by a mask",
+        summary: "one colour laid over another through a mask",
         params: vec![
-            input("a", "the colour where the mask is 0"),
-            input("b", "the colour where it is 1"),
+            input("a", "the colour beneath; the result has alpha if this does"),
+            input("b", "the colour on top; where it is transparent, a shows"),
             Param::new("mask", "1", ParamKind::Input, "how much of b there is; it is clamped to 0-1"),
             Param::new("mode", "mix", ParamKind::Choice(Mode::NAMES), "what b does to a, as in a paint program"),
         ],
@@ -37,13 +37,21 @@ fn build(args: &mut Args) -> Checked<Signal> {
     let (mask, mode) = (args.scalar("mask")?, args.choice("mode")?);
     let graph = &mut args.scope.graph;
     let (zero, one) = (graph.constant(0.0), graph.constant(1.0));
-    let share = graph.call(Func::Clamp, &[mask, zero, one]);
+    let mut clamped = |id: &Id| graph.call(Func::Clamp, &[*id, zero, one]);
+    let (mask, beneath, on_top) = (clamped(&mask), a.get(3).map(&mut clamped), b.get(3).map(&mut clamped));
+    let cover = on_top.map_or(mask, |on_top| graph.call(Func::Mul, &[mask, on_top]));
+    let alpha = beneath.map(|beneath| graph.call(Func::Mix, &[beneath, one, cover]));
+    let share = alpha.map_or(cover, |alpha| graph.call(Func::Div, &[cover, alpha]));
     let channel = |n: usize| {
-        let [a, b] = [&a, &b].map(|color| *color.get(n).unwrap_or(&one));
-        let b = if n < 3 { paint(graph, mode, a, b) } else { b };
-        graph.call(Func::Mix, &[a, b, share])
+        let painted = paint(graph, mode, a[n], b[n]);
+        // Where there is nothing beneath it, b keeps its own colour.
+        let painted = match beneath {
+            Some(beneath) if painted != b[n] => graph.call(Func::Mix, &[b[n], painted, beneath]),
+            _ => painted,
+        };
+        graph.call(Func::Mix, &[a[n], painted, share])
     };
-    Ok(Signal::new((0..a.len().max(b.len())).map(channel).collect(), Kind::Color))
+    Ok(Signal::new((0..3).map(channel).chain(alpha).collect(), Kind::Color))
 }
 
 fn paint(graph: &mut Graph, mode: Mode, a: Id, b: Id) -> Id {
