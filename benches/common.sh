@@ -29,11 +29,11 @@ median() {
     awk "{ print $2 }" | sort -g | awk -v format="$1" '{ n[NR] = $1 } END { printf format, n[int((NR + 1) / 2)] }'
 }
 
-# Runs `noisekiln bench` three times. Each prints a line: its speed, then the floor's, the baseline's and the fields'.
+# Runs `noisekiln bench` three times. Each prints a line: its speed, then the floor's and the baseline's.
 speeds() {
     for _ in 1 2 3; do
         "$NOISEKILN" bench "$@" 2>notes | awk '{ v[$1] = $2 } END {
-            print v["mpx_per_s"], v["floor_mpx_per_s"], v["baseline_mpx_per_s"] + 0, v["fields_mpx_per_s"] + 0 }' ||
+            print v["mpx_per_s"], v["floor_mpx_per_s"], v["baseline_mpx_per_s"] + 0 }' ||
             { cat notes >&2 && exit 1; }
     done
 }

@@ -165,3 +165,8 @@ fn op_smoothrise(a: f32, start: f32, steepness: f32) -> f32 {
     let t = op_rise(a, start, steepness);
     return t * t * (3.0 - 2.0 * t);
 }
+
+// One channel of an sRGB-encoded colour as linear light.
+fn linear_light(encoded: f32) -> f32 {
+    return select(op_pow((encoded + 0.055) / 1.055, 2.4), encoded / 12.92, encoded <= 0.04045);
+}

@@ -33,7 +33,7 @@ fn cos_turns(turns: vec3<f32>) -> vec3<f32> {
 
 fn cell_output(numbers: Numbers, nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
     let last = sqrt(nearest.keys[KEPT - 1]);
-    let edge = clamp(last - sqrt(nearest.keys[0]), 0.0, 1.0);
+    let edge = clamp(last - sqrt(nearest.keys[0]), 0.0, numbers.top);
     if OUTPUT == OUTPUT_COLOR {
         let palette = numbers.palette;
         let color = palette[0].xyz + palette[1].xyz * cos_turns(palette[2].xyz * nearest.owner.tag + palette[3].xyz);

@@ -74,7 +74,7 @@ fn cell_output(numbers: Numbers, nearest: Nearest, within: vec3<f32>) -> vec3<f3
         return vec3(value);
     } else {
         let top = numbers.top;
-        let folded = min(abs(2.0 * value - top), top);
+        let folded = abs(2.0 * value - top);
         return vec3(select(top - folded, folded, FRACTAL == FRACTAL_BILLOW));
     }
 }

@@ -1,12 +1,11 @@
 //! Times rendering alone, beside the store-only floor and, on the GPU, the one-invocation-per-pixel baseline.
 
-use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use crate::cpu;
 use crate::error::Result;
-use crate::plan::{Circuit, Plan};
-use crate::render::{Backend, Renderer, allocate};
+use crate::plan::Plan;
+use crate::render::{Renderer, allocate};
 #[cfg(feature = "gpu")]
 use crate::{render::Driver, shader::Entry};
 
@@ -20,8 +19,6 @@ pub struct Speeds {
     pub floor_mpx_per_s: f64,
     /// On the GPU, the field's point form at one invocation per pixel.
     pub baseline_mpx_per_s: Option<f64>,
-    /// For a recipe, each of its field evaluations rendered alone, one after another.
-    pub fields_mpx_per_s: Option<f64>,
 }
 
 fn median(values: impl IntoIterator<Item = f64>) -> f64 {
@@ -33,7 +30,7 @@ fn median(values: impl IntoIterator<Item = f64>) -> f64 {
 /// The seconds that each of `count` jobs takes in each of 11 rounds, after one run to warm up. Slow jobs get as few as
 /// 3 rounds. A job may time itself.
 fn measure(count: usize, mut run: impl FnMut(usize) -> Result<Option<Duration>>) -> Result<Vec<Vec<f64>>> {
-    let turn = Duration::from_millis(360) / count.max(4) as u32;
+    let turn = Duration::from_millis(90);
     (0..count).try_for_each(|job| run(job).map(drop))?;
     let mut take_turn = |job| {
         let (began, mut times) = (Instant::now(), Vec::new());
@@ -51,19 +48,12 @@ fn measure(count: usize, mut run: impl FnMut(usize) -> Result<Option<Duration>>)
 }
 
 impl Speeds {
-    /// Each round has the plan, the floor, perhaps the baseline, and from `own` on the fields. They are compared within
-    /// each round, so that a machine whose speed wanders still gives fair ratios.
-    fn of(rounds: &[Vec<f64>], own: usize, pixels: u64) -> Self {
+    /// Each round has the plan, the floor and perhaps the baseline. They are compared within each round, so that a
+    /// machine whose speed wanders still gives fair ratios.
+    fn of(rounds: &[Vec<f64>], pixels: u64) -> Self {
         let mpx_per_s = pixels as f64 / 1e6 / median(rounds.iter().map(|round| round[0]));
-        let speed = |jobs: Range<usize>| {
-            mpx_per_s * median(rounds.iter().map(|round| round[0] / round[jobs.clone()].iter().sum::<f64>()))
-        };
-        Self {
-            mpx_per_s,
-            floor_mpx_per_s: speed(1..2),
-            baseline_mpx_per_s: (own > 2).then(|| speed(2..3)),
-            fields_mpx_per_s: (rounds[0].len() > own).then(|| speed(own..rounds[0].len())),
-        }
+        let speed = |job: usize| mpx_per_s * median(rounds.iter().map(|round| round[0] / round[job]));
+        Self { mpx_per_s, floor_mpx_per_s: speed(1), baseline_mpx_per_s: (rounds[0].len() > 2).then(|| speed(2)) }
     }
 }
 
@@ -73,46 +63,23 @@ impl Renderer {
     pub fn bench(&mut self, plan: &Plan) -> Result<Speeds> {
         plan.check_pixels("a benchmark", 30)?;
         let (region, circuit) = (plan.region, &*plan.circuit);
-        let parts: Vec<_> = circuit.parts().filter(|_| circuit.bare().is_none()).collect();
         #[cfg(feature = "gpu")]
         if let Driver::Gpu(gpu) = &mut self.driver {
-            let own = [Entry::Tile, Entry::ConstantOnly, Entry::Baseline].map(|entry| (circuit, entry));
-            let jobs: Vec<_> = own.into_iter().chain(parts.iter().map(|part| (part, Entry::Tile))).collect();
-            let rounds = measure(jobs.len(), |job| gpu.run(jobs[job].0, jobs[job].1, region))?;
-            return Ok(Speeds::of(&rounds, own.len(), region.pixels()));
+            let jobs = [Entry::Tile, Entry::ConstantOnly, Entry::Baseline];
+            let rounds = measure(jobs.len(), |job| gpu.run(circuit, jobs[job], region))?;
+            return Ok(Speeds::of(&rounds, region.pixels()));
         }
-        let mut values = allocate(region, parts.iter().map(Circuit::channels).fold(plan.channels(), usize::max))?;
-        let rounds = measure(2 + parts.len(), |job| {
-            let circuit = job.checked_sub(2).map_or(circuit, |part| &parts[part]);
-            let values = std::hint::black_box(&mut values[..region.pixels() as usize * circuit.channels()]);
-            if job > 1 && self.backend() == Backend::Cpu && plan.circuit.program.warps[job - 2].is_some() {
-                return self.time_warped(plan, job - 2, values).map(Some);
+        let mut values = allocate(region, plan.channels())?;
+        let rounds = measure(2, |job| {
+            let values = std::hint::black_box(&mut values[..]);
+            if job == 0 {
+                self.render_region(circuit, region, values)?;
+            } else {
+                self.threads.run(|| cpu::store_constant(cpu::Level::new(), values));
             }
-            if job != 1 {
-                return self.render_region(circuit, region, values).map(|()| None);
-            }
-            self.threads.run(|| cpu::store_constant(cpu::Level::new(), values));
             Ok(None)
         })?;
-        Ok(Speeds::of(&rounds, 2, region.pixels()))
-    }
-
-    /// Times a warped tap on the CPU, at the positions that it has in the plan. Finding those is not timed.
-    fn time_warped(&mut self, plan: &Plan, tap: usize, mut values: &mut [f32]) -> Result<Duration> {
-        let (channels, movers) = (plan.circuit.taps[tap].tape.structure.channels, plan.circuit.warp_of(tap));
-        let (mut warp, mut spent) = (vec![Vec::new(); movers.len()], Duration::ZERO);
-        for strip in plan.region.strips(1 << 20) {
-            for (image, mover) in warp.iter_mut().zip(&movers) {
-                image.resize(strip.pixels() as usize, 0.0);
-                self.render_region(mover, strip, image)?;
-            }
-            let values =
-                values.split_off_mut(..strip.pixels() as usize * channels).expect("the strips make the region");
-            let start = Instant::now();
-            cpu::render_warped(cpu::Level::new(), (&plan.circuit, tap), strip, &warp, values, &self.threads);
-            spent += start.elapsed();
-        }
-        Ok(spent)
+        Ok(Speeds::of(&rounds, region.pixels()))
     }
 }
 
@@ -122,9 +89,8 @@ mod tests {
 
     #[test]
     fn a_change_of_pace_in_the_middle_of_a_round_moves_no_ratio() {
-        let rounds = [vec![4.0, 1.0, 1.0, 1.0], vec![4.0, 2.0, 2.0, 2.0], vec![8.0, 2.0, 2.0, 2.0]];
-        let speeds = Speeds::of(&rounds, 2, 4_000_000);
-        assert_eq!((speeds.mpx_per_s, speeds.floor_mpx_per_s, speeds.fields_mpx_per_s), (1.0, 4.0, Some(2.0)));
-        assert_eq!(speeds.baseline_mpx_per_s, None);
+        let rounds = [vec![4.0, 1.0, 2.0], vec![4.0, 2.0, 4.0], vec![8.0, 2.0, 4.0]];
+        let speeds = Speeds::of(&rounds, 4_000_000);
+        assert_eq!((speeds.mpx_per_s, speeds.floor_mpx_per_s, speeds.baseline_mpx_per_s), (1.0, 4.0, Some(2.0)));
     }
 }

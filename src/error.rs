@@ -1,5 +1,6 @@
 //! The one error type, split by whose fault it is: the request's or the machine's.
 
+use std::fmt;
 use std::path::PathBuf;
 
 /// A result whose error is [`Error`].
@@ -11,7 +12,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// The request is wrong, and would fail on any machine. The text names the cause and what is allowed.
     #[error("{0}")]
-    Invalid(String),
+    Invalid(Refusal),
     /// No GPU adapter fits the request, or the one that does cannot be opened.
     #[error("{0}")]
     NoAdapter(String),
@@ -21,6 +22,15 @@ pub enum Error {
     /// A caller's texture or buffer cannot take the plan. Nothing was recorded.
     #[error(transparent)]
     Target(#[from] TargetError),
+    /// A height or data map has values that its file cannot hold, and no range was given. The file was not written.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Clipped {
+        /// Which map, and how to keep its values.
+        message: String,
+        /// A range that holds them.
+        range: [f64; 2],
+    },
     /// The caller asked for the work to stop.
     #[error("cancelled")]
     Cancelled,
@@ -45,6 +55,61 @@ pub enum Error {
         /// What the system said.
         source: std::io::Error,
     },
+}
+
+impl Error {
+    /// Where in a recipe or a batch file the mistake is, if it is in one.
+    ///
+    /// ```
+    /// let error = "version = 2\nnodes.a.type = 'perlen'".parse::<noisekiln::Recipe>().unwrap_err();
+    /// assert_eq!(error.location().map(|at| (at.line, at.column)), Some((2, 16)));
+    /// ```
+    pub fn location(&self) -> Option<&Location> {
+        if let Self::Invalid(refusal) = self { refusal.location.as_ref() } else { None }
+    }
+
+    pub(crate) fn invalid(message: impl Into<Refusal>) -> Self {
+        Self::Invalid(message.into())
+    }
+}
+
+/// The message of an [`Error::Invalid`], which it derefs to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    pub(crate) message: String,
+    pub(crate) location: Option<Location>,
+}
+
+impl<T: Into<String>> From<T> for Refusal {
+    fn from(message: T) -> Self {
+        Self { message: message.into(), location: None }
+    }
+}
+
+impl std::ops::Deref for Refusal {
+    type Target = String;
+
+    fn deref(&self) -> &String {
+        &self.message
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message.fmt(f)
+    }
+}
+
+/// A place in a text file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The name or path that the file was opened by.
+    pub file: String,
+    /// From 1.
+    pub line: usize,
+    /// In characters, from 1.
+    pub column: usize,
 }
 
 /// What is wrong with a texture or a buffer, and what is needed instead.
@@ -114,7 +179,7 @@ pub enum TargetError {
 /// Returns [`Error::Invalid`] with a formatted message.
 macro_rules! refuse {
     ($($message:tt)*) => {
-        return Err($crate::Error::Invalid(format!($($message)*)))
+        return Err($crate::error::Error::invalid(format!($($message)*)))
     };
 }
 pub(crate) use refuse;
@@ -132,10 +197,14 @@ pub(crate) fn check_range(name: &str, value: f64, min: f64, max: f64) -> Result<
     Ok(())
 }
 
-/// Refuses the ends of a range unless they are finite and in order.
+/// Refuses the ends of a range unless they are in order, and values that a recipe can have.
 pub(crate) fn check_span([low, high]: [f64; 2]) -> Result<()> {
-    if !(low < high && (high - low).is_finite()) {
-        refuse!("a range must be two finite numbers, the lower first, not {},{}", show(low), show(high));
+    if !(-1e18 <= low && low < high && high <= 1e18) {
+        refuse!(
+            "a range must be two finite numbers within 1e18 of zero, the lower first, not {},{}",
+            show(low),
+            show(high)
+        );
     }
     Ok(())
 }

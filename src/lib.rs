@@ -78,9 +78,9 @@ mod view;
 #[cfg(feature = "export")]
 pub use batch::{Batch, BatchEvent, BatchFile, BatchSummary};
 pub use bench::Speeds;
-pub use error::{Error, Result, TargetError};
+pub use error::{Error, Location, Refusal, Result, TargetError};
 #[cfg(feature = "export")]
-pub use export::{Compression, Engine, Export, Exported, write_file};
+pub use export::{Compression, Engine, Export, Exported, Paths, write_file};
 pub use fields::param::{Bounds, Param, ParamKind, Value};
 pub use fields::{Field, FieldInfo, fields};
 #[cfg(feature = "gpu")]

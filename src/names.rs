@@ -32,7 +32,7 @@ pub(crate) fn unknown(what: &str, typed: &str, names: &[&str]) -> Error {
     } else {
         String::new()
     };
-    Error::Invalid(format!("unknown {what} `{typed}`{suggestion}{listed}"))
+    Error::invalid(format!("unknown {what} `{typed}`{suggestion}{listed}"))
 }
 
 /// A user's text as a message quotes it: on one line, and not very long.

@@ -179,7 +179,8 @@ impl Renderer {
         self.render_region(&plan.circuit, plan.region, values)
     }
 
-    /// The field at one position. The view gives the seed, the time and any tiling; its origin and crop do not count.
+    /// The plan's value at one position in the world: what a pixel there would have. The view gives the seed, the time,
+    /// any tiling, and the frame that a recipe's `u`, `v` and `w` run across.
     pub fn sample(&mut self, plan: &Plan, at: impl Into<Point>) -> Result<Sample> {
         let plan = plan.at(at.into())?;
         let owner = reference::owner(&plan.circuit, [0; 3]);

@@ -90,7 +90,7 @@ pub(crate) struct Numbers {
     /// The farthest that a point can be from its cell's centre along an axis.
     pub spread: f32,
     pub smoothness: f32,
-    /// The top of the output's range, about whose middle worley folds.
+    /// Worley folds about half of this, and voronoi's edge stops at it.
     pub top: f32,
     pub variant: u32,
     /// What brings one octave of smooth noise to ±½.
@@ -180,6 +180,7 @@ impl Tape {
                     (worley.search, worley.metric, worley.fractal);
                 (numbers.jitter, numbers.spread) = (worley.jitter as f32, worley.jitter as f32 / 2.0);
                 (numbers.smoothness, numbers.variant) = (worley.smoothness as f32, worley.variant);
+                numbers.top = node.classic_range[1] as f32;
                 seed_step = OCTAVE_SEED_STEP;
             }
             Spec::Voronoi(voronoi) => tape.lower_voronoi(voronoi),

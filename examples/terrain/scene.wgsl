@@ -74,7 +74,7 @@ fn ground_fragment(in: Varyings) -> @location(0) vec4<f32> {
     let direction = normalize(in.ray);
     // A normal map's y is up the image, against the world's.
     let normal = normalize(textureSampleBias(land, wrapping, at.xy / CHUNKS, NORMAL, -0.5).xyz * vec3(1.0, -1.0, 1.0));
-    let color = pow(textureSampleBias(land, wrapping, at.xy / CHUNKS, COLOR, -0.5).rgb, vec3(2.2));
+    let color = textureSampleBias(land, wrapping, at.xy / CHUNKS, COLOR, -0.5).rgb;
     let sun = SUNLIGHT * sunshine(at);
     var light = color * (sun * max(dot(normal, SUN), 0.0) + vec3(0.2, 0.3, 0.5) * (0.4 + 0.6 * normal.z));
 

@@ -9,11 +9,17 @@ import { compile, loadKernel, openDevice, run } from "./kernel.js";
  * @param {Float32Array} values
  * @returns {ImageData}
  */
-function picture({ size: [width, height], channels, kind, range: [low, high] }, values) {
+function picture({ size: [width, height], channels, kind, range: [low, high], bindings: [, target] }, values) {
+  // A float texture holds a colour as linear light, and a canvas wants it sRGB-encoded.
+  const isLinear = kind === "color" && target.type !== "buffer" && target.format !== "rgba8unorm";
+  const encoded = (/** @type {number} */ light) =>
+    light <= 0.0031308 ? 12.92 * light : 1.055 * light ** (1 / 2.4) - 0.055;
   const image = new ImageData(width, height);
   const level = (/** @type {number} */ value) => (255 * (value - low)) / (high - low);
   for (let pixel = 0; pixel < width * height; pixel++) {
-    const levels = Array.from(values.subarray(pixel * channels, (pixel + 1) * channels), level);
+    const levels = Array.from(values.subarray(pixel * channels, (pixel + 1) * channels), (value, channel) =>
+      level(isLinear && channel < 3 ? encoded(value) : value),
+    );
     const [red, green, blue = level(0), alpha = 255] = channels === 1 ? [levels[0], levels[0], levels[0]] : levels;
     image.data.set([red, green, blue, kind === "color" ? alpha : 255], 4 * pixel);
   }

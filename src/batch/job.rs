@@ -3,19 +3,15 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use sha2::{Digest, Sha256};
-
 use super::setting::{Draw, Setting, flattened, options};
-use super::tasks::MAX_FILES;
-use crate::document::{self, Checked, Data, Entry, Fault, Span, fault};
+use crate::document::{Checked, Data, Entry, Fault, Span, fault};
 use crate::error::Result;
-use crate::export::{Export, Name};
+use crate::export::{Export, Files, MAX_FILES, Name, Paths};
 use crate::names::{self, normalise, shell_word};
-use crate::plan::Plan;
-use crate::recipe::Recipe;
+use crate::recipe::{BUILT_IN_PREFIX, Recipe};
 use crate::request::Request;
 
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 const KEYS: [&str; 6] = ["source", "output", "set", "seeds", "sweep", "random"];
 
 enum Seeds {
@@ -29,7 +25,7 @@ enum Seeds {
 }
 
 /// One of a job's renders: a combination of the sweep, and a place among the seeds.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Render {
     pub combination: usize,
     pub seed: usize,
@@ -38,8 +34,6 @@ pub(super) struct Render {
 pub(super) struct Job {
     pub source: String,
     pub recipe: Recipe,
-    /// Of the recipe, without its comments.
-    pub digest: [u8; 32],
     pub output: Name,
     pub output_span: Span,
     fixed: Vec<Setting>,
@@ -48,10 +42,9 @@ pub(super) struct Job {
     seeds: Seeds,
 }
 
-type Sources = HashMap<String, (Recipe, [u8; 32])>;
+type Sources = HashMap<String, Recipe>;
 
 pub(super) fn read_all(root: &Entry, folder: &Path) -> Checked<Vec<Job>> {
-    root.check_version("batch file", VERSION)?;
     if let Some(nodes) = root.get("nodes") {
         fault!(nodes.key_span, "this is a recipe, not a batch file: render it, or name it as a [[job]]'s source");
     }
@@ -64,7 +57,7 @@ pub(super) fn read_all(root: &Entry, folder: &Path) -> Checked<Vec<Job>> {
 }
 
 /// A batch that was written on Windows runs on a farm too.
-fn path_text(entry: &Entry) -> Checked<String> {
+pub(super) fn path_text(entry: &Entry) -> Checked<String> {
     match entry.text()? {
         text if text.contains(char::is_control) => {
             fault!(entry.span, "this path has a control character in it: write / between folders, not \\")
@@ -99,13 +92,10 @@ fn read_seeds(entry: &Entry) -> Checked<Seeds> {
     }
 }
 
-fn read_source(entry: &Entry, folder: &Path, sources: &mut Sources) -> Checked<(Recipe, [u8; 32])> {
+fn read_source(entry: &Entry, folder: &Path, sources: &mut Sources) -> Checked<Recipe> {
     let name = path_text(entry)?;
     if !sources.contains_key(&name) {
-        let recipe = entry.blame(Recipe::open_in(folder, name.as_ref()))?;
-        let text = recipe.to_string();
-        let digest = Sha256::digest(Entry::root(&document::parse(&text)?, &text).literal()).into();
-        sources.insert(name.clone(), (recipe, digest));
+        sources.insert(name.clone(), entry.blame(Recipe::open_typed_from(folder, &Paths::typed(&name)))?);
     }
     Ok(sources[&name].clone())
 }
@@ -126,11 +116,11 @@ impl Job {
                 "a job needs a `source`, such as \"worley\", and an `output`, such as \"out/{{seed}}.png\""
             );
         };
-        let (recipe, digest) = read_source(source, folder, sources)?;
+        let recipe = read_source(source, folder, sources)?;
         let given = keys.iter().zip(&found).skip(KEYS.len()).filter_map(|(name, entry)| Some((name, (*entry)?)));
         let mut fixed = given.map(|(name, entry)| Setting::option(name, entry, entry)).collect::<Checked<Vec<_>>>()?;
         for entry in flattened(set)? {
-            fixed.push(Setting::parameter(&entry, &entry)?);
+            fixed.push(Setting::parameter(&recipe, &entry, &entry)?);
         }
         let axis = |entry: &Entry| match &entry.data {
             Data::List(items) if !items.is_empty() => {
@@ -146,8 +136,8 @@ impl Job {
             sweep.iter().map(|axis| axis[0].clone()).chain(random.iter().map(|draw| draw.at(0.0))).collect();
         let all: Vec<_> = fixed.iter().chain(&varied).collect();
         let mut seen = std::collections::HashSet::new();
-        seen.extend(seeds.map(|_| (false, "seed")));
-        if let Some(twice) = all.iter().find(|setting| !seen.insert((setting.is_parameter, &setting.name))) {
+        seen.extend(seeds.map(|_| (false, "seed", None)));
+        if let Some(twice) = all.iter().find(|setting| !seen.insert(setting.identity(&recipe))) {
             fault!(twice.key_span, "this job sets `{}` twice: give it once", twice.name);
         }
         let slots =
@@ -158,7 +148,6 @@ impl Job {
             output_span: output.span.clone(),
             seeds: seeds.map_or(Ok(Seeds::Given), read_seeds)?,
             recipe,
-            digest,
             fixed,
             sweep,
             random,
@@ -171,6 +160,21 @@ impl Job {
 
     pub fn combinations(&self) -> usize {
         self.sweep.iter().fold(1, |count, axis| count.saturating_mul(axis.len()))
+    }
+
+    /// The combinations that differ in how many files they make, and how many combinations each one stands for.
+    pub fn combinations_by_count(&self) -> (impl Iterator<Item = usize>, usize) {
+        const COUNTING: [&str; 6] = ["map", "split", "frames", "fps", "loop", "sheet"];
+        // Each such axis's length, and what one step along it adds to a combination's number.
+        let (mut axes, mut stride) = (Vec::new(), 1);
+        for axis in self.sweep.iter().rev() {
+            axes.extend((!axis[0].is_parameter && COUNTING.contains(&&*axis[0].name)).then_some((axis.len(), stride)));
+            stride *= axis.len();
+        }
+        let count: usize = axes.iter().map(|(len, _)| len).product();
+        let nth =
+            move |n: usize| axes.iter().fold((0, n), |(sum, n), (len, stride)| (sum + n % len * stride, n / len)).0;
+        ((0..count).map(nth), self.combinations() / count)
     }
 
     pub fn seed_count(&self) -> usize {
@@ -235,10 +239,13 @@ impl Job {
             match (slot, named.min_by_key(|setting| setting.is_parameter)) {
                 ("x" | "y", _) if has_option("split") => None,
                 ("frame", _) if has_option("frames") || has_option("fps") => None,
+                ("range", Some(setting)) => setting.text.rsplit('=').next().map(Into::into),
                 (_, Some(setting)) => Some(setting.text.clone()),
                 ("seed", _) => Some(self.seed(settings.iter()).to_string()),
                 ("index", _) => Some(self.index(render).to_string()),
-                ("source", _) => Some(Path::new(&self.source).file_stem()?.to_string_lossy().into()),
+                ("source", _) => Some(
+                    Path::new(self.source.trim_start_matches(BUILT_IN_PREFIX)).file_stem()?.to_string_lossy().into(),
+                ),
                 _ => None,
             }
         })
@@ -257,12 +264,18 @@ impl Job {
         settings.iter().try_fold((Request::new(&self.recipe), export), |both, setting| setting.apply(both))
     }
 
-    /// Checks a render. An error is put at the last setting without which it would be different.
-    pub fn exports(&self, render: Render, settings: &[Setting]) -> Checked<Vec<(Export, Plan)>> {
+    /// Checks a render, and gives each map's name and files. An error is put at the last setting without which it would
+    /// be different.
+    pub fn files(&self, render: Render, settings: &[Setting]) -> Checked<Vec<(String, Files)>> {
         let attempt = |settings: &[Setting]| {
             let (request, mut export) = self.request(render, settings)?;
             export.name = self.name(render, &self.settings(render));
-            request.exports(&export)
+            let of_map = |(export, plan): &(_, crate::plan::Plan)| {
+                let mut files = Files::new(export, plan)?;
+                files.notes.extend_from_slice(plan.notes());
+                Ok((plan.map().name.clone(), files))
+            };
+            request.unchecked_exports(&export)?.iter().map(of_map).collect::<Result<Vec<_>>>()
         };
         attempt(settings).map_err(|error| {
             let (message, without) =

@@ -16,12 +16,16 @@ use crate::error::{Error, Result, refuse};
 use crate::export::{remove_leftovers, write_staged};
 
 const VERSION: u64 = 1;
+/// Raise this with every change to what any plan gives, or to how a file is encoded. Files of another revision are
+/// redone, so a batch never mixes results from before and after a correction.
+pub(super) const REVISION: u64 = 2;
 const MAX_LINE_BYTES: u64 = 1 << 24;
 
 #[derive(Clone)]
 pub(super) struct Line {
     pub text: String,
     pub key: String,
+    pub revision: u64,
     pub checksum: Checksum,
 }
 
@@ -39,7 +43,7 @@ pub(super) struct Manifest {
     pub others: BTreeMap<usize, Vec<Line>>,
 }
 
-fn hex(bytes: &[u8]) -> String {
+pub(super) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
@@ -61,18 +65,9 @@ impl Checksum {
 }
 
 impl Line {
-    /// It changes with anything that could change the file, except the backend.
-    pub fn key(batch: &Batch, task: &Task) -> String {
+    /// `found` has the keys that only checking and rendering the file find out.
+    pub fn new(batch: &Batch, task: &Task, found: Value, key: String, checksum: Checksum) -> Self {
         let job = &batch.jobs[task.job];
-        let mut settings: Vec<_> =
-            job.settings(task.render).into_iter().map(|each| (each.is_parameter, each.name, each.text)).collect();
-        settings.sort();
-        hex(&Sha256::digest(json!([hex(&job.digest), settings, task.map, task.part]).to_string())[..16])
-    }
-
-    /// `found` has the keys that only rendering finds out.
-    pub fn new(batch: &Batch, task: &Task, found: Value, checksum: Checksum) -> Self {
-        let (job, key) = (&batch.jobs[task.job], Self::key(batch, task));
         let settings = job.settings(task.render);
         let table = |is_parameter: bool| -> Value {
             let typed = |text: &str| {
@@ -97,19 +92,20 @@ impl Line {
             "parameters": table(true),
             "options": table(false),
         });
-        let last = json!({ "bytes": checksum.bytes, "sha256": checksum.sha256, "key": key });
+        let last = json!({ "bytes": checksum.bytes, "sha256": checksum.sha256, "revision": REVISION, "key": key });
         [found, last]
             .iter()
             .filter_map(Value::as_object)
             .flatten()
             .for_each(|(name, value)| line[name] = value.clone());
-        Self { text: line.to_string(), key, checksum }
+        Self { text: line.to_string(), key, revision: REVISION, checksum }
     }
 
     /// Its file, too.
     fn parse(value: &Value) -> Option<(&str, Self)> {
         let checksum = Checksum { bytes: value["bytes"].as_u64()?, sha256: value["sha256"].as_str()?.into() };
-        Some((value["file"].as_str()?, Self { text: value.to_string(), key: value["key"].as_str()?.into(), checksum }))
+        let (key, revision) = (value["key"].as_str()?.into(), value["revision"].as_u64().unwrap_or(1));
+        Some((value["file"].as_str()?, Self { text: value.to_string(), key, revision, checksum }))
     }
 }
 
@@ -141,11 +137,7 @@ fn read_lines(batch: &Batch, path: &Path, mut take: impl FnMut(usize, Line)) -> 
             ),
             (Some(_), Some((file, line))) => {
                 is_ours = true;
-                batch
-                    .tasks
-                    .find(&folder_of(&batch.path).join(file))
-                    .into_iter()
-                    .for_each(|task| take(task, line.clone()));
+                batch.tasks.find(file).into_iter().for_each(|task| take(task, line.clone()));
             }
             _ if is_ours || is_torn => {}
             _ => refuse!(
@@ -166,6 +158,9 @@ impl Manifest {
 
     pub fn read(batch: &Batch) -> Result<Self> {
         let mut manifest = Self { path: Self::path(batch), lines: BTreeMap::new(), others: BTreeMap::new() };
+        if let Some(earlier) = batch.tasks.paths.find(&manifest.path).filter(|_| batch.manifest.is_none()) {
+            return earlier.refuse(&manifest.path);
+        }
         read_lines(batch, &manifest.path, |task, line| _ = manifest.lines.insert(task, line))?;
         let stem =
             batch.path.with_extension("manifest.").file_name().unwrap_or_default().to_string_lossy().into_owned();

@@ -4,8 +4,10 @@
 mod contact;
 mod job;
 mod manifest;
+mod migrate;
 mod run;
 mod setting;
+mod state;
 mod tasks;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +18,7 @@ pub use self::run::{BatchEvent, BatchSummary};
 use self::tasks::{Task, Tasks};
 use crate::document::{self, Entry, Fault};
 use crate::error::{Result, refuse};
+use crate::export::Use;
 
 /// A batch file that has been checked, and how to run it.
 ///
@@ -49,6 +52,8 @@ pub struct BatchFile {
     pub path: PathBuf,
     /// Whether a run would leave it as it is.
     pub is_done: bool,
+    /// If not, why, in a few words.
+    pub reason: Option<&'static str>,
     /// Its source, then each setting as `name=value`.
     pub settings: String,
 }
@@ -58,10 +63,30 @@ impl Batch {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let (path, text) = (path.as_ref(), document::load(path.as_ref())?);
         let in_file = |fault: Fault| fault.in_file(&path.to_string_lossy(), &text);
-        let root = Entry::root(&document::parse(&text).map_err(in_file)?, &text);
-        let jobs = job::read_all(&root, folder_of(path)).map_err(in_file)?;
+        let mut table = document::parse(&text).map_err(in_file)?;
+        let as_written = Entry::root(&table, &text);
+        migrate::migrate(&mut table, &as_written, folder_of(path)).map_err(in_file)?;
+        let jobs = job::read_all(&Entry::root(&table, &text), folder_of(path)).map_err(in_file)?;
         let tasks = Tasks::new(&jobs, path).map_err(in_file)?;
         Ok(Self { path: path.into(), jobs, tasks, shard: None, manifest: None, contact_sheet: None, force: false })
+    }
+
+    /// The text of a batch file in the current version of the format, with its comments, or `None` if the path is not that
+    /// of a batch file. [`load`](Self::load) reads every version, so no file needs this.
+    pub fn migrated(path: impl AsRef<Path>) -> Result<Option<String>> {
+        let path = path.as_ref();
+        let Some((text, Ok(mut document))) =
+            document::load(path).ok().map(|text| (text.clone(), text.parse::<toml_edit::DocumentMut>()))
+        else {
+            return Ok(None);
+        };
+        let in_file = |fault: Fault| fault.in_file(&path.to_string_lossy(), &text);
+        let root = Entry::root(&document::parse(&text).map_err(in_file)?, &text);
+        if root.get("job").is_none() {
+            return Ok(None);
+        }
+        migrate::migrate(&mut document, &root, folder_of(path)).map_err(in_file)?;
+        Ok(Some(document.to_string()))
     }
 
     /// Takes only the `k`th of `n` shares of the files, `k` from 1.
@@ -73,13 +98,13 @@ impl Batch {
     }
 
     /// Keeps the manifest in this file, instead of beside the batch file.
-    pub fn manifest(self, path: impl Into<PathBuf>) -> Result<Self> {
-        Ok(Self { manifest: Some(self.unclaimed(path.into())?), ..self })
+    pub fn manifest(mut self, path: impl Into<PathBuf>) -> Result<Self> {
+        Ok(Self { manifest: Some(self.claim(path.into())?), ..self })
     }
 
     /// Ends a run by drawing the whole batch's results side by side in this image.
     pub fn contact_sheet(mut self, path: impl Into<PathBuf>) -> Result<Self> {
-        let path = self.unclaimed(path.into())?;
+        let path = self.claim(path.into())?;
         self.tasks.notes.extend(contact::check(&path, &self.tasks)?);
         Ok(Self { contact_sheet: Some(path), ..self })
     }
@@ -97,22 +122,22 @@ impl Batch {
     /// The files of this shard, in the order that they are started. It reads those that exist, and writes nothing.
     pub fn files(&self) -> Result<impl Iterator<Item = BatchFile>> {
         let states = self.states(&mut Manifest::read(self)?);
-        Ok(states.into_iter().map(|(task, is_done)| BatchFile {
+        Ok(states.into_iter().map(|(task, reason)| BatchFile {
             path: self.place(task),
-            is_done,
+            is_done: reason.is_none(),
+            reason,
             settings: self.jobs[task.job].describe(task.render),
         }))
     }
 
-    fn unclaimed(&self, path: PathBuf) -> Result<PathBuf> {
-        if self.tasks.claims(&path) || self.manifest.iter().chain(&self.contact_sheet).any(|other| *other == path) {
-            refuse!("the batch itself reads or writes `{}`: choose another name", path.display());
-        }
+    /// Declares a file that is written beside the tasks' own.
+    fn claim(&mut self, path: PathBuf) -> Result<PathBuf> {
+        self.tasks.paths.claim(&path, Use::Write(usize::MAX)).or_else(|earlier| earlier.refuse(&path))?;
         Ok(path)
     }
 
     fn place(&self, task: &Task) -> PathBuf {
-        folder_of(&self.path).join(&task.file)
+        self.tasks.place(&task.file)
     }
 
     /// Files are dealt out in turn. Each round starts one shard later, so that no shard gets all of one map.

@@ -1,20 +1,20 @@
 //! Finds what is left to do, and does it.
 
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rayon::prelude::*;
 use serde_json::json;
 
-use super::manifest::{Checksum, Line, Manifest};
+use super::job::Render;
+use super::manifest::{Checksum, Manifest};
+use super::state::LastRecipe;
 use super::tasks::Task;
 use super::{Batch, contact};
 use crate::error::{Error, Result};
 use crate::export::crew::{self, News};
-use crate::export::{Export, Exported, Files, remove_leftovers, write_staged};
-use crate::plan::Plan;
-use crate::recipe::Recipe;
+use crate::export::{Exported, Files, remove_leftovers, write_staged};
 use crate::render::{Renderer, Shared};
 
 /// What happens as a batch runs.
@@ -61,8 +61,8 @@ pub struct BatchSummary {
     pub failed: usize,
 }
 
-/// The last recipe that had its parameters set, since most renders differ from the one before only in their seed.
-type LastRecipe = Mutex<Option<Arc<(usize, Vec<(String, String)>, Recipe)>>>;
+/// For each map of many files that has been checked, if it does not fit its range: the message, and a range that holds it all.
+type Verdicts = Mutex<HashMap<(usize, Render, usize), Arc<OnceLock<Option<(String, [f64; 2])>>>>>;
 
 impl Batch {
     /// Renders what is missing or out of date, telling `events` as it goes. If that breaks, the error is
@@ -78,26 +78,31 @@ impl Batch {
         let mut journal = manifest.open()?;
         remove_leftovers(self.own_tasks().map(|task| self.place(task)));
         let states = renderer.threads.run(|| self.states(&mut manifest));
-        let pending: Vec<_> = states.iter().filter(|(_, is_done)| !is_done).map(|(task, _)| *task).collect();
+        let pending: Vec<_> = states.iter().filter(|(_, reason)| reason.is_some()).map(|(task, _)| *task).collect();
         let mut summary = BatchSummary { skipped: states.len() - pending.len(), ..BatchSummary::default() };
 
         #[cfg(feature = "gpu")]
         let adapter = renderer.adapter().map(ToString::to_string);
         #[cfg(not(feature = "gpu"))]
-        let adapter = None;
-        let (renderer, last) = (renderer.shared(), LastRecipe::default());
+        let adapter = None::<String>;
+        let (renderer, last, verdicts) = (renderer.shared(), LastRecipe::default(), Verdicts::default());
         let (mut done, total) = (0.0, pending.iter().map(|task| task.pixels as f64).sum::<f64>());
         let mut tell = |event: BatchEvent| events(event).continue_value().ok_or(Error::Cancelled);
         let work = |n: usize, advance: &mut dyn FnMut(f64) -> ControlFlow<()>| {
-            self.write(pending[n], &renderer, &adapter, &last, advance)
+            let (task, prepared) = (pending[n], self.prepare(pending[n], &last)?);
+            check_whole_map(task, &prepared.files, &renderer, &verdicts, advance)?;
+            let (exported, checksum) =
+                write_staged(&self.place(task), |sink| prepared.file.write(&renderer, sink, advance), Checksum::of)?;
+            Ok((prepared.line(self, task, [json!(renderer.backend().to_string()), json!(adapter)], checksum), exported))
         };
-        crew::run(pending.len(), renderer.threads.count(), work, |n, news| {
+        let workers = crew::workers(renderer.threads.count(), self.tasks.memory_bytes);
+        crew::run(pending.len(), workers, work, |n, news| {
             let path = &self.place(pending[n]);
             match news {
                 News::Advanced(share) => done += share * pending[n].pixels as f64,
                 News::Done(Ok((line, exported))) => {
                     journal.add(&line)?;
-                    manifest.lines.extend(self.tasks.find(path).map(|at| (at, line)));
+                    manifest.lines.insert(pending[n].number, line);
                     summary.written += 1;
                     tell(BatchEvent::Written { path, exported })?;
                 }
@@ -113,72 +118,27 @@ impl Batch {
         self.contact_sheet.iter().try_for_each(|path| contact::write(self, path, renderer.threads))?;
         Ok(summary)
     }
+}
 
-    /// Each of this shard's tasks, and whether its file is there with the bytes that these settings gave. The
-    /// manifest keeps a line for one only if so.
-    pub(super) fn states(&self, manifest: &mut Manifest) -> Vec<(&Task, bool)> {
-        let current = |task: &Task| {
-            let path = self.place(task);
-            let at = self.tasks.find(&path)?;
-            let lines = manifest.lines.get(&at).into_iter().chain(manifest.others.get(&at).into_iter().flatten());
-            let mut lines = lines.filter(|line| !self.force && line.key == Line::key(self, task)).peekable();
-            let checksum = lines.peek().and_then(|_| Checksum::of(&path).ok());
-            Some((at, lines.find(|line| Some(&line.checksum) == checksum.as_ref()).cloned()))
-        };
-        let own: Vec<_> = self.own_tasks().collect();
-        let found: Vec<_> = own.par_iter().map(|task| current(task)).collect();
-        let keep = |found| match found {
-            Some((at, Some(line))) => {
-                manifest.lines.insert(at, line);
-                true
-            }
-            stale => {
-                stale.into_iter().for_each(|(at, _)| _ = manifest.lines.remove(&at));
-                false
-            }
-        };
-        own.into_iter().zip(found.into_iter().map(keep)).collect()
+/// Refuses every tile or frame of a map if any would be clipped, since they must all have one range. The first of them
+/// to get here renders the whole map.
+fn check_whole_map(
+    task: &Task,
+    files: &Files,
+    renderer: &Shared,
+    verdicts: &Verdicts,
+    advance: &mut dyn FnMut(f64) -> ControlFlow<()>,
+) -> Result<()> {
+    if files.count() == 1 || !files.may_lose_values() {
+        return Ok(());
     }
-
-    pub(super) fn export(&self, task: &Task, last: &LastRecipe) -> Result<(Export, Plan)> {
-        let job = &self.jobs[task.job];
-        let (mut request, export) = job.request(task.render, &job.settings(task.render))?;
-        let settings = std::mem::take(&mut request.settings);
-        let known =
-            last.lock().ok().and_then(|last| last.clone()).filter(|last| last.0 == task.job && last.1 == settings);
-        request.recipe = match known {
-            Some(known) => known.2.clone(),
-            None => {
-                let recipe =
-                    job.recipe.set_all(settings.iter().map(|(name, text)| (name.as_str(), text.as_str().into())))?;
-                last.lock()
-                    .into_iter()
-                    .for_each(|mut last| *last = Some((task.job, settings.clone(), recipe.clone()).into()));
-                recipe
-            }
-        };
-        if export.name.has("map") {
-            request = request.each_map()?.swap_remove(task.map);
-        }
-        Ok(request.exports(&export)?.swap_remove(0))
-    }
-
-    fn write(
-        &self,
-        task: &Task,
-        renderer: &Shared,
-        adapter: &Option<String>,
-        last: &LastRecipe,
-        advance: &mut dyn FnMut(f64) -> ControlFlow<()>,
-    ) -> Result<(Line, Exported)> {
-        let (export, plan) = self.export(task, last)?;
-        let files = Files::new(&export, &plan)?;
-        let file = files.get(task.part)?;
-        let (exported, checksum) =
-            write_staged(&self.place(task), |sink| file.write(renderer, sink, advance), Checksum::of)?;
-        let mut found =
-            json!({ "map": plan.map().name, "backend": renderer.backend().to_string(), "adapter": adapter });
-        files.place(task.part).for_each(|(name, at)| found[name] = at.into());
-        Ok((Line::new(self, task, found, checksum), exported))
-    }
+    let verdict = Arc::clone(
+        verdicts.lock().unwrap_or_else(PoisonError::into_inner).entry((task.job, task.render, task.map)).or_default(),
+    );
+    let check = || match files.check_values(renderer, &mut |_| advance(0.0)) {
+        Err(Error::Clipped { message, range }) => Some((message, range)),
+        // Any other failure comes again when the file is written.
+        _ => None,
+    };
+    verdict.get_or_init(check).clone().map_or(Ok(()), |(message, range)| Err(Error::Clipped { message, range }))
 }

@@ -6,7 +6,7 @@ use crate::document::{Checked, Data, Entry, Fault, Span, fault};
 use crate::error::Result;
 use crate::export::Export;
 use crate::names::{self, normalise};
-use crate::recipe::Recipe;
+use crate::recipe::{Recipe, Target, ambiguity, decimal_commas};
 use crate::request::Request;
 
 #[derive(Clone, Debug)]
@@ -36,7 +36,14 @@ pub(super) fn flattened(table: Option<&Entry>) -> Checked<Vec<Entry>> {
 }
 
 impl Setting {
-    pub fn parameter(key: &Entry, value: &Entry) -> Checked<Self> {
+    pub fn parameter(recipe: &Recipe, key: &Entry, value: &Entry) -> Checked<Self> {
+        // On a command line this would be two numbers. Here a list says that.
+        if let Data::Text(text, _) = &value.data
+            && !decimal_commas(text).is_empty()
+            && Target::find(recipe.contents(), &key.key).is_ok_and(|target| target.takes_one_number)
+        {
+            fault!(value.span, "{}", ambiguity(&text[decimal_commas(text).remove(0)]));
+        }
         let is_number = |item: &Entry| matches!(item.data, Data::Integer(_) | Data::Float(_));
         let text = match &value.data {
             Data::List(items) if !items.iter().all(is_number) => value.literal(),
@@ -53,7 +60,15 @@ impl Setting {
 
     pub fn option(name: &str, key: &Entry, value: &Entry) -> Checked<Self> {
         let is_size = matches!(name, "size" | "split" | "sheet") && matches!(value.data, Data::List(_));
-        let text = if is_size { value.text()?.replace(',', "x") } else { value.text()? };
+        let text = match &value.data {
+            Data::Table(maps) if name == "range" => maps
+                .iter()
+                .map(|map| Ok(format!("{}={}", map.key, map.text()?)))
+                .collect::<Checked<Vec<_>>>()?
+                .join(";"),
+            _ if is_size => value.text()?.replace(',', "x"),
+            _ => value.text()?,
+        };
         Ok(Self {
             name: name.into(),
             is_parameter: false,
@@ -68,7 +83,15 @@ impl Setting {
         let (is_knob, options) = (recipe.knobs().iter().any(|knob| knob.name == key.key), options());
         match names::find("option", &key.key, &options) {
             Ok(index) if !is_knob => Self::option(options[index], key, value),
-            _ => Self::parameter(key, value),
+            _ => Self::parameter(recipe, key, value),
+        }
+    }
+
+    /// The same for every spelling of one parameter or option. An unknown parameter is refused later, at its key.
+    pub fn identity<'a>(&'a self, recipe: &'a Recipe) -> (bool, &'a str, Option<&'a str>) {
+        match Target::find(recipe.contents(), &self.name) {
+            Ok(target) if self.is_parameter => (true, target.owner, target.param),
+            _ => (self.is_parameter, &self.name, None),
         }
     }
 

@@ -18,9 +18,10 @@ const MOST_FAILURES: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The batch file: TOML with `version = 1`, and [[job]] tables that each have a `source` and an `output`
+    /// The batch file: TOML with `version = 2`, and [[job]] tables that each have a `source` and an `output`
+    #[arg(value_parser = parse::path())]
     file: PathBuf,
-    /// List each file, whether it is still to do, and its settings; write nothing
+    /// List each file, whether it is still to do, its settings, and why it is to do; write nothing
     #[arg(long)]
     dry_run: bool,
     /// Render every file, even one that is up to date
@@ -30,10 +31,10 @@ pub struct Args {
     #[arg(long, value_name = "K/N", value_parser = parse::shard)]
     shard: Option<(u32, u32)>,
     /// Where to record each file's settings and checksum, as JSON Lines [default: beside the batch file]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = parse::path())]
     manifest: Option<PathBuf>,
     /// Also draw the whole batch's results side by side, labelled, in this image
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = parse::path())]
     contact_sheet: Option<PathBuf>,
     #[command(flatten)]
     machine: Machine,
@@ -52,10 +53,11 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
             counts[usize::from(file.is_done)] += 1;
             writeln!(
                 out,
-                "{}\t{}\t{}",
+                "{}\t{}\t{}{}",
                 file.path.display(),
                 if file.is_done { "done" } else { "to do" },
-                file.settings
+                file.settings,
+                file.reason.map(|reason| format!("\t{reason}")).unwrap_or_default()
             )?;
         }
         out.flush()?;

@@ -39,9 +39,6 @@ pub fn run(Args { source, json, options }: &Args, out: &mut dyn Write) -> Outcom
         if let Some(baseline) = speeds.baseline_mpx_per_s {
             report["baseline_mpx_per_s"] = baseline.into();
         }
-        if let Some(fields) = speeds.fields_mpx_per_s {
-            report["fields_mpx_per_s"] = fields.into();
-        }
         writeln!(out, "{report:#}")?;
         return Ok(ExitCode::SUCCESS);
     }
@@ -58,13 +55,6 @@ pub fn run(Args { source, json, options }: &Args, out: &mut dyn Write) -> Outcom
             out,
             "baseline_mpx_per_s {baseline:10.1}  one invocation per pixel; this runs at {:.2}x it",
             speed / baseline
-        )?;
-    }
-    if let Some(fields) = speeds.fields_mpx_per_s {
-        let cost = fields / speed;
-        writeln!(
-            out,
-            "fields_mpx_per_s   {fields:10.1}  each field evaluation alone; the recipe costs {cost:.2}x their sum"
         )?;
     }
     Ok(ExitCode::SUCCESS)

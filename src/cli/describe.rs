@@ -42,8 +42,11 @@ pub fn adapters(out: &mut dyn Write) -> Outcome {
 }
 
 pub fn run(Args { name, json }: &Args, out: &mut dyn Write) -> Outcome {
-    match (Field::new(name), node_types().iter().find(|info| info.name.eq_ignore_ascii_case(name))) {
-        (Ok(found), _) => field(&found, *json, out),
+    match (
+        Field::new(name.trim_start_matches("builtin:")),
+        node_types().iter().find(|info| info.name.eq_ignore_ascii_case(name)),
+    ) {
+        (Ok(found), _) => open(name).map_err(Into::into).and_then(|_| field(&found, *json, out)),
         (_, Some(info)) => node(info, *json, out),
         _ => recipe(&open(name)?, *json, out),
     }
@@ -137,7 +140,8 @@ fn field(field: &Field, json: bool, out: &mut dyn Write) -> Outcome {
     writeln!(out, "\nOutputs, with the range that a PNG shows at those defaults:")?;
     for (name, plan) in outputs {
         let channels = if plan.channels() > 1 { format!(", {} channels", plan.channels()) } else { String::new() };
-        writeln!(out, "  {name:10} {} to {}{channels}", plan.range()[0], plan.range()[1])?;
+        let [low, high] = plan.range().map(|end| (end * 1e4).round() / 1e4);
+        writeln!(out, "  {name:10} {low} to {high}{channels}")?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -13,7 +13,7 @@ pub struct FileOptions {
     /// Follow an engine's conventions for each kind of map
     #[arg(long = "for", value_name = "unreal|unity|godot", help_heading = FILE)]
     engine: Option<String>,
-    /// How values are stored, where the format has a choice [default: the map's choice, or the format's]
+    /// How values are stored, where the format has a choice [default: the map's choice; or u16 for a height, and the format's for the rest]
     #[arg(long, value_name = "u8|u16|f16|f32", help_heading = FILE)]
     pixel: Option<String>,
     /// Which way a normal map's green points: up for OpenGL, down for DirectX [default: up]
@@ -25,6 +25,12 @@ pub struct FileOptions {
     /// Add every mip level to a KTX2 or DDS file
     #[arg(long, help_heading = FILE)]
     mips: bool,
+    /// With --mips: keep the share of a cut-out that is at least this opaque the same in every level
+    #[arg(long, value_name = "ALPHA", allow_hyphen_values = true, help_heading = FILE)]
+    alpha_cutoff: Option<String>,
+    /// Put your own recipe, comments and all, into a PNG or EXR; otherwise only a field or a bundled recipe goes in
+    #[arg(long, help_heading = FILE)]
+    embed_recipe: bool,
     /// Write an APNG, a GIF, a sheet, or with {frame} in the name a file each: over --loop, or at --fps
     #[arg(long, value_name = "N", allow_hyphen_values = true, help_heading = FILE)]
     frames: Option<String>,
@@ -54,13 +60,16 @@ impl FileOptions {
             ("pixel", &self.pixel),
             ("green", &self.green),
             ("compression", &self.compression),
+            ("alpha_cutoff", &self.alpha_cutoff),
             ("frames", &self.frames),
             ("fps", &self.fps),
             ("sheet", &self.sheet),
             ("split", &self.split),
             ("overlap", &self.overlap),
         ];
-        given(options)
-            .try_fold(Export::new(path.as_ref()).mips(self.mips), |export, (name, text)| export.set(name, text))
+        given(options).try_fold(
+            Export::new(path.as_ref()).mips(self.mips).embed_recipe(self.embed_recipe),
+            |export, (name, text)| export.set(name, text),
+        )
     }
 }

@@ -26,7 +26,7 @@ use noisekiln::Error;
 const EXAMPLES: &str = "\
 Examples:
   noisekiln render voronoi -o voronoi.png
-  noisekiln render perlin --set octaves=6 --seamless --size 1024 --pixel u16 -o height.png
+  noisekiln render perlin --set octaves=6 --seamless --size 1024 -o height.png
   noisekiln render cobblestone --size 1024 -o 'cobblestone_{map}.png'
   noisekiln render mountains --map height --for unity --size 2049 --split 2x2 -o 'land_{x}_{y}.raw'
   noisekiln sample worley --at 1e9,-2.5
@@ -55,7 +55,7 @@ enum Command {
     List,
     /// Show the parameters of a field or a type of node, or a recipe's knobs and maps
     Describe(describe::Args),
-    /// Copy out a bundled recipe, to make it your own
+    /// Copy out a bundled recipe, to make it your own; or bring an older recipe or batch file up to date
     New(recipes::New),
     /// Check recipes without rendering them
     Check(recipes::Check),

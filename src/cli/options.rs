@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use noisekiln::{Backend, Plan, Recipe, Renderer, RendererBuilder, Request, Result, View};
+use noisekiln::{Backend, Paths, Plan, Recipe, Renderer, RendererBuilder, Request, Result, View};
 
 use super::file_options::FileOptions;
 use super::{parse, say};
@@ -23,9 +23,9 @@ pub struct Subject {
     /// Make a normal map of the result; RELIEF is the height, in cells, of a value of 1
     #[arg(long, value_name = "RELIEF", allow_hyphen_values = true)]
     normal_map: Option<String>,
-    /// The values that become black and white, or the ends of --colormap [default: the map's own range]
-    #[arg(long, value_name = "LO,HI", allow_hyphen_values = true)]
-    pub range: Option<String>,
+    /// The values that become black and white, or the ends of --colormap; among several maps, name one each time [default: the map's own range]
+    #[arg(long, value_name = "[MAP=]LO,HI", allow_hyphen_values = true)]
+    pub range: Vec<String>,
 
     /// Pixels: one number for a square, or WxHxD for a volume [default: 512]
     #[arg(long, value_name = "WxH", allow_hyphen_values = true, help_heading = VIEW)]
@@ -89,11 +89,14 @@ pub struct Options {
 
 /// A field, a bundled recipe or a file.
 pub fn open(source: impl AsRef<Path>) -> Result<Recipe> {
-    let (recipe, copy) = (Recipe::open(&source)?, source.as_ref().with_extension("toml"));
-    if source.as_ref().extension().is_none() && copy.is_file() {
-        say(format_args!("note: this is the built-in {}; for your file, write {}", recipe.name(), copy.display()));
-    }
-    Ok(recipe)
+    Recipe::open_typed(Paths::typed(source))
+}
+
+/// The paths of a command, starting with the recipe's file if it has one.
+pub fn paths_reading(recipe: &Recipe) -> Result<Paths> {
+    let mut paths = Paths::default();
+    recipe.path().into_iter().try_for_each(|path| paths.read(path))?;
+    Ok(paths)
 }
 
 /// The options that have a text.
@@ -124,13 +127,9 @@ impl Subject {
     pub fn request(&self, source: impl AsRef<Path>) -> Result<Request> {
         let mut request = Request::new(open(source)?);
         (request.settings, request.view) = (self.set.clone(), self.view(View::default())?);
-        let options = [
-            ("map", &self.map),
-            ("colormap", &self.colormap),
-            ("range", &self.range),
-            ("normal_map", &self.normal_map),
-        ];
-        given(options).try_fold(request, |request, (name, text)| request.set_option(name, text))
+        let options = [("map", &self.map), ("colormap", &self.colormap), ("normal_map", &self.normal_map)];
+        let ranges = self.range.iter().map(|range| ("range", range.as_str()));
+        given(options).chain(ranges).try_fold(request, |request, (name, text)| request.set_option(name, text))
     }
 }
 

@@ -1,5 +1,10 @@
 //! The small grammars of the options' values that the library does not read itself. Bounds are its business.
 
+use std::path::PathBuf;
+
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use noisekiln::Paths;
+
 type Parsed<T> = Result<T, String>;
 
 pub fn setting(text: &str) -> Parsed<(String, String)> {
@@ -10,4 +15,9 @@ pub fn setting(text: &str) -> Parsed<(String, String)> {
 pub fn shard(text: &str) -> Parsed<(u32, u32)> {
     let parts = text.split_once('/').and_then(|(k, n)| k.trim().parse().ok().zip(n.trim().parse().ok()));
     parts.ok_or("expected K/N, as in 2/8".into())
+}
+
+/// A name with braces in it is typed between quotes, where a shell leaves `~` alone.
+pub fn path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().map(Paths::typed)
 }

@@ -1,13 +1,13 @@
 //! `noisekiln check` and `new`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use noisekiln::{Error, Plan, Recipe, View};
+use noisekiln::{Batch, Error, Paths, Plan, Recipe, View, write_file};
 
 use super::options::open;
-use super::{Outcome, say};
+use super::{Outcome, parse, say};
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -18,10 +18,10 @@ pub struct Check {
 
 #[derive(clap::Args)]
 pub struct New {
-    /// A recipe or a field that `list` shows
+    /// A recipe or a field that `list` shows, an image that carries one, or a recipe or batch file of any version
     name: String,
     /// The file to write [default: NAME.toml]
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_parser = parse::path())]
     output: Option<PathBuf>,
 }
 
@@ -50,16 +50,28 @@ pub fn check(Check { files }: &Check, out: &mut dyn Write) -> Outcome {
 }
 
 pub fn new(New { name, output }: &New) -> Outcome {
-    let recipe = Recipe::open(name)?;
-    let path = output.clone().unwrap_or_else(|| PathBuf::from(recipe.name()).with_extension("toml"));
-    if path.symlink_metadata().is_ok() {
-        return Err(Error::Invalid(format!("`{}` already exists: name another file with -o", path.display())).into());
+    if let Some(text) = Batch::migrated(Paths::typed(name))? {
+        let path = write_new(name, output.as_deref(), &text)?;
+        say(format_args!("wrote {0}; to run it: noisekiln batch {0}", path.display()));
+        return Ok(ExitCode::SUCCESS);
     }
-    recipe.save(&path)?;
+    let recipe = open(name)?;
+    let path = write_new(recipe.name(), output.as_deref(), &recipe.to_string())?;
     say(format_args!(
         "wrote {0}; to see it: noisekiln render {0} -o '{1}_{{map}}.png'",
         path.display(),
         path.with_extension("").display()
     ));
+    // What a migration or an image adds can take a text past the limit on a file's length.
+    if let Err(error) = Recipe::load(&path) {
+        say(format_args!("note: it does not open as it stands: {error}"));
+    }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Replaces no file. Without a path, it goes by the source's name.
+fn write_new(source: &str, path: Option<&Path>, text: &str) -> Result<PathBuf, Error> {
+    let path = path.map_or_else(|| Path::new(source).with_extension("toml"), Into::into);
+    Paths::default().write_unless_foreign(&path, |_| false)?;
+    write_file(&path, text).map(|()| path)
 }

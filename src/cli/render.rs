@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
+use noisekiln::Export;
+
 use super::options::{Options, join, say_once, size_of};
 use super::progress::Bar;
-use super::{Outcome, say};
+use super::{Outcome, parse};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,7 +17,7 @@ pub struct Args {
     #[arg(value_name = "FIELD|RECIPE")]
     source: PathBuf,
     /// The file to write: png, exr, tif, npy, r16, raw, r32, ktx2, dds, jpg or gif. With {map} in it, every map is written
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_parser = parse::path())]
     output: PathBuf,
     #[command(flatten)]
     options: Options,
@@ -23,26 +25,30 @@ pub struct Args {
 
 pub fn run(Args { source, output, options }: &Args) -> Outcome {
     let mut started = Instant::now();
-    let exports = options.subject.request(source)?.exports(&options.file.export(output)?)?;
+    let request = options.subject.request(source)?;
+    let exports = request.exports(&options.file.export(output)?)?;
     let mut notes = Vec::new();
     for (export, plan) in &exports {
         notes.extend(plan.notes().iter().cloned().chain(export.notes(plan)?));
     }
     let mut renderer = options.machine.builder().for_exports(&exports).build()?;
+    let backend = renderer.to_string();
     say_once(&notes);
-    for (export, plan) in &exports {
-        let bar = Bar::new();
-        let written = export.write_with_progress(&mut renderer, plan, |done| {
-            bar.show(done);
-            ControlFlow::Continue(())
-        })?;
-        drop(bar);
-        say_once(&written.note());
+    let bar = Bar::new();
+    let progress = |done| {
+        bar.show(done);
+        ControlFlow::Continue(())
+    };
+    Export::write_all(&exports, &mut renderer, progress, |index, written| {
+        let (export, plan) = &exports[index];
+        let note =
+            if exports.len() > 1 { written.note_for(&request.recipe.maps()[index].name) } else { written.note() };
+        note.into_iter().for_each(|note| bar.say(format_args!("note: {note}")));
         let files = if written.files > 1 { format!(" as {} files", written.files) } else { String::new() };
         let each = if options.file.is_flipbook() { " a frame" } else { "" };
         let (size, seconds) = (join(&size_of(plan), "x"), started.elapsed().as_secs_f64());
-        say(format_args!("{}: {size}{each}{files} on {renderer} in {seconds:.2} s", export.path().display()));
+        bar.say(format_args!("{}: {size}{each}{files} on {backend} in {seconds:.2} s", export.path().display()));
         started = Instant::now();
-    }
+    })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -23,9 +23,14 @@ pub struct Args {
 
 pub fn run(Args { source, at, options }: &Args, out: &mut dyn Write) -> Outcome {
     let mut request = options.subject.request(source)?;
-    if at[0].dimensions() > options.subject.view(request.recipe.view().clone())?.dimensions() {
-        request.view = request.view.origin([0.0; 3]);
-    }
+    // `u`, `v` and `w` count from the origin, and a point's value must not depend on the option. So the recipe's own
+    // origin stands, in 3D if the points or the view are.
+    let own =
+        request.recipe.view().settings().find(|(name, _)| *name == "origin").map(|(_, origin)| origin.parse::<Point>());
+    let (cell @ [x, y, _], frac @ [dx, dy, _]) = own.transpose()?.map_or(([0; 3], [0.0; 3]), |origin| origin.to_cell());
+    let is_3d = at[0].dimensions().max(options.subject.view(request.recipe.view().clone())?.dimensions()) == 3;
+    request.view =
+        request.view.origin(if is_3d { Point::from_cell_3d(cell, frac) } else { Point::from_cell([x, y], [dx, dy]) });
     let plan = request.plan()?;
     // A few points are never worth opening a GPU for.
     let mut renderer = options.machine.builder().for_exports(&[]).build()?;

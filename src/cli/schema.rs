@@ -35,7 +35,7 @@ fn input() -> Value {
 }
 
 fn range() -> Value {
-    list(expression(), 2, 2)
+    json!({ "anyOf": [list(expression(), 2, 2), { "const": "classic" }] })
 }
 
 fn described(mut schema: Value, help: &str) -> Value {
@@ -98,12 +98,12 @@ pub fn run(out: &mut dyn Write) -> Outcome {
         "node": described(input(), "a node, or an expression"),
         "kind": { "enum": ["height", "mask", "color", "normal", "data"], "description": "what the values mean" },
         "range": described(range(), "what an integer file shows as black and white"),
-        "pixel": { "enum": ["u8", "u16", "f16", "f32"], "description": "how a file stores values, where it has the choice" },
+        "pixel": { "enum": ["u8", "u16", "f16", "f32", "classic"], "description": "how a file stores values, where it has the choice" },
         "green": { "enum": ["up", "down"], "description": "which way a normal map's green points in a file" },
         "alpha": described(expression(), "a node, or an expression, for a colour's alpha"),
     });
     let properties = json!({
-        "version": { "const": 1 },
+        "version": { "enum": [2, 1] },
         "description": { "type": "string" },
         "view": view(),
         "params": named(json!({ "anyOf": [input(), table(knob, &["default"])] }), "the knobs, which --set changes"),

@@ -1,13 +1,16 @@
 //! `noisekiln shader`.
 
+use std::fs::File;
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use noisekiln::{Error, Format, Function, Kernel, Language, Plan, Target, write_file};
-use serde_json::json;
+use noisekiln::{Error, Format, Function, Kernel, Language, Paths, Plan, Target, write_file};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
-use super::options::{Subject, say_notes};
-use super::{Outcome, say};
+use super::options::{Subject, paths_reading, say_notes};
+use super::{Outcome, parse, say};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Kind {
@@ -30,7 +33,7 @@ pub struct Args {
     #[arg(value_name = "FIELD|RECIPE")]
     source: PathBuf,
     /// The file to write
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_parser = parse::path())]
     output: PathBuf,
     /// What to write
     #[arg(long, default_value = "function", ignore_case = true)]
@@ -75,24 +78,18 @@ fn default_prefix(name: &str) -> String {
 
 pub fn run(args: &Args) -> Outcome {
     let request = args.subject.request(&args.source)?;
-    let (mut plan, language) = (request.plan()?, args.lang.unwrap_or(language_of(&args.output)));
-    if let (Some([low, high]), None) = (request.range, &request.colormap) {
-        if args.format != Some(Format::Rgba8Unorm) {
-            return Err(invalid(
-                "a shader gives values as computed: --range is for --colormap, or --format rgba8unorm",
-            ));
-        }
-        plan = plan.with_range(low, high)?;
+    let (plan, language) = (request.plan()?, args.lang.unwrap_or(language_of(&args.output)));
+    if !args.subject.range.is_empty() && request.colormap.is_none() && args.format != Some(Format::Rgba8Unorm) {
+        return Err(invalid("a shader maps no range: --range is for --colormap, or --format rgba8unorm"));
     }
     if args.output.to_string_lossy().contains("{map}") {
         return Err(invalid("a shader holds one map: pick it with --map, and take {map} out of the name"));
     }
-    if args.source.canonicalize().is_ok_and(|source| args.output.canonicalize().is_ok_and(|output| output == source)) {
-        return Err(invalid("the shader would replace its recipe: give -o another name"));
-    }
+    let mut paths = paths_reading(&request.recipe)?;
+    paths.write(&args.output)?;
     say_notes([&plan]);
     if args.kind == Kind::Kernel {
-        return kernel(args, &plan, language);
+        return kernel(args, &plan, language, paths);
     } else if args.target.is_some() || args.format.is_some() {
         return Err(invalid("--target and --format are for --kind kernel"));
     }
@@ -102,7 +99,7 @@ pub fn run(args: &Args) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn kernel(args: &Args, plan: &Plan, language: Language) -> Outcome {
+fn kernel(args: &Args, plan: &Plan, language: Language, mut paths: Paths) -> Outcome {
     let (format, sidecar) =
         (if plan.channels() == 1 { Format::R32Float } else { Format::Rgba32Float }, args.output.with_extension("json"));
     let format = args.format.unwrap_or(format);
@@ -112,12 +109,6 @@ fn kernel(args: &Args, plan: &Plan, language: Language) -> Outcome {
         Into::Texture2d
     }) {
         _ if args.prefix.is_some() => return Err(invalid("--prefix is for a function: a kernel is a whole module")),
-        _ if sidecar == args.output => {
-            return Err(invalid("the JSON file takes that name: give the kernel another extension"));
-        }
-        _ if std::fs::read_to_string(&sidecar).is_ok_and(|old| !old.contains("\"workgroup_size\"")) => {
-            return Err(invalid(&format!("`{}` is not a kernel's JSON file: give -o another name", sidecar.display())));
-        }
         Into::Buffer if args.format.is_some() => return Err(invalid("--format is for a texture: a buffer holds f32s")),
         Into::Buffer => (Target::Buffer, json!({ "binding": 1, "type": "buffer" })),
         Into::Texture2d => {
@@ -129,7 +120,8 @@ fn kernel(args: &Args, plan: &Plan, language: Language) -> Outcome {
     };
     let kernel = Kernel::new(plan, target)?;
     let (dispatch, code) = (kernel.dispatch(plan, [0; 3])?, kernel.translate(language)?);
-    let description = json!({
+    let mut description = json!({
+        "kernel": args.output.file_name().unwrap_or_default().to_string_lossy(),
         "language": language.to_string(),
         "entry_point": if language == Language::Glsl { "main" } else { kernel.entry_point() },
         "size": plan.size(),
@@ -141,8 +133,25 @@ fn kernel(args: &Args, plan: &Plan, language: Language) -> Outcome {
         "bindings": [{ "binding": 0, "type": if kernel.block_is_uniform() { "uniform" } else { "read-only-storage" } }, binding],
         "block": bytemuck::pod_collect_to_vec::<u8, u32>(&dispatch.block),
     });
+    description["checksum"] = checksum(&description).into();
+    paths.write_unless_foreign(&sidecar, |old| is_description_of(old, &description["kernel"]))?;
     write_file(&args.output, code)?;
     write_file(&sidecar, format!("{description}\n"))?;
     say(format_args!("{}: a kernel in {language}; {} says how to run it", args.output.display(), sidecar.display()));
     Ok(ExitCode::SUCCESS)
+}
+
+fn checksum(description: &Value) -> String {
+    Sha256::digest(description.to_string())[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Whether this command wrote the JSON file for a kernel of this name, and nobody has changed it since.
+fn is_description_of(path: &Path, kernel: &Value) -> bool {
+    let old = File::open(path)
+        .ok()
+        .and_then(|file| serde_json::from_reader::<_, Value>(BufReader::new(file).take(1 << 26)).ok());
+    old.is_some_and(|mut old| {
+        let stated = old.as_object_mut().and_then(|keys| keys.shift_remove("checksum"));
+        old["kernel"] == *kernel && stated == Some(checksum(&old).into())
+    })
 }

@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use noisekiln::{Backend, Error, Export, PixelError, Plan, Renderer, Request, Verdict, verify_suite};
 use serde_json::json;
 
-use super::options::{Options, Subject, join, say_notes};
-use super::{Failure, Outcome, say};
+use super::options::{Options, Subject, join, paths_reading, say_notes};
+use super::{Failure, Outcome, parse, say};
 
 type Verify = fn(&mut Renderer, &Plan) -> Result<Verdict, Error>;
 
@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(value_name = "FIELD|RECIPE")]
     source: Option<PathBuf>,
     /// Draw the worst case's errors: black for none, white at the tolerance, red beyond it
-    #[arg(long, value_name = "FILE.png")]
+    #[arg(long, value_name = "FILE.png", value_parser = parse::path())]
     diff: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
@@ -66,21 +66,23 @@ impl Case {
 }
 
 fn cases(source: Option<&Path>, subject: &Subject) -> Result<Vec<Case>, Error> {
-    let requests = match source.map(|source| subject.request(source)).transpose()? {
-        Some(request) if request.recipe.maps().len() > 1 => request.each_map()?,
-        Some(request) => vec![request],
-        None if subject.set.is_empty() && subject.map.is_none() => verify_suite(),
-        None => {
-            return Err(Error::Invalid(
-                "--set or --map needs a field or a recipe, as in `verify worley --set octaves=4`".into(),
-            ));
-        }
-    };
+    if let Some(source) = source {
+        let mut request = subject.request(source)?;
+        // It is for files, unless there is a colour map.
+        request.range = request.range.filter(|_| request.colormap.is_some());
+        let requests = if request.recipe.maps().len() > 1 { request.each_map()? } else { vec![request.clone()] };
+        return Ok(requests.into_iter().zip(request.plans()?).map(|(request, plan)| Case { request, plan }).collect());
+    }
+    if !subject.set.is_empty() || subject.map.is_some() {
+        return Err(Error::Invalid(
+            "--set or --map needs a field or a recipe, as in `verify worley --set octaves=4`".into(),
+        ));
+    }
     let case = |mut request: Request| {
         request.view = subject.view(request.view)?;
         Ok(Case { plan: request.plan()?, request })
     };
-    requests.into_iter().map(case).collect()
+    verify_suite().into_iter().map(case).collect()
 }
 
 /// `auto` checks both fast backends, and takes a software adapter if there is no other.
@@ -141,7 +143,10 @@ fn for_each_verdict<'a>(
 fn report(Args { source, diff, json, options }: &Args, out: &mut dyn Write, verify: Verify) -> Outcome {
     let cases = cases(source.as_deref(), &options.subject)?;
     let diff = diff.as_ref().map(Export::new);
-    diff.iter().try_for_each(Export::check_diff)?;
+    if let Some(diff) = &diff {
+        diff.check_diff()?;
+        paths_reading(&cases[0].request.recipe)?.write(diff.path())?;
+    }
     let mut sets = vec![renderers(options)?];
     if source.is_some() {
         say_notes(cases.iter().map(|case| &case.plan));

@@ -4,7 +4,6 @@
 //! instruction set (a multiply-add is always fused or never), and whatever they skip for a block of pixels could not
 //! have changed one.
 
-mod alone;
 mod assembler;
 mod band;
 mod blend;
@@ -43,7 +42,6 @@ pub(crate) use fearless_simd::Level;
 use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
-pub(crate) use self::alone::render_warped;
 use self::machine::Machine;
 pub(crate) use self::schedule::Schedule;
 use self::spots::Places;

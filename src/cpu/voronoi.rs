@@ -49,7 +49,7 @@ pub(super) fn evaluate<S: Simd>(block: &Block<S>, candidates: &Candidates<S>, ou
             #[inline(always)]
             |y| {
                 let [k1, k2] = candidates.nearest::<EUCLIDEAN, 2>(simd, y);
-                ([(k2.sqrt() - k1.sqrt()).min(1.0)], k2.sqrt())
+                ([(k2.sqrt() - k1.sqrt()).min(block.tape.numbers.top)], k2.sqrt())
             },
         ),
         _ => block.each_row(

@@ -137,7 +137,7 @@ pub(super) fn evaluate<S: Simd, const METRIC: u8>(
     };
     if structure.fractal != Fractal::Plain {
         for value in &mut out[0][..block.ys.len()] {
-            let folded = (*value * 2.0 - numbers.top).abs().min(numbers.top);
+            let folded = (*value * 2.0 - numbers.top).abs();
             *value = if structure.fractal == Fractal::Billow { folded } else { -folded + numbers.top };
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use crate::error::Error;
+use crate::error::{Error, Location, Refusal};
 
 /// Bytes of a file. What was set from code or the command line has none.
 pub(crate) type Span = Option<Range<usize>>;
@@ -25,13 +25,19 @@ impl Fault {
 
     /// The message, then the file, line and column, with the line quoted.
     pub fn in_file(self, name: &str, text: &str) -> Error {
-        let Some(span) = self.span else { return Error::Invalid(self.message) };
+        let Some(span) = self.span else { return Error::invalid(self.message) };
         // A byte-order mark would count as a column.
         let body = text.trim_start_matches('\u{FEFF}');
         let [start, end] = [span.start, span.end].map(|at| at.saturating_sub(text.len() - body.len()).min(body.len()));
         let snippet = Snippet::source(body).path(name).annotation(AnnotationKind::Primary.span(start..end));
         let report = [Level::ERROR.no_name().primary_title(&self.message).element(snippet)];
-        Error::Invalid(Renderer::plain().render(&report))
+        let before = &body[..body.floor_char_boundary(start)];
+        let location = Location {
+            file: name.into(),
+            line: 1 + before.matches('\n').count(),
+            column: 1 + before.chars().rev().take_while(|&letter| letter != '\n').count(),
+        };
+        Error::Invalid(Refusal { message: Renderer::plain().render(&report), location: Some(location) })
     }
 }
 

@@ -1,6 +1,7 @@
 //! A TOML file as a plain tree whose every part knows where it was written.
 
 mod fault;
+mod typos;
 
 use std::fs::File;
 use std::io::{ErrorKind, Read};
@@ -29,11 +30,11 @@ pub(crate) fn load(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     let read = open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
     let len = read.map_err(|source| Error::Read { path: path.into(), source })?;
-    check_len(len).map_err(|fault| Error::Invalid(format!("{}: {}", path.display(), fault.message)))?;
+    check_len(len).map_err(|fault| Error::invalid(format!("{}: {}", path.display(), fault.message)))?;
     String::from_utf8(bytes).or_else(|_| refuse!("`{}` is not UTF-8 text: save it as UTF-8", path.display()))
 }
 
-fn check_len(len: usize) -> Checked<()> {
+pub(crate) fn check_len(len: usize) -> Checked<()> {
     if len > MAX_BYTES {
         fault!(None, "the text is over the limit of 1 MiB");
     }
@@ -42,11 +43,8 @@ fn check_len(len: usize) -> Checked<()> {
 
 /// Parses TOML, keeping the spans.
 pub(crate) fn parse(text: &str) -> Checked<toml_edit::Table> {
-    check_len(text.len())?;
     let document = toml_edit::Document::parse(text).map_err(|error| {
-        let is_bare_fraction = error.message().contains("mantissa");
-        let hint = if is_bare_fraction { ": write 0.5, not .5" } else { "" };
-        Fault::new(&error.span(), format_args!("{}{hint}", error.message().trim()))
+        typos::explain(text, &error).unwrap_or_else(|| Fault::new(&error.span(), error.message().trim()))
     })?;
     Ok(document.into_table())
 }
@@ -189,8 +187,8 @@ impl Entry {
         }
     }
 
-    /// Refuses a file that does not say it is of a version from 1 to `newest`.
-    pub fn check_version(&self, what: &str, newest: u32) -> Checked<()> {
+    /// The version that the file says it is, which must be from 1 to `newest`.
+    pub fn version(&self, what: &str, newest: u32) -> Checked<u32> {
         let Some(entry) = self.get("version") else {
             fault!(Some(0..0), "a {what} starts with the line `version = {newest}`, before any table");
         };
@@ -199,9 +197,26 @@ impl Entry {
                 entry.span,
                 "this {what} is version {version}, and this noisekiln reads up to version {newest}: upgrade noisekiln"
             ),
-            Ok(1..) => Ok(()),
+            Ok(version @ 1..) => Ok(version),
             _ => Err(entry.mismatch(newest)),
         }
+    }
+}
+
+/// Gives a key a new value, and keeps the spaces and the comment around the old one.
+pub(crate) fn replace_value(old: &mut toml_edit::Value, new: toml_edit::Value) {
+    let decor = old.decor().clone();
+    *old = new;
+    *old.decor_mut() = decor;
+}
+
+/// After keys were added to a table of `old_len`, takes away the space that stood before its closing brace.
+pub(crate) fn respace(table: &mut toml_edit::InlineTable, old_len: usize) {
+    if table.len() > old_len
+        && let Some((_, last)) = table.iter_mut().nth(old_len.wrapping_sub(1))
+        && last.decor().suffix().and_then(|suffix| suffix.as_str()).is_some_and(|suffix| suffix.trim().is_empty())
+    {
+        last.decor_mut().set_suffix("");
     }
 }
 

@@ -8,10 +8,12 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 use sha2::{Digest, Sha256};
 
+use super::paths::real_path;
 use crate::error::{Error, Result};
 
 const STAGE_PREFIX: &str = "noisekiln-unfinished-";
-const MAX_LINKS: usize = 40;
+/// A temporary file is named after its file, and longer. Few disks take more than 255 bytes, and some only 143.
+const LONG_NAME_BYTES: usize = 128;
 
 /// What a format is written to.
 pub(crate) trait Sink: Write + Seek {}
@@ -27,7 +29,11 @@ pub fn write_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<()>
 
 /// Creates any missing folders, and replaces the file only once `write` has succeeded.
 pub(crate) fn atomically<T>(path: &Path, write: impl FnOnce(&mut dyn Sink) -> io::Result<T>) -> Result<T> {
-    let file = behind_links(path);
+    // A rename would replace a link itself.
+    let file = real_path(path);
+    if file.file_name().is_some_and(|name| name.len() > LONG_NAME_BYTES) {
+        return write_staged(path, write, |_| Ok(())).map(|(outcome, ())| outcome);
+    }
     make_room(&file).and_then(|()| commit(&file, write)).map_err(|error| blame(path, error))
 }
 
@@ -38,7 +44,7 @@ pub(crate) fn write_staged<T, U>(
     write: impl FnOnce(&mut dyn Sink) -> io::Result<T>,
     inspect: impl FnOnce(&Path) -> io::Result<U>,
 ) -> Result<(T, U)> {
-    let file = behind_links(path);
+    let file = real_path(path);
     let stage = file.with_file_name(format!(".{}", stage_name(&file)));
     let attempt = || {
         make_room(&file)?;
@@ -52,7 +58,8 @@ pub(crate) fn write_staged<T, U>(
 
 /// Removes what a killed `write_staged` left of these files, and of no others: those may be another process's.
 pub(crate) fn remove_leftovers(paths: impl Iterator<Item = PathBuf> + Clone) {
-    let paths = paths.map(|path| behind_links(&path));
+    // Finding a real path takes a call to the system for each of its folders, and few files are links.
+    let paths = paths.map(|path| if path.is_symlink() { real_path(&path) } else { path });
     let folder = |path: &Path| Path::new(".").join(path.parent().unwrap_or(path));
     let folders: HashSet<_> = paths.clone().map(|path| folder(&path)).collect();
     let entries = folders.iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
@@ -74,16 +81,11 @@ fn stage_name(path: &Path) -> String {
     digest[..8].iter().fold(STAGE_PREFIX.into(), |name, byte| format!("{name}{byte:02x}"))
 }
 
-/// A rename would replace a link itself. The file that it leads to need not exist yet.
-fn behind_links(path: &Path) -> PathBuf {
-    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-    std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default()
-}
-
 fn make_room(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
         Ok(old) if !old.is_file() => return Err(io::Error::other("it is not a plain file")),
+        Err(error) if error.kind() == io::ErrorKind::InvalidFilename => return Err(error),
         _ => {}
     }
     fs::create_dir_all(path.parent().unwrap_or(Path::new(""))).map_err(|error| {

@@ -23,6 +23,8 @@ pub(super) struct Coding {
     pub range: [f64; 2],
     /// Colour is stored as linear light.
     pub is_linear: bool,
+    /// A normal in a float file is stored from 0 to 1, since renderers decode every image as 2v − 1.
+    is_unsigned: bool,
     is_premultiplied: bool,
     is_big_endian: bool,
     flips_green: bool,
@@ -44,7 +46,7 @@ impl Survey {
     }
 
     #[inline(always)]
-    fn of(values: &[f32], [low, high]: [f32; 2]) -> Self {
+    pub fn of(values: &[f32], [low, high]: [f32; 2]) -> Self {
         let (mut least, mut most) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
         let (whole, rest) = values.as_chunks::<LANES>();
         let mut see = |values: &[f32]| {
@@ -80,6 +82,7 @@ impl Coding {
             stored: format.stored_channels(channels),
             range,
             is_linear: is_color && format.has_linear_color(pixel),
+            is_unsigned: kind == Kind::Normal && pixel.is_float() && format != Format::Npy,
             is_premultiplied: is_color && channels == 4 && format == Format::Exr,
             is_big_endian: matches!(format, Format::Png | Format::Apng),
             flips_green,
@@ -100,7 +103,11 @@ impl Coding {
 
     /// The value that is stored as zero.
     pub fn blank(&self) -> f32 {
-        if self.pixel.is_float() { 0.0 } else { self.range[0] as f32 }
+        match self.pixel {
+            Pixel::U8 | Pixel::U16 => self.range[0] as f32,
+            _ if self.is_unsigned => -1.0,
+            _ => 0.0,
+        }
     }
 
     /// The least and the most that can be stored.
@@ -110,6 +117,18 @@ impl Coding {
             Pixel::F16 => [f16::MIN, f16::MAX].map(f32::from),
             Pixel::U8 | Pixel::U16 => self.range.map(|end| end as f32),
         }
+    }
+
+    /// Whether values between these two lose nothing but their rounding.
+    pub fn holds(&self, [least, most]: [f64; 2]) -> bool {
+        let [low, high] = self.bounds().map(f64::from);
+        // Half a level of 8 bits. With 16, a little more than a backend may be off by.
+        let slack = match self.pixel {
+            Pixel::U8 => (high - low) / 510.0,
+            Pixel::U16 => (high - low) * 2e-5,
+            Pixel::F16 | Pixel::F32 => 0.0,
+        };
+        least >= low - slack && most <= high + slack
     }
 
     /// Replaces `bytes` with those of whole pixels, on the current rayon pool.
@@ -125,7 +144,8 @@ impl Coding {
     #[inline(always)]
     fn encode_job(&self, values: &[f32], bytes: &mut [u8]) -> Survey {
         let has_own_alpha = self.kind == Kind::Color && self.channels == 4 && self.range != [0.0, 1.0];
-        let is_plain = self.stored == self.channels && !(self.is_linear || self.flips_green || has_own_alpha);
+        let is_plain =
+            self.stored == self.channels && !(self.is_linear || self.is_unsigned || self.flips_green || has_own_alpha);
         let mut staged = Vec::new();
         for (values, bytes) in values.chunks(RUN * self.channels).zip(bytes.chunks_mut(RUN * self.pixel_bytes())) {
             if is_plain {
@@ -153,6 +173,9 @@ impl Coding {
                 std::array::from_fn(|n| pixel.get(n).copied().unwrap_or(if n == 3 { full } else { 0.0 }));
             if self.flips_green {
                 texel[1] = -texel[1];
+            }
+            if self.is_unsigned {
+                texel[..3].iter_mut().for_each(|part| *part = 0.5 * *part + 0.5);
             }
             if is_color {
                 let weight = if self.is_premultiplied { texel[3] } else { 1.0 };

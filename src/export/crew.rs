@@ -13,15 +13,21 @@ pub(crate) enum News<T> {
     Done(T),
 }
 
+/// How many tasks to run at once, if each may take this much memory.
+pub(crate) fn workers(cores: usize, task_bytes: u64) -> usize {
+    let memory = (cores as u64 * (64 << 20)).max(512 << 20);
+    // More than there are cores, since some spend their time waiting for the disk.
+    (memory / task_bytes.max(1)).clamp(1, cores as u64 + 4) as usize
+}
+
 /// Runs tasks `0..count`. An error from `hear` stops them all: their calls to advance then break.
 pub(crate) fn run<T: Send>(
     count: usize,
-    cores: usize,
+    workers: usize,
     work: impl Fn(usize, &mut dyn FnMut(f64) -> ControlFlow<()>) -> T + Sync,
     mut hear: impl FnMut(usize, News<T>) -> Result<()>,
 ) -> Result<()> {
-    // Some spend their time waiting for the disk.
-    let (workers, next) = ((cores + 4).min(count), AtomicUsize::new(0));
+    let (workers, next) = (workers.min(count), AtomicUsize::new(0));
     thread::scope(|scope| {
         let (sender, receiver) = mpsc::sync_channel(4 * workers);
         for _ in 0..workers {

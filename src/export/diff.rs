@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::Export;
 use super::atomic::atomically;
 use super::coding::Coding;
 use super::formats::{Format, Layout, Strip};
+use super::{Export, Paths};
 use crate::error::{Result, refuse};
 use crate::plan::Plan;
 use crate::recipe::{Kind, Pixel};
@@ -46,6 +46,9 @@ impl Export {
     /// A volume's slices are one below the other.
     pub fn write_diff(&self, plan: &Plan, verdict: &Verdict) -> Result<()> {
         self.check_diff()?;
+        let mut paths = Paths::default();
+        plan.recipe().path().into_iter().try_for_each(|source| paths.read(source))?;
+        paths.write(self.path())?;
         plan.check_len(verdict.shares.len() * plan.channels())?;
         let [width, height, depth] = plan.size();
         let color = |&share: &f32| if share > 1.0 { [1.0, 0.0, 0.0] } else { [share.sqrt(); 3] };

@@ -28,17 +28,21 @@ pub(super) struct Conventions {
     pub bottom_first: bool,
 }
 
-/// Whether the map lies on a terrain's vertices. Its colour does too, so that they line up. A tiling material's maps
-/// all stay on the pixels' centres instead.
-fn is_on_vertices(plan: &Plan) -> bool {
-    let has = |kind: Kind| plan.recipe().maps().iter().any(|map| map.kind == kind);
+fn has_map_of(plan: &Plan, kind: Kind) -> bool {
+    plan.source().maps().iter().any(|map| map.kind == kind)
+}
+
+/// Whether the map lies on a terrain. It goes by the source's maps, so that a terrain's colour, and a normal map made from
+/// a bare height, line up with that height. A source that tiles and has a colour or a normal is a material instead.
+fn is_on_terrain(plan: &Plan) -> bool {
+    let has = |kind| has_map_of(plan, kind);
     let is_material = (has(Kind::Color) || has(Kind::Normal)) && plan.circuit.view.seamless[..2] == [true; 2];
-    (plan.kind() == Kind::Mask || has(Kind::Height)) && !plan.is_volume() && !is_material
+    (has(Kind::Mask) || has(Kind::Height)) && !plan.is_volume() && !is_material
 }
 
 /// Whether the engine takes it as part of a terrain, and not as a texture.
 fn is_terrain(plan: &Plan) -> bool {
-    matches!(plan.kind(), Kind::Height | Kind::Mask) && is_on_vertices(plan)
+    matches!(plan.kind(), Kind::Height | Kind::Mask) && is_on_terrain(plan)
 }
 
 impl Engine {
@@ -46,9 +50,11 @@ impl Engine {
         ["Unreal", "Unity", "Godot"][self as usize]
     }
 
-    /// `is_still` is false for an animation or a sheet, which is a texture whatever its kind.
-    pub(super) fn conventions(self, plan: &Plan, format: Format, is_still: bool) -> Conventions {
-        let on_corners = is_still && is_on_vertices(plan);
+    /// `is_still` is false for an animation or a sheet, which is a texture whatever its kind. `overlap` is the user's.
+    pub(super) fn conventions(self, plan: &Plan, format: Format, is_still: bool, overlap: Option<u32>) -> Conventions {
+        let (is_on_terrain, own_overlap) = (is_still && is_on_terrain(plan), (self == Self::Unity).into());
+        // On corners, an image that tiles ends with its first row. Laid side by side, its copies would have that twice.
+        let repeats_a_row = plan.circuit.view.seamless[..2].contains(&true) && overlap.unwrap_or(own_overlap) == 0;
         Conventions {
             pixel: match plan.kind() {
                 Kind::Height if self == Self::Godot => Some(Pixel::F32),
@@ -57,9 +63,9 @@ impl Engine {
                 _ => None,
             },
             green: Some(if self == Self::Unreal { Green::Down } else { Green::Up }),
-            on_corners,
-            overlap: on_corners.then_some((self == Self::Unity).into()),
-            bottom_first: self == Self::Unity && on_corners && plan.kind() == Kind::Height && format.is_raw(),
+            on_corners: is_on_terrain && !repeats_a_row,
+            overlap: is_on_terrain.then_some(own_overlap),
+            bottom_first: self == Self::Unity && is_on_terrain && plan.kind() == Kind::Height && format.is_raw(),
         }
     }
 
@@ -84,7 +90,7 @@ impl Engine {
         let (is_terrain, title) = (is_still && is_terrain(plan), self.title());
         let sides = self.sides(is_terrain, plan.kind());
         // A terrain's other maps are made at the size of its height.
-        let has_height = plan.recipe().maps().iter().any(|map| map.kind == Kind::Height);
+        let has_height = has_map_of(plan, Kind::Height);
         let beside =
             if has_height && plan.kind() != Kind::Height { self.sides(true, Kind::Height) } else { Vec::new() };
         let is_usual = |axis: usize| sides.contains(&tile[axis]) || beside.contains(&tile[axis]);

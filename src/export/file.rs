@@ -6,12 +6,13 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, mpsc};
 use std::thread::{self, Scope};
 
-use super::Exported;
 use super::atomic::Sink;
 use super::coding::Survey;
 use super::formats::{Layout, Strip};
 use super::picture::Picture;
-use crate::error::{Error, Result};
+use super::{Exported, range_holding};
+use crate::error::{Error, Result, show};
+use crate::recipe::{Kind, Pixel};
 use crate::render::Shared;
 
 #[derive(Clone)]
@@ -34,6 +35,59 @@ fn ahead<'a, T: Send + 'a>(
 }
 
 impl File {
+    /// Whether it is an error for a value not to fit. A mask, a colour or a normal clamps, and so does a map whose
+    /// range the user chose.
+    pub fn must_hold_values(&self) -> bool {
+        let plan = &self.picture.plan;
+        matches!(plan.kind(), Kind::Height | Kind::Data)
+            && (self.layout.coding.pixel.is_float() || !plan.has_chosen_range())
+    }
+
+    /// Refuses values, between these extremes, that the file must hold and cannot.
+    pub fn check_values(&self, extremes: [f32; 2]) -> Result<()> {
+        let (coding, plan) = (&self.layout.coding, &self.picture.plan);
+        if !self.must_hold_values() || coding.holds(extremes.map(f64::from)) {
+            return Ok(());
+        }
+        let (map, range @ [low, high]) = (&plan.map().name, range_holding(extremes));
+        let [least, most] =
+            if coding.pixel.is_float() { coding.bounds().map(f64::from) } else { coding.range }.map(show);
+        let named = if plan.recipe().maps().len() > 1 { format!("{map}=") } else { String::new() };
+        let cure = match coding.pixel {
+            Pixel::F16 => format!("use --pixel f32, or u16 with --range {named}{low},{high}"),
+            _ => format!(
+                "give --range {named}{low},{high} (in a recipe's map, range = [{low}, {high}]), or write floats, as in .exr"
+            ),
+        };
+        let message =
+            format!("map `{map}` would be clipped to between {least} and {most}, so it was not written: {cure}");
+        Err(Error::Clipped { message, range })
+    }
+
+    /// Renders it only to find its least and greatest value.
+    pub fn extremes(&self, renderer: &Shared, advance: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<[f32; 2]> {
+        let (coding, mut values, mut all) = (&self.layout.coding, Vec::new(), Survey::EMPTY);
+        for part in self.picture.parts(renderer.backend()) {
+            self.picture.render(renderer, part, coding.blank(), &mut values)?;
+            all = all.and(Survey::of(&values, [f32::MIN, f32::MAX]));
+            advance(values.len() as f64 / self.values()).continue_value().ok_or(Error::Cancelled)?;
+        }
+        Ok(all.extremes)
+    }
+
+    fn values(&self) -> f64 {
+        (self.layout.pixels() * self.layout.coding.channels as u64) as f64
+    }
+
+    /// Everything that decides its bytes, but for the backend.
+    pub fn definition(&self) -> String {
+        let Picture { plan, shape, times, first_frame, bottom_first } = &self.picture;
+        format!(
+            "{:?}",
+            (plan.definition(), shape, times, first_frame, bottom_first, &self.layout, self.must_hold_values())
+        )
+    }
+
     /// `advance` is told each share of the file as it is done.
     pub fn write(
         &self,
@@ -41,7 +95,7 @@ impl File {
         sink: &mut dyn Sink,
         advance: &mut dyn FnMut(f64) -> ControlFlow<()>,
     ) -> io::Result<Exported> {
-        let (coding, total) = (&self.layout.coding, (self.layout.pixels() * self.layout.coding.channels as u64) as f64);
+        let (coding, total) = (&self.layout.coding, self.values());
         // New memory costs more than rendering into it does.
         let spare = Mutex::new(Vec::<Strip>::new());
         let render = |part| -> Result<Strip> {
@@ -70,6 +124,7 @@ impl File {
                 })
             })
         })?;
+        self.check_values(all.extremes).map_err(io::Error::other)?;
         Ok(Exported { files: 1, clipped: all.clipped as f64 / total, extremes: all.extremes })
     }
 }

@@ -1,16 +1,19 @@
 //! An export checked against a plan: which files there are, and what is in each.
 
-use std::path::PathBuf;
+use std::ops::ControlFlow;
 
-use super::Export;
 use super::coding::Coding;
 use super::file::File;
 use super::formats::{Format, Layout};
 use super::name::Name;
 use super::picture::{Picture, Shape, Times};
+use super::places::Places;
+use super::{Export, Exported};
 use crate::error::{Result, check_range, check_span, refuse, show};
 use crate::plan::Plan;
-use crate::recipe::{Green, Kind, Stamp};
+use crate::recipe::{Green, Kind, MAX_CARRIED_BYTES, Pixel, Stamp};
+use crate::reference;
+use crate::render::Shared;
 use crate::view::{Align, Region};
 
 const MAX_FRAMES: u32 = 100_000;
@@ -18,15 +21,12 @@ const MAX_FILES: u64 = 1_000_000;
 const DEFAULT_FPS: f64 = 30.0;
 
 pub(crate) struct Files {
-    name: Name,
-    /// The first file.
+    pub places: Places,
     first: File,
-    tiles: [u32; 2],
     /// From one tile to the next, in pixels.
     stride: [u32; 2],
-    /// How many frames have a file of their own; otherwise 1.
-    sequence: u32,
-    stamp: Stamp,
+    /// What to write into the recipe that each file carries, if they carry one.
+    stamp: Option<Stamp>,
     pub notes: Vec<String>,
 }
 
@@ -111,6 +111,10 @@ fn stride(name: &Name, axis: usize, side: u32, tiles: u32, overlap: u32) -> Resu
     Ok(stride)
 }
 
+pub(super) fn has_alpha(plan: &Plan) -> bool {
+    plan.kind() == Kind::Color && plan.channels() == 4
+}
+
 impl Files {
     pub fn new(export: &Export, plan: &Plan) -> Result<Self> {
         export.name.check()?;
@@ -123,7 +127,8 @@ impl Files {
         let (count, times) = frames(export, plan, &mut notes)?.unzip();
         let (shape, sequence) = shape(export, plan, count)?;
         let is_still = count.is_none() && export.sheet.is_none();
-        let conventions = export.engine.map(|engine| engine.conventions(plan, format, is_still)).unwrap_or_default();
+        let conventions =
+            export.engine.map(|engine| engine.conventions(plan, format, is_still, export.overlap)).unwrap_or_default();
         let mut plan = match plan.view().alignment() {
             None if conventions.on_corners => plan.with_view(&plan.view().clone().align(Align::Corner))?,
             _ => plan.clone(),
@@ -148,15 +153,33 @@ impl Files {
             notes.extend(engine.notes(&plan, format, is_still, [plan.size()[0], plan.size()[1]], whole));
         }
 
-        let wish = conventions.pixel.or(plan.pixel());
+        // Eight bits would terrace a height.
+        let for_kind = (plan.kind() == Kind::Height && !plan.map().has_classic_pixel).then_some(Pixel::U16);
+        let wish = conventions.pixel.or(plan.pixel()).or(for_kind);
         let pixel = format.pixel(export.pixel, wish)?;
         if export.range.is_some() && pixel.is_float() {
             refuse!("{pixel} holds values as computed: a range is for u8 and u16, as in a .png");
         }
         let green = export.green.or(conventions.green).or(plan.map().green).filter(|_| plan.kind() == Kind::Normal);
-        let stamp = Stamp { range: export.range, pixel: export.pixel.or(conventions.pixel).map(|_| pixel), green };
-        let range = export.range_of(&plan);
-        let coding = Coding::new(format, pixel, plan.kind(), plan.channels(), range, green == Some(Green::Down));
+        let stamp = Stamp { pixel: export.pixel.or(conventions.pixel).map(|_| pixel), green };
+        if let Some([low, high]) = export.range {
+            plan = plan.with_range(low, high)?;
+        }
+        let is_carried = format.carries_recipe() && (export.embeds_recipe || plan.recipe().is_built_in());
+        if let Some(cutoff) = export.alpha_cutoff {
+            check_range("alpha-cutoff", cutoff, 0.001, 0.999)?;
+            if !export.mips {
+                refuse!("an alpha cutoff is for mips: add --mips, and write .ktx2 or .dds");
+            }
+        }
+        let alpha_cutoff = export.alpha_cutoff.filter(|_| has_alpha(&plan));
+        let unused = [
+            (export.green.is_some() && green.is_none(), "--green has no effect: it is for a normal map"),
+            (export.alpha_cutoff != alpha_cutoff, "--alpha-cutoff has no effect: it is for a colour with alpha"),
+            (export.embeds_recipe && !is_carried, "--embed-recipe has no effect: only .png and .exr carry a recipe"),
+        ];
+        notes.extend(unused.into_iter().filter(|(is_unused, _)| *is_unused).map(|(_, note)| note.into()));
+        let coding = Coding::new(format, pixel, plan.kind(), plan.channels(), plan.range(), green == Some(Green::Down));
         let picture = Picture { plan, shape, times, first_frame: 0, bottom_first: conventions.bottom_first };
         let layout = Layout {
             format,
@@ -167,14 +190,21 @@ impl Files {
             coding,
             compression: export.compression,
             mips: export.mips,
+            alpha_cutoff,
             recipe: None,
         };
         layout.check()?;
-        Ok(Self { name, first: File { picture, layout }, tiles, stride, sequence, stamp, notes })
+        Ok(Self {
+            places: Places { name, tiles, sequence },
+            first: File { picture, layout },
+            stride,
+            stamp: is_carried.then_some(stamp),
+            notes,
+        })
     }
 
     pub fn count(&self) -> usize {
-        (self.tiles[0] * self.tiles[1] * self.sequence) as usize
+        self.places.count()
     }
 
     /// In each file.
@@ -182,32 +212,43 @@ impl Files {
         self.first.layout.pixels()
     }
 
-    /// The `n`th file's x, y and frame, by their placeholders' names, for those that the name has.
-    pub fn place(&self, n: usize) -> impl Iterator<Item = (&'static str, u32)> + Clone {
-        ["x", "y", "frame"].into_iter().zip(self.coordinates(n)).filter(|(slot, _)| self.name.has(slot))
+    /// For each file that is being written.
+    pub fn memory_bytes(&self) -> u64 {
+        self.first.layout.memory_bytes()
     }
 
-    fn coordinates(&self, n: usize) -> [u32; 3] {
-        let (n, [columns, rows]) = (n as u32, self.tiles);
-        [n % columns, n / columns % rows, n / columns / rows]
+    /// Whether only rendering can tell that no value is lost.
+    pub fn may_lose_values(&self) -> bool {
+        self.first.must_hold_values()
+            && !self.first.layout.coding.holds(reference::bounds(&self.first.picture.plan.circuit))
     }
 
-    pub fn path(&self, n: usize) -> PathBuf {
-        self.path_in(&self.name, n)
+    /// Renders every file without writing any, and refuses values that would be lost. `advance` is told each share.
+    pub fn check_values(&self, renderer: &Shared, advance: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<()> {
+        let mut all = Exported::NOTHING;
+        for n in 0..self.count() {
+            let extremes = self.pixels_of(n).extremes(renderer, &mut |share| advance(share / self.count() as f64))?;
+            all = all.and(Exported { extremes, ..Exported::NOTHING });
+        }
+        self.first.check_values(all.extremes)
     }
 
-    /// The same under another name that has the same placeholders.
-    pub fn path_in(&self, name: &Name, n: usize) -> PathBuf {
-        name.fill(|slot| Some(self.place(n).find(|(name, _)| *name == slot)?.1.to_string())).path()
-    }
-
-    pub fn get(&self, n: usize) -> Result<File> {
-        let ([x, y, frame], mut file) = (self.coordinates(n), self.first.clone());
+    /// The `n`th file, but for the recipe that it carries.
+    fn pixels_of(&self, n: usize) -> File {
+        let ([x, y, frame], mut file) = (self.places.coordinates(n), self.first.clone());
         let Region { corner, .. } = &mut file.picture.plan.region;
         (corner[0], corner[1]) = (corner[0] + i64::from(x * self.stride[0]), corner[1] + i64::from(y * self.stride[1]));
         file.picture.first_frame = frame;
-        if file.layout.format.carries_recipe() {
-            file.layout.recipe = file.picture.frame(0)?.stamped(&self.stamp);
+        file
+    }
+
+    pub fn get(&self, n: usize) -> Result<File> {
+        let mut file = self.pixels_of(n);
+        if let Some(stamp) = &self.stamp {
+            file.layout.recipe = file.picture.frame(0)?.stamped(stamp);
+        }
+        if file.layout.recipe.as_ref().is_some_and(|text| text.len() > MAX_CARRIED_BYTES) {
+            refuse!("with its settings the recipe is over 2 MiB, which is too long for an image to carry");
         }
         Ok(file)
     }

@@ -2,6 +2,7 @@
 
 mod atomic;
 mod coding;
+mod coverage;
 pub(crate) mod crew;
 mod diff;
 mod engine;
@@ -11,34 +12,41 @@ mod formats;
 mod mips;
 mod name;
 mod options;
+mod paths;
 mod picture;
+mod places;
+mod write;
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 pub use self::atomic::write_file;
 pub(crate) use self::atomic::{remove_leftovers, write_staged};
-use self::crew::News;
 pub(crate) use self::diff::write_rgb;
 pub use self::engine::Engine;
+pub(crate) use self::file::File;
 pub(crate) use self::files::Files;
 pub use self::formats::Compression;
 use self::formats::Format;
 pub(crate) use self::formats::carried_recipe;
 pub(crate) use self::name::Name;
-use crate::error::{Error, Result};
+pub use self::paths::Paths;
+pub(crate) use self::paths::Use;
+#[cfg(feature = "preview")]
+pub(crate) use self::paths::real_path;
+pub(crate) use self::places::Places;
+pub(crate) use self::write::MAX_FILES;
+use crate::error::Result;
 use crate::plan::Plan;
-use crate::recipe::{Green, Pixel};
-use crate::render::Renderer;
+use crate::recipe::{Green, Kind, Pixel};
 
 /// A file to write, or a set of tiles or frames, and how. The extension picks the format.
 ///
 /// ```no_run
-/// use noisekiln::{Backend, Engine, Export, Field, Pixel, Plan, Renderer, View};
+/// use noisekiln::{Backend, Engine, Export, Field, Plan, Renderer, View};
 ///
 /// let plan = Plan::new(&Field::new("fbm")?, &View::new(4097, 4097))?;
 /// let mut renderer = Renderer::new(Backend::Auto)?;
-/// Export::new("height.png").pixel(Pixel::U16).write(&mut renderer, &plan)?;
+/// Export::new("height.png").write(&mut renderer, &plan)?;
 /// Export::new("tile_{x}_{y}.raw").split(4, 4).engine(Engine::Unity).write(&mut renderer, &plan)?;
 /// # Ok::<(), noisekiln::Error>(())
 /// ```
@@ -51,6 +59,8 @@ pub struct Export {
     pub(crate) green: Option<Green>,
     compression: Option<Compression>,
     mips: bool,
+    alpha_cutoff: Option<f64>,
+    pub(crate) embeds_recipe: bool,
     frames: Option<u32>,
     fps: Option<f64>,
     sheet: Option<[u32; 2]>,
@@ -86,15 +96,32 @@ impl Exported {
 
     /// If over 1% of the values were clipped: how many, and a range that would keep them.
     pub fn note(&self) -> Option<String> {
-        let [least, most] = self.extremes.map(f64::from);
-        // Two decimals, or more for a narrow range.
-        let steps = 10f64.powf((1.0 - (most - least).max(1e-6).log10().floor()).max(2.0));
-        let low = (least * steps).floor();
-        let [low, high] = [low, (most * steps).ceil().max(low + 1.0)].map(|end| end / steps);
-        let percent = 100.0 * self.clipped;
-        (percent > 1.0)
-            .then(|| format!("{percent:.1}% of the values were clipped; --range {low},{high} would keep them all"))
+        self.note_with("")
     }
+
+    /// The same for one map among several, which the range must name.
+    pub fn note_for(&self, map: &str) -> Option<String> {
+        self.note_with(&format!("{map}="))
+    }
+
+    fn note_with(&self, prefix: &str) -> Option<String> {
+        let (percent, [low, high]) = (100.0 * self.clipped, range_holding(self.extremes));
+        (percent > 1.0).then(|| {
+            format!("{percent:.1}% of the values were clipped; --range {prefix}{low},{high} would keep them all")
+        })
+    }
+}
+
+/// Short numbers just outside the least and the greatest value.
+fn range_holding(extremes: [f32; 2]) -> [f64; 2] {
+    let [least, most] = extremes.map(f64::from);
+    let width = (most - least).max(1e-3 * least.abs().max(most.abs())).max(1e-6);
+    // Two decimals, or more for a narrow range, or none for a wide one.
+    let decimals = if width < 100.0 { (1.0 - width.log10().floor()).max(2.0) } else { 0.0 };
+    let steps = 10f64.powf(decimals);
+    let low = (least * steps).floor();
+    // Adding zero takes the sign off a zero.
+    [low, (most * steps).ceil().max(low + (1e-6 * low.abs()).ceil().max(1.0))].map(|end| end / steps + 0.0)
 }
 
 impl Export {
@@ -118,46 +145,21 @@ impl Export {
         self.range.unwrap_or(plan.range())
     }
 
-    /// Refuses what [`write`](Self::write) would refuse, without rendering or touching the disk.
-    pub fn check(&self, plan: &Plan) -> Result<()> {
-        Files::new(self, plan).map(drop)
+    /// This export for each of one source's maps. An option that suits some of them is left off the others, so that
+    /// they do not note it as unused.
+    pub(crate) fn for_each_of(&self, plans: &[Plan]) -> Vec<Self> {
+        let is_normal = |plan: &Plan| plan.kind() == Kind::Normal;
+        let [any_normal, any_alpha] = [is_normal, files::has_alpha].map(|suits| plans.iter().any(suits));
+        let of_plan = |plan| Self {
+            green: self.green.filter(|_| is_normal(plan) || !any_normal),
+            alpha_cutoff: self.alpha_cutoff.filter(|_| files::has_alpha(plan) || !any_alpha),
+            ..self.clone()
+        };
+        plans.iter().map(of_plan).collect()
     }
 
     /// What the user should know beforehand, such as a size that the engine does not like.
     pub fn notes(&self, plan: &Plan) -> Result<Vec<String>> {
         Ok(Files::new(self, plan)?.notes)
-    }
-
-    /// Renders the plan into the file, or the files.
-    pub fn write(&self, renderer: &mut Renderer, plan: &Plan) -> Result<Exported> {
-        self.write_with_progress(renderer, plan, |_| ControlFlow::Continue(()))
-    }
-
-    /// As [`write`](Self::write), telling `progress` now and then what share is done, from 0 to 1. If that
-    /// breaks, the error is [`Error::Cancelled`], and only files that were already whole are left.
-    pub fn write_with_progress(
-        &self,
-        renderer: &mut Renderer,
-        plan: &Plan,
-        mut progress: impl FnMut(f64) -> ControlFlow<()>,
-    ) -> Result<Exported> {
-        let (files, renderer) = (Files::new(self, plan)?, renderer.shared());
-        let write = |n: usize, advance: &mut dyn FnMut(f64) -> ControlFlow<()>| {
-            let file = files.get(n)?;
-            atomic::atomically(&files.path(n), |sink| file.write(&renderer, sink, advance))
-        };
-        let (mut done, mut all) = (0.0, Exported::NOTHING);
-        let mut advance = |share: f64| {
-            done += share / files.count() as f64;
-            progress(done.min(1.0))
-        };
-        if files.count() == 1 {
-            return write(0, &mut advance);
-        }
-        crew::run(files.count(), renderer.threads.count(), write, |_, news| match news {
-            News::Advanced(share) => advance(share).continue_value().ok_or(Error::Cancelled),
-            News::Done(written) => written.map(|written| all = all.and(written)),
-        })?;
-        Ok(all)
     }
 }

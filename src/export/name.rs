@@ -34,7 +34,9 @@ fn safe(value: &str, width: usize) -> String {
         return format!("{number:0width$}");
     }
     let is_dots = value.chars().all(|letter| letter == '.');
-    let keeps = |letter: char| !is_dots && (unicode_ident::is_xid_continue(letter) || "-+.,=".contains(letter));
+    let keeps = |letter: char| {
+        !is_dots && (letter.is_alphanumeric() || unicode_ident::is_xid_continue(letter) || "-+.,=".contains(letter))
+    };
     format!("{:_<1}", value.chars().map(|letter| if keeps(letter) { letter } else { '_' }).collect::<String>())
 }
 

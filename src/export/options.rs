@@ -11,8 +11,20 @@ fn grid(text: &str) -> Option<[u32; 2]> {
 }
 
 impl Export {
-    pub(crate) const OPTIONS: [&str; 10] =
-        ["pixel", "green", "compression", "mips", "frames", "fps", "sheet", "split", "overlap", "for"];
+    pub(crate) const OPTIONS: [&str; 12] = [
+        "pixel",
+        "green",
+        "compression",
+        "mips",
+        "frames",
+        "fps",
+        "sheet",
+        "split",
+        "overlap",
+        "for",
+        "alpha_cutoff",
+        "embed_recipe",
+    ];
 
     /// Sets how values are stored, in place of the map's choice or the format's default.
     pub fn pixel(self, pixel: Pixel) -> Self {
@@ -37,6 +49,18 @@ impl Export {
     /// Adds every mip level to a KTX2 or DDS file.
     pub fn mips(self, on: bool) -> Self {
         Self { mips: on, ..self }
+    }
+
+    /// Scales a colour's alpha in each mip level, so that the same share of every level is at least this opaque. A cut-out
+    /// then keeps its coverage in the distance.
+    pub fn alpha_cutoff(self, cutoff: f64) -> Self {
+        Self { alpha_cutoff: Some(cutoff), ..self }
+    }
+
+    /// Puts a recipe of your own, whole and with its comments, into a PNG or EXR file. Without this, only a field or a
+    /// bundled recipe goes in.
+    pub fn embed_recipe(self, on: bool) -> Self {
+        Self { embeds_recipe: on, ..self }
     }
 
     /// Writes this many frames from the view's time on: over its loop if it has one, and otherwise 30 a second.
@@ -76,14 +100,30 @@ impl Export {
             value.map(|value| format!(" --{name} {value}")).unwrap_or_default()
         }
         let grid = |grid: Option<[u32; 2]>| grid.map(|[columns, rows]| format!("{columns}x{rows}"));
-        let Self { name: _, range: _, pixel, green, compression, mips, frames, fps, sheet, split, overlap, engine } =
-            *self;
+        let Self {
+            name: _,
+            range: _,
+            pixel,
+            green,
+            compression,
+            mips,
+            frames,
+            fps,
+            sheet,
+            split,
+            overlap,
+            engine,
+            alpha_cutoff,
+            embeds_recipe,
+        } = *self;
         [
             flag("for", engine),
             flag("pixel", pixel),
             flag("green", green),
             flag("compression", compression),
             if mips { " --mips".into() } else { String::new() },
+            flag("alpha-cutoff", alpha_cutoff),
+            if embeds_recipe { " --embed-recipe".into() } else { String::new() },
             flag("frames", frames),
             flag("fps", fps),
             flag("sheet", grid(sheet)),
@@ -94,7 +134,7 @@ impl Export {
     }
 
     /// Changes an option, given as on the command line: `pixel`, `green`, `compression`, `mips`, `frames`, `fps`,
-    /// `sheet`, `split`, `overlap` or `for`.
+    /// `sheet`, `split`, `overlap`, `for`, `alpha_cutoff` or `embed_recipe`.
     pub fn set(self, name: &str, value: &str) -> Result<Self> {
         const GRID: &str = "columns and rows, as in 4x2";
         let name = Self::OPTIONS[names::find("file option", name, &Self::OPTIONS)?];
@@ -105,12 +145,14 @@ impl Export {
             "compression" => return Ok(self.compression(text.parse()?)),
             "for" => return Ok(self.engine(text.parse()?)),
             "mips" => (text.parse().ok().map(|on| self.mips(on)), "true or false"),
+            "embed_recipe" => (text.parse().ok().map(|on| self.embed_recipe(on)), "true or false"),
+            "alpha_cutoff" => (text.parse().ok().map(|cutoff| self.alpha_cutoff(cutoff)), "one number, as in 0.5"),
             "frames" => (text.parse().ok().map(|count| self.frames(count)), "a whole number, as in 48"),
             "fps" => (text.parse().ok().map(|fps| self.fps(fps)), "one number, as in 24"),
             "sheet" => (grid(text).map(|[columns, rows]| self.sheet(columns, rows)), GRID),
             "split" => (grid(text).map(|[columns, rows]| self.split(columns, rows)), GRID),
             _ => (text.parse().ok().map(|pixels| self.overlap(pixels)), "a whole number of pixels, as in 1"),
         };
-        export.ok_or_else(|| Error::Invalid(format!("{name} must be {expected}, not `{}`", names::brief(value))))
+        export.ok_or_else(|| Error::invalid(format!("{name} must be {expected}, not `{}`", names::brief(value))))
     }
 }

@@ -11,7 +11,7 @@ const STRIP_VALUES: u32 = 1 << 20;
 const MAX_STRIP_VALUES: u32 = 1 << 22;
 const TILE_ROWS: u32 = 64;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Shape {
     Still,
     Frames(u32),
@@ -23,7 +23,7 @@ pub(super) enum Shape {
 }
 
 /// `per` frames take `seconds`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Times {
     pub start: f64,
     pub seconds: f64,

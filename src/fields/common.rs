@@ -60,6 +60,16 @@ named_enum! {
     }
 }
 
+impl Metric {
+    pub fn length(self, vector: [f64; 3]) -> f64 {
+        match self {
+            Self::Euclidean => vector.iter().map(|part| part * part).sum::<f64>().sqrt(),
+            Self::Manhattan => vector.iter().map(|part| part.abs()).sum(),
+            Self::Chebyshev => vector.iter().fold(0.0, |most, part| part.abs().max(most)),
+        }
+    }
+}
+
 named_enum! {
     pub(crate) enum Fractal as "fractal" {
         Plain = "plain",
@@ -81,15 +91,15 @@ pub(super) const fn output(names: &'static [&'static str], help: &'static str) -
 
 pub(super) const HASH: Param = Param::new(
     "hash",
-    "classic",
+    "modern",
     ParamKind::Choice(Hash::NAMES),
-    "modern is better mixed and uses the whole seed; 3D and evolve always use it",
+    "classic is the well-known formula's, whose seeds give related pictures; 3D and evolve always use modern",
 );
 pub(super) const SEARCH: Param = Param::new(
     "search",
-    "classic",
+    "exact",
     ParamKind::Choice(Search::NAMES),
-    "classic looks at 3x3 cells and is now and then wrong; exact finds the true nearest points",
+    "exact finds the true nearest points; classic looks at 3x3 cells, and is now and then wrong",
 );
 pub(super) const JITTER: Param =
     Param::new("jitter", "1", number(0.0, 1.0), "how far points stray from their cells' centres");
@@ -128,12 +138,8 @@ impl Field {
     }
 
     /// The hash in force. `needs_modern` is for what the classic hashes cannot do.
-    pub(super) fn hash(&self, needs_modern: bool, setting: &mut Setting) -> Hash {
-        let chosen = self.choice("hash");
-        if needs_modern && chosen == Hash::Classic && self.is_set("hash") {
-            setting.notes.push("hash=classic is not used: 3D and evolve always take the modern hash".into());
-        }
-        if needs_modern { Hash::Modern } else { chosen }
+    pub(super) fn hash(&self, needs_modern: bool) -> Hash {
+        if needs_modern { Hash::Modern } else { self.choice("hash") }
     }
 }
 

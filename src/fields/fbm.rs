@@ -40,10 +40,10 @@ pub(super) const FBM: FieldInfo = FieldInfo {
         common::GAIN,
         HURST,
         common::FRACTAL,
-        CONTRAST.with_default("1.1"),
+        CONTRAST,
         FADE.with_default("cubic"),
         OFFSET,
-        DRIFT.with_default("0.25,0"),
+        DRIFT,
         common::EVOLVE,
         common::PERIOD,
         common::HASH,
@@ -176,20 +176,22 @@ fn build(basis: Basis, field: &Field, setting: &mut Setting) -> Result<Node> {
     })?;
     let folded = if fbm.fractal == Fractal::Plain { 1.0 } else { 2.0 };
     let slope = folded * basis.slope(fbm.fade, dims) * steepness(octaves, &layers, dims);
+    let range = match (output, basis) {
+        (Output::Gradient, _) => [-slope, slope],
+        (Output::Sum, Basis::Value) => [0.0, octaves.total()],
+        (Output::Sum, _) => [-octaves.total(), octaves.total()],
+        _ => [0.0, 1.0],
+    };
     Ok(Node {
         spec: Spec::Fbm(fbm),
         output,
-        hash: if basis == Basis::Value { field.hash(dims == 3 || evolve != 0.0, setting) } else { Hash::Modern },
+        hash: if basis == Basis::Value { field.hash(dims == 3 || evolve != 0.0) } else { Hash::Modern },
         seed: setting.view.seed,
         dims,
         octaves,
         layers,
-        range: match (output, basis) {
-            (Output::Gradient, _) => [-slope, slope],
-            (Output::Sum, Basis::Value) => [0.0, octaves.total()],
-            (Output::Sum, _) => [-octaves.total(), octaves.total()],
-            _ => [0.0, 1.0],
-        },
+        range,
+        classic_range: range,
         mean: [0.0; 3],
     })
 }

@@ -80,6 +80,7 @@ fn build(field: &Field, setting: &mut Setting) -> Result<Node> {
     let drift = ([field.number("speed"), field.number("speed"), 0.0], "speed");
     let stack = Stack { octaves: FILL.count, drift, stagger: [31.0, -17.0, 0.0], ..Stack::PLAIN };
     let filled = matches!(output, Output::Color | Output::Noise);
+    let range = [0.0, if output == Output::Edge { 0.5 } else { 1.0 }];
     Ok(Node {
         spec: Spec::Hex(Hex {
             orientation,
@@ -95,7 +96,8 @@ fn build(field: &Field, setting: &mut Setting) -> Result<Node> {
         dims: 2,
         octaves: Octaves::ONE,
         layers,
-        range: [0.0, if output == Output::Edge { 0.5 } else { 1.0 }],
+        range,
+        classic_range: range,
         mean: [0.0; 3],
     })
 }

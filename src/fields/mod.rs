@@ -1,6 +1,7 @@
 //! The registry of fields. Each declares its parameters once, and turns their values into a checked [`Node`].
 
 pub(crate) mod common;
+mod distances;
 pub(crate) mod fbm;
 pub(crate) mod hex;
 pub(crate) mod layers;
@@ -39,7 +40,7 @@ pub(crate) fn find_param(owner: &str, name: &str, params: &[Param]) -> Result<us
     names::find(&format!("{owner} parameter"), name, &names).map_err(|error| {
         let applies = |(_, place): &&(&str, &str)| names.contains(if *place == "gain" { place } else { &"output" });
         match ELSEWHERE.iter().filter(applies).find(|(typed, _)| typed.eq_ignore_ascii_case(name)) {
-            Some((_, place)) => Error::Invalid(format!("{error}. For `{name}`, use {place}")),
+            Some((_, place)) => Error::invalid(format!("{error}. For `{name}`, use {place}")),
             None => error,
         }
     })
@@ -85,7 +86,7 @@ impl FieldInfo {
 #[derive(Clone)]
 pub struct Field {
     info: &'static FieldInfo,
-    /// One for each of `info.params`. Some defaults depend on other parameters, so "not set" is kept.
+    /// One for each of `info.params`, or none where it was not set.
     values: Vec<Option<Value>>,
     /// What an octave averages in 2D and in 3D. Finding it takes thousands of samples, so it is kept for later views.
     pub(crate) means: Arc<[OnceLock<[f64; 3]>; 2]>,

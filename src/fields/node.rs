@@ -1,7 +1,7 @@
 //! A field checked against a view: what the reference evaluates, and what is lowered for the fast backends.
 
 use super::common::{Hash, Octaves, Output};
-use super::fbm::Fbm;
+use super::fbm::{Basis, Fbm};
 use super::hex::Hex;
 use super::layers::Layer;
 use super::voronoi::Voronoi;
@@ -29,8 +29,10 @@ pub(crate) struct Node {
     pub octaves: Octaves,
     /// Where each octave's lattice lies.
     pub layers: Vec<Layer>,
-    /// What integer files map to black and white.
+    /// The least and the most that a value can be, which integer files map to black and white.
     pub range: [f64; 2],
+    /// What `range = "classic"` picks: round numbers that hold nearly all of a distance's values.
+    pub classic_range: [f64; 2],
     /// What one octave averages, for band-limiting to fade toward. Zero unless an octave is faded.
     pub mean: [f64; 3],
 }
@@ -38,6 +40,19 @@ pub(crate) struct Node {
 impl Node {
     pub fn channels(&self) -> usize {
         self.output.channels(self.dims)
+    }
+
+    /// Whether it has one value everywhere along the first `axes` axes. That happens when the output is made of its
+    /// cells' random numbers alone, and every octave repeats after one cell.
+    pub fn is_flat(&self, axes: usize) -> bool {
+        let has_no_shape = match &self.spec {
+            Spec::Fbm(fbm) => fbm.basis == Basis::Value,
+            Spec::Worley(_) | Spec::Voronoi(_) => self.output == Output::Cell,
+            Spec::WorleyQ10(_) | Spec::Hex(_) => false,
+        };
+        let is_one_cell = |layer: &Layer| layer.period[..axes].iter().all(|&cells| cells == 1);
+        has_no_shape
+            && self.octaves.weights().zip(&self.layers).all(|(weight, layer)| weight == 0.0 || is_one_cell(layer))
     }
 }
 

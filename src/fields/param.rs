@@ -124,6 +124,13 @@ pub enum ParamKind {
     Points,
 }
 
+impl ParamKind {
+    /// Whether one number alone is a value of this kind.
+    pub(crate) fn takes_one_number(self) -> bool {
+        matches!(self, Self::Number(_) | Self::Integer(_) | Self::Vector { min_len: 1, .. } | Self::Input)
+    }
+}
+
 impl fmt::Display for ParamKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -135,7 +142,7 @@ impl fmt::Display for ParamKind {
             Self::Flag => f.write_str("true or false"),
             Self::Input => f.write_str("a node or an expression"),
             Self::Inputs => f.write_str("a list of 2 or 3 nodes or expressions"),
-            Self::Range => f.write_str("two numbers, [low, high]"),
+            Self::Range => f.write_str("two numbers, [low, high], or classic"),
             Self::Stops => f.write_str("a list of [position, colour]"),
             Self::Points => f.write_str("a list of [input, result]"),
         }

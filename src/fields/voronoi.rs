@@ -1,6 +1,7 @@
 //! `voronoi`: coloured cells whose points circle their cells' centres.
 
-use super::common::{self, Octaves, Output, Search};
+use super::common::{self, Metric, Octaves, Output, Search};
+use super::distances::Points;
 use super::layers::{Setting, Stack};
 use super::node::{Node, Spec};
 use super::param::{Bounds, Param, ParamKind, number, vector};
@@ -55,15 +56,27 @@ pub(crate) struct Voronoi {
 fn build(field: &Field, setting: &mut Setting) -> Result<Node> {
     let output = field.choice("output");
     let (angle, spin) = setting.angle("rotate_speed", field.number("rotate_speed"))?;
+    let (jitter, search) = (field.number("jitter"), field.choice("search"));
+    let points = Points { dims: 2, metric: Metric::Euclidean, jitter };
+    // Turning takes a point as far from its cell's centre in any direction as a corner of its box is. The range must
+    // hold at every moment, or the frames of an animation would not match.
+    let second = if spin == Fixed::ZERO { points.farthest(2) } else { 1.0 + jitter * std::f64::consts::FRAC_1_SQRT_2 };
+    let highest = match output {
+        Output::F1 => points.farthest(1),
+        Output::F2 => second,
+        // The classic formula stops it at 1.
+        Output::Edge if search == Search::Exact => second,
+        _ => 1.0,
+    };
     Ok(Node {
         spec: Spec::Voronoi(Voronoi {
-            jitter: field.number("jitter"),
+            jitter,
             angle,
             spin,
             palette_offset: field.number("palette_offset"),
             palette: ["palette_a", "palette_b", "palette_c", "palette_d"].map(|name| field.vector(name)),
             edge_width: field.number("edge_width"),
-            search: field.choice("search"),
+            search,
         }),
         output,
         hash: field.choice("hash"),
@@ -71,7 +84,8 @@ fn build(field: &Field, setting: &mut Setting) -> Result<Node> {
         dims: 2,
         octaves: Octaves::ONE,
         layers: setting.layers(Stack { period: field.vector("period"), ..Stack::PLAIN })?,
-        range: [0.0, if output == Output::F2 { 1.5 } else { 1.0 }],
+        range: [0.0, highest],
+        classic_range: [0.0, if output == Output::F2 { 1.5 } else { 1.0 }],
         mean: [0.0; 3],
     })
 }

@@ -1,6 +1,7 @@
 //! `worley`: distances to one random point in each cell.
 
 use super::common::{self, Fractal, Metric, Octaves, Output, Search};
+use super::distances::Points;
 use super::layers::{Setting, Stack};
 use super::node::{Node, Spec, steepness};
 use super::param::{Bounds, Param, ParamKind, number};
@@ -41,13 +42,7 @@ pub(super) const INFO: FieldInfo = FieldInfo {
         common::FRACTAL,
         common::EVOLVE,
         common::PERIOD,
-        Param::new(
-            "search",
-            "classic",
-            common::SEARCH.kind,
-            "classic looks at 3x3 cells and is now and then wrong; exact finds the true nearest points, and is the \
-             default except for euclidean f1, f2, edge and cell in 2D",
-        ),
+        common::SEARCH,
         common::HASH,
     ],
     build,
@@ -65,13 +60,10 @@ pub(crate) struct Worley {
 
 fn build(field: &Field, setting: &mut Setting) -> Result<Node> {
     let (output, metric, dims) = (field.choice("output"), field.choice("metric"), setting.dims());
-    let classic_form = matches!(output, Output::F1 | Output::F2 | Output::Edge | Output::Cell)
-        && metric == Metric::Euclidean
-        && dims == 2;
     let worley = Worley {
         jitter: field.number("jitter"),
         metric,
-        search: if classic_form || field.is_set("search") { field.choice("search") } else { Search::Exact },
+        search: field.choice("search"),
         smoothness: field.number_for("smoothness", Output::Smooth, setting),
         variant: field.number_for("variant", Output::Cell, setting) as u32,
         fractal: field.choice("fractal"),
@@ -89,28 +81,75 @@ fn build(field: &Field, setting: &mut Setting) -> Result<Node> {
         ..Stack::PLAIN
     })?;
     let slope = steepness(octaves, &layers, dims) / octaves.total();
-    // Manhattan distances run longer, most of all in 3D.
-    let far = match (metric, dims) {
-        (Metric::Manhattan, 2) => 1.5,
-        (Metric::Manhattan, _) => 2.0,
-        _ => 1.0,
-    };
+    let classic_range = worley.classic_range(output, dims, slope);
+    let [low, high] = worley.bounds(output, dims).unwrap_or(classic_range);
+    // A fold is about the middle of the classic range, so a value beyond that range goes beyond it again.
+    let top = classic_range[1];
+    let folded = (2.0 * high - top).max(top - 2.0 * low);
     Ok(Node {
         spec: Spec::Worley(worley),
         output,
-        hash: field.hash(dims == 3 || evolve != 0.0, setting),
+        hash: field.hash(dims == 3 || evolve != 0.0),
         seed: setting.view.seed,
         dims,
         octaves,
         layers,
-        range: match output {
+        range: match worley.fractal {
+            Fractal::Plain => [low, high],
+            Fractal::Billow => [0.0, folded],
+            Fractal::Ridged => [top - folded, top],
+        },
+        classic_range,
+        mean: [0.0; 3],
+    })
+}
+
+impl Worley {
+    /// The least and the most that one octave of a distance can be. Other outputs keep to their classic range.
+    fn bounds(self, output: Output, dims: usize) -> Option<[f64; 2]> {
+        let points = Points { dims, metric: self.metric, jitter: self.jitter };
+        Some(match output {
+            Output::F1 => [0.0, points.farthest(1)],
+            Output::F2 => [points.nearest(2), points.farthest(2)],
+            Output::F3 => [points.nearest(3), points.farthest(3)],
+            Output::Edge | Output::Gap => [0.0, points.farthest(2)],
+            Output::Border => [0.0, points.farthest_border(self.search == Search::Exact)],
+            Output::ToPoint => [-points.farthest(1), points.farthest(1)],
+            // It never falls as a distance grows, and never rises as another point is counted.
+            Output::Smooth => [
+                smooth_minimum(self.smoothness, &std::array::from_fn::<_, SMOOTH_POINTS, _>(|n| points.nearest(n + 1))),
+                smooth_minimum(self.smoothness, &[1, 2, 3].map(|n| points.farthest(n))),
+            ],
+            _ => return None,
+        })
+    }
+
+    fn classic_range(self, output: Output, dims: usize, slope: f64) -> [f64; 2] {
+        // Manhattan distances run longer, most of all in 3D.
+        let far = match (self.metric, dims) {
+            (Metric::Manhattan, 2) => 1.5,
+            (Metric::Manhattan, _) => 2.0,
+            _ => 1.0,
+        };
+        match output {
             Output::F1 | Output::Smooth | Output::Edge | Output::Gap => [0.0, far],
             Output::F2 | Output::F3 => [0.0, far + 0.5],
             Output::Border => [0.0, 0.75],
             Output::ToPoint => [-1.0, 1.0],
             Output::Gradient => [-slope, slope],
             _ => [0.0, 1.0],
-        },
-        mean: [0.0; 3],
-    })
+        }
+    }
+}
+
+/// The least of Σ wᵢdᵢ + (width / 2)(Σ wᵢ² − 1) over weights that sum to 1: for two distances, the quadratic smooth
+/// minimum. The distances are in rising order.
+pub(crate) fn smooth_minimum(width: f64, distances: &[f64]) -> f64 {
+    let level_of = |count: usize| (width + distances[..count].iter().sum::<f64>()) / count as f64;
+    let level = (1..=distances.len()).map(level_of).fold(f64::INFINITY, f64::min);
+    let term = |distance: &f64| {
+        let weight = (level - distance).max(0.0) / width;
+        weight * distance + width / 2.0 * weight * weight
+    };
+    distances.iter().map(term).sum::<f64>() - width / 2.0
 }

@@ -1,9 +1,9 @@
 //! `worley-q10`: Worley noise in integers, the same bytes on every backend and machine.
 
-use super::common::{self, Octaves, Output, Search};
+use super::common::{self, Metric, Octaves, Output, Search};
+use super::distances::Points;
 use super::layers::{Setting, Stack};
 use super::node::{Node, Spec};
-use super::param::Param;
 use super::{Field, FieldInfo};
 use crate::error::Result;
 
@@ -19,12 +19,7 @@ pub(super) const INFO: FieldInfo = FieldInfo {
         ),
         common::PERIOD,
         common::SEARCH,
-        Param::new(
-            "hash",
-            "classic",
-            common::HASH.kind,
-            "classic puts its points in visible rows; modern scatters them",
-        ),
+        common::HASH,
     ],
     build,
 };
@@ -43,6 +38,7 @@ fn build(field: &Field, setting: &mut Setting) -> Result<Node> {
     let output = field.choice("output");
     let mut layers = setting.layers(Stack { period: field.vector("period"), ..Stack::PLAIN })?;
     layers[0].visibility = quantise(layers[0].visibility);
+    let points = Points { dims: 2, metric: Metric::Euclidean, jitter: 1.0 };
     Ok(Node {
         spec: Spec::WorleyQ10(WorleyQ10 { search: field.choice("search") }),
         output,
@@ -52,6 +48,12 @@ fn build(field: &Field, setting: &mut Setting) -> Result<Node> {
         octaves: Octaves::ONE,
         layers,
         range: match output {
+            Output::F1 => [0.0, points.farthest(1)],
+            Output::F2 => [0.0, points.farthest(2)],
+            Output::F3 => [0.0, points.farthest(3)],
+            _ => [0.0, 4.0],
+        },
+        classic_range: match output {
             Output::F1 => [0.0, 1.0],
             Output::Band => [0.0, 4.0],
             _ => [0.0, 1.5],

@@ -119,8 +119,7 @@ impl Recorder {
             Target::Texture3d(format) if self.is_opengl => Target::Texture2d(format),
             _ => target,
         };
-        let blueprint =
-            Blueprint::new(&plan.circuit, self.kind, target, limits.max_uniform_buffer_binding_size as usize);
+        let blueprint = Blueprint::for_engine(plan, self.kind, target, limits.max_uniform_buffer_binding_size as usize);
         let compile = || Pipeline::new(&self.device, &blueprint, Entry::Tile);
         let pipeline = self.pipelines.entry(blueprint.clone()).or_insert_with(compile).clone();
         Ok((blueprint, pipeline))

@@ -10,7 +10,7 @@ fn render(gpu: &mut Gpu, plan: &Plan) -> Result<Vec<f32>> {
 
 fn assert_right(plan: &Plan, values: &[f32]) {
     for (n, pixel) in values.chunks(plan.channels()).enumerate() {
-        let miss = reference::miss(&plan.circuit, plan.region.pixel(n), pixel);
+        let miss = reference::miss(&plan.circuit, plan.region.pixel(n), pixel, false);
         assert!(miss.share() <= 1.0, "{:?}, pixel {n}: {miss:?}", plan.circuit.taps[0].tape.structure);
     }
 }
@@ -54,7 +54,7 @@ fn the_baseline_draws_the_same_field() {
 fn loops_that_a_software_adapter_cuts_short_are_an_error() {
     let node = |n: u32| format!("nodes.n{n} = {{ type = 'simplex', output = 'gradient', octaves = 16, seed = {n} }}\n");
     let (nodes, sum): (String, String) = (0..500).map(|n| (node(n), format!("+ n{n}.x"))).unzip();
-    let recipe: Recipe = format!("version = 1\n{nodes}maps.sum = '{sum}'").parse().unwrap();
+    let recipe: Recipe = format!("version = 2\n{nodes}maps.sum = '{sum}'").parse().unwrap();
     let (mut gpu, plan) = (Gpu::open(None, false).unwrap(), Plan::new(recipe, &View::new(2, 1).depth(1)).unwrap());
     match render(&mut gpu, &plan) {
         Ok(values) => assert_right(&plan, &values),
@@ -78,7 +78,7 @@ fn a_lost_device_is_an_error() {
 #[ignore = "needs a GPU adapter: tests/run provides one"]
 fn changing_a_recipes_numbers_compiles_nothing() {
     let recipe: Recipe = r##"
-        version = 1
+        version = 2
         params = { knob = 1, tint = "#f80" }
         nodes.a = { type = "fbm", octaves = "2 + knob", frequency = ["knob + 1", 2], rotation = "30 * knob", seed = "knob" }
         nodes.b = { type = "worley", warp = ["a", "a * knob"], warp_strength = "knob" }

@@ -41,11 +41,23 @@ pub(crate) enum Number {
     Probe {
         axis: usize,
     },
-    /// The low or the high end of a source's declared range.
+    /// The low or the high end of a source's range.
     RangeEnd {
         source: usize,
         end: usize,
     },
+    /// The same of its classic range.
+    ClassicRangeEnd {
+        source: usize,
+        end: usize,
+    },
+}
+
+impl Number {
+    /// For an end of a source's range, that of its classic range. Any other number stays as it is.
+    pub fn classic(self) -> Self {
+        if let Self::RangeEnd { source, end } = self { Self::ClassicRangeEnd { source, end } } else { self }
+    }
 }
 
 /// A node's name, and where the recipe's text has it.

@@ -33,14 +33,6 @@ impl Program {
         }
         needed
     }
-
-    /// A program that is one tap, with this many channels. If it is warped, that is by number 0.
-    pub fn of_one_tap(channels: usize, is_warped: bool) -> Self {
-        let mut terms = vec![Term::Number(0); is_warped.into()];
-        let outputs = (terms.len()..).take(channels).collect();
-        terms.extend((0..channels).map(|channel| Term::Field { tap: 0, channel }));
-        Self { terms, warps: vec![is_warped.then_some([0; 3])], outputs }
-    }
 }
 
 /// A program, with what its numbers and taps are in the graph.

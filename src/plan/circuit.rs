@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::tap::{Fitted, Tap};
 use crate::error::Result;
 use crate::fixed::{Axis, Factor, Fixed};
-use crate::graph::{Number, PROBE_CELLS, Program};
+use crate::graph::{Number, Program};
 use crate::view::{Mapping, Scene};
 
 /// x, y, z, u, v or w: a position along one axis, times a factor, plus a shift.
@@ -25,17 +25,6 @@ pub(crate) struct Circuit {
     pub taps: Vec<Tap>,
     pub coordinates: [Coordinate; 6],
     pub view: Scene,
-}
-
-/// What a number is in a view. `range` gives a source's.
-pub(super) fn resolve(number: Number, view: &Scene, range: impl FnOnce(usize) -> Result<[f64; 2]>) -> Result<f64> {
-    Ok(match number {
-        Number::Constant(value) => value,
-        Number::Time => view.loop_seconds.map_or(view.time, |seconds| view.phase().frac_f64() * seconds),
-        Number::Phase => view.phase().frac_f64(),
-        Number::Probe { axis } => PROBE_CELLS / view.grid.extent[axis].to_f64(),
-        Number::RangeEnd { source, end } => range(source)?[end],
-    })
 }
 
 impl Circuit {
@@ -92,22 +81,5 @@ impl Circuit {
             coordinate.pixels.start = position[n % 3].scaled(coordinate.factor) + coordinate.shift;
         }
         moved
-    }
-
-    /// What moves a tap along each of the view's axes, if anything does. Only the CPU can render these.
-    pub fn warp_of(&self, tap: usize) -> Vec<Self> {
-        let along =
-            |id| Self { program: Program { outputs: vec![id], ..(*self.program).clone() }.into(), ..self.clone() };
-        self.program.warps[tap].into_iter().flatten().take(self.view.dims).map(along).collect()
-    }
-
-    /// Each tap by itself, in the form that it takes here. A warped one is moved by nothing.
-    pub fn parts(&self) -> impl Iterator<Item = Self> {
-        self.taps.iter().zip(&self.program.warps).map(|(tap, warp)| Self {
-            program: Program::of_one_tap(tap.tape.structure.channels, warp.is_some()).into(),
-            numbers: vec![(Number::Constant(0.0), 0.0)],
-            taps: vec![tap.clone()],
-            ..*self
-        })
     }
 }

@@ -1,20 +1,21 @@
 //! A field or a recipe's map, and a view, checked together. Backends take a plan, and so cannot meet bad input.
 
 mod circuit;
+mod fitter;
+mod seam_proof;
 mod seams;
 mod tap;
 
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use self::circuit::Circuit;
-use self::circuit::resolve;
-use self::tap::Fitted;
+use self::fitter::Fitter;
 pub(crate) use self::tap::Tap;
 use crate::error::{Result, check_span, refuse};
 use crate::fixed::Fixed;
-use crate::graph::{Id, Number};
+use crate::graph::Id;
 use crate::recipe::{Kind, Map, Pixel, Recipe};
-use crate::view::{MAX_POSITION_CELLS, Point, Region, Scene, View};
+use crate::view::{MAX_POSITION_CELLS, Point, Region, View};
 
 /// Evaluations of field nodes, in one map.
 const MAX_TAPS: usize = 1024;
@@ -28,6 +29,9 @@ pub struct Plan {
     is_volume: bool,
     /// In place of the map's own.
     range: Option<[f64; 2]>,
+    kind: Kind,
+    /// The recipe that the user named, where the plan's own adds a colour map or a normal to that.
+    source: Recipe,
     about: Arc<About>,
 }
 
@@ -37,55 +41,12 @@ struct About {
     recipe: Recipe,
     map: String,
     view: View,
-    kind: Kind,
     range: [f64; 2],
+    classic_range: [f64; 2],
     pixel: Option<Pixel>,
     notes: Vec<String>,
     /// A chunk within this many pixels of the view's corner needs no further check.
     safe_pixels: OnceLock<u64>,
-}
-
-/// Fits each field node to the view when it is first needed, so that an unused one is never refused.
-struct Fitter<'a> {
-    recipe: &'a Recipe,
-    view: Scene,
-    fitted: Vec<Option<Arc<Fitted>>>,
-}
-
-impl Fitter<'_> {
-    fn fit(&mut self, index: usize) -> Result<Arc<Fitted>> {
-        if let Some(fitted) = &self.fitted[index] {
-            return Ok(Arc::clone(fitted));
-        }
-        let source = &self.recipe.contents().graph.sources[index];
-        let fitted = Fitted::new(source, &self.view).map_err(|error| self.recipe.blame(&source.label, error))?;
-        Ok(Arc::clone(self.fitted[index].insert(fitted.into())))
-    }
-
-    fn number(&mut self, number: Number) -> Result<f64> {
-        resolve(number, &self.view.clone(), |source| Ok(self.fit(source)?.node.range))
-    }
-
-    fn notes(&self, circuit: &Circuit) -> Vec<String> {
-        let sources = self.recipe.contents().graph.sources.iter().zip(&self.fitted);
-        let fitted = sources.filter_map(|(source, fitted)| Some((source, fitted.as_ref()?)));
-        let mut notes: Vec<_> = fitted
-            .clone()
-            .flat_map(|(source, fitted)| fitted.notes.iter().map(|note| self.recipe.about(&source.label, note)))
-            .collect();
-        let reads = |wanted: Number| circuit.numbers.iter().any(|(number, _)| *number == wanted);
-        let moves = reads(Number::Time) || reads(Number::Phase) || fitted.clone().any(|(_, fitted)| fitted.moves);
-        match self.view.loop_seconds {
-            Some(_) if !moves => {
-                notes.push("nothing here moves, so every frame of the loop is the same: set evolve or a speed".into())
-            }
-            None if reads(Number::Phase) => {
-                notes.push("phase stays 0, since there is no loop: give --loop a length".into())
-            }
-            _ => {}
-        }
-        notes
-    }
 }
 
 impl Plan {
@@ -115,16 +76,19 @@ impl Plan {
                 extract.taps.len()
             );
         }
-        let mut fitter = Fitter { recipe, view, fitted: vec![None; contents.graph.sources.len()] };
+        let mut fitter = Fitter::new(recipe, view);
         let taps = extract.taps.iter().map(|tap| Ok(Tap::new(fitter.fit(tap.source)?, &view.grid.mapping, tap.probes)));
         let taps = taps.collect::<Result<_>>()?;
         let numbers =
             extract.numbers.iter().map(|&number| Ok((number, fitter.number(number)?))).collect::<Result<_>>()?;
         let range = [fitter.number(signal.range[0])?, fitter.number(signal.range[1])?];
+        let classic_range = [fitter.number(signal.range[0].classic())?, fitter.number(signal.range[1].classic())?];
         let circuit = Circuit::new(extract.program, numbers, taps, view);
 
-        let uses = |ids: &[Id]| ids.iter().any(|id| extract.origins.binary_search(id).is_ok());
-        seams::check(recipe, &circuit, uses)?;
+        let in_program = |id: &Id| extract.origins.binary_search(id).ok();
+        let uses = |ids: &[Id]| ids.iter().any(|id| in_program(id).is_some());
+        fitter.check_not_flat(&circuit)?;
+        seams::check(recipe, map, &circuit, range[1] - range[0], in_program)?;
         let mut notes: Vec<_> =
             contents.notes.iter().filter(|(ids, _)| uses(ids)).map(|(_, note)| note.clone()).collect();
         notes.extend(fitter.notes(&circuit));
@@ -135,8 +99,8 @@ impl Plan {
             recipe: recipe.clone(),
             map: map.name.clone(),
             view: asked,
-            kind: map.kind,
             range,
+            classic_range,
             pixel: map.pixel,
             notes,
             safe_pixels: OnceLock::new(),
@@ -146,6 +110,8 @@ impl Plan {
             region: view.region,
             is_volume: view.is_volume,
             range: None,
+            kind: map.kind,
+            source: recipe.clone(),
             about: about.into(),
         })
     }
@@ -167,10 +133,11 @@ impl Plan {
 
     /// What the values mean. A field's single channel counts as a height.
     pub fn kind(&self) -> Kind {
-        self.about.kind
+        self.kind
     }
 
-    /// The declared range, which integer files map to black and white. Values can pass it.
+    /// The values that an integer file holds as black and white. A field's values never pass its own range; an
+    /// expression's can pass the one that it gets, which is 0 to 1 unless its map states another.
     pub fn range(&self) -> [f64; 2] {
         self.range.unwrap_or(self.about.range)
     }
@@ -179,6 +146,23 @@ impl Plan {
     pub fn with_range(&self, low: f64, high: f64) -> Result<Self> {
         check_span([low, high])?;
         Ok(Self { range: Some([low, high]), ..self.clone() })
+    }
+
+    /// The same with the map's classic range.
+    pub(crate) fn with_classic_range(self) -> Self {
+        Self { range: Some(self.about.classic_range), ..self }
+    }
+
+    /// The same values with no meaning, so that a float texture holds a colour as it is computed.
+    #[cfg(feature = "preview")]
+    pub(crate) fn as_data(&self) -> Self {
+        Self { kind: Kind::Data, ..self.clone() }
+    }
+
+    /// For a plan that was just made for a request: the recipe that the request names, and its notes.
+    pub(crate) fn requested(mut self, source: &Recipe, notes: &[String]) -> Self {
+        Arc::get_mut(&mut self.about).expect("it has not been cloned yet").notes.extend_from_slice(notes);
+        Self { source: source.clone(), ..self }
     }
 
     /// How the map asks to be stored, if it does.
@@ -251,8 +235,8 @@ impl Plan {
 
     /// The same box of pixels of another view.
     pub(crate) fn with_view(&self, view: &View) -> Result<Self> {
-        Self { region: self.region, range: self.range, ..Self::of_map(&self.about.recipe, &self.about.map, view)? }
-            .chunk([0; 3])
+        let Self { circuit, about, is_volume, .. } = Self::of_map(&self.about.recipe, &self.about.map, view)?;
+        Self { circuit, about, is_volume, ..self.clone() }.chunk([0; 3])
     }
 
     /// A point in fixed point, if the plan can be evaluated there.
@@ -306,9 +290,32 @@ impl Plan {
         &self.about.view
     }
 
+    /// The recipe that the user named.
+    pub(crate) fn source(&self) -> &Recipe {
+        &self.source
+    }
+
+    /// Whether the range is the user's choice, so that values outside it may be clipped.
+    pub(crate) fn has_chosen_range(&self) -> bool {
+        self.range.is_some() || self.map().range.is_some() || self.map().has_classic_range
+    }
+
     /// The text of a recipe that gives these pixels. A chunk outside its view has none.
     pub(crate) fn stamped(&self, stamp: &crate::recipe::Stamp) -> Option<String> {
-        let stamp = crate::recipe::Stamp { range: stamp.range.or(self.range), ..*stamp };
-        self.recipe().stamped(&self.about.map, &self.view().narrowed_to(self.region)?, &stamp)
+        self.recipe().stamped(&self.about.map, &self.view().narrowed_to(self.region)?, self.range, stamp)
+    }
+
+    /// Everything that decides its values, and nothing else: no names, comments, or nodes that the map does not use.
+    pub(crate) fn definition(&self) -> impl std::fmt::Debug {
+        let Circuit { program, numbers, taps, view, coordinates: _ } = &*self.circuit;
+        let of_tap = |tap: &Tap| {
+            let crate::graph::Source { field, frequency, rotation, seed, label: _ } = &tap.fitted.source;
+            (field.to_string(), *frequency, *rotation, *seed, tap.offset)
+        };
+        // The other numbers are told by their values: they hold the index of a node, which another node can change.
+        let of_number =
+            |&(number, value)| (number == crate::graph::Number::Time, number == crate::graph::Number::Phase, value);
+        let numbers: Vec<_> = numbers.iter().map(of_number).collect();
+        (program, numbers, taps.iter().map(of_tap).collect::<Vec<_>>(), view, self.region)
     }
 }

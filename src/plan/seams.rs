@@ -1,73 +1,130 @@
-//! Fields tile and loop by construction, but an expression over the position or time may not. Whether it does is
-//! found by trying it on both sides of the seam, so that `sin(2 * pi * u)` passes and `u` does not.
+//! Refuses a map that would show a seam when it tiles or loops.
+//!
+//! Fields repeat by construction, but an expression over the position or the time may not: `sin(2 * pi * u)` does, and
+//! `u` does not. Most that do are shown to by `seam_proof.rs`. The rest are evaluated all along the seam.
+
+use rayon::prelude::*;
 
 use super::Circuit;
+use super::seam_proof::agreeing_terms;
 use crate::error::{Result, show};
 use crate::fields::layers::AXIS_NAMES;
+use crate::fixed::Fixed;
 use crate::graph::{Id, Number};
-use crate::recipe::{Recipe, VARIABLES};
+use crate::recipe::{Map, Recipe, VARIABLES};
 use crate::reference;
 
-const TRIALS: i64 = 24;
-/// Far less than an 8-bit level, and more than a rounded π leaves.
+/// The loop, after the three axes of space.
+pub(super) const TIME: usize = 3;
+/// As a share of the map's range: far less than an 8-bit level, and more than a rounded π leaves.
 const UNSEEN: f64 = 1e-3;
-const TIME: usize = 3;
 
-/// `uses` tells whether the map needs any of some terms.
-pub(super) fn check(recipe: &Recipe, circuit: &Circuit, uses: impl Fn(&[Id]) -> bool) -> Result<()> {
+// A place across a seam is a share of the image or the loop. The edges themselves are never tried, since `fract` and
+// `step` jump exactly there. A map passes if it is continuous, or if it repeats.
+
+/// It is continuous if it is the same just inside the two edges.
+const CONTINUOUS: [f64; 2] = [1e-9, 1.0 - 1e-9];
+/// It repeats if it is the same a whole image apart, on each side of the seam. A checkerboard jumps, and still tiles.
+const REPEATING: [[f64; 2]; 2] = [[1e-4, 1.0 + 1e-4], [-1e-4, 1.0 - 1e-4]];
+
+/// An edge of up to this many pixels is tried at every one.
+const MOST_ON_AN_EDGE: u64 = 16384;
+/// A volume's face, or a loop's whole image, is tried at as many pixels as this many operations pay for.
+const OPERATIONS: u64 = 1 << 23;
+const OPERATIONS_IN_AN_OCTAVE: usize = 100;
+
+/// `span` is the width of the map's range. `in_program` finds a term of the graph among those that the map needs.
+pub(super) fn check(
+    recipe: &Recipe,
+    map: &Map,
+    circuit: &Circuit,
+    span: f64,
+    in_program: impl Fn(&Id) -> Option<Id>,
+) -> Result<()> {
     let view = &circuit.view;
     let repeats = [view.seamless[0], view.seamless[1], view.seamless[2], view.loop_seconds.is_some()];
     for axis in (0..=TIME).filter(|&axis| repeats[axis]) {
         let along = |variable: usize| if variable < 6 { variable % 3 } else { TIME };
-        let mut readers =
-            recipe.contents().readers.iter().filter(|reader| along(reader.variable) == axis && uses(&reader.channels));
-        let Some(reader) = readers.next() else { continue };
-        let jump = (1..=TRIALS).map(|trial| jump(circuit, axis, trial)).fold(0.0, f64::max);
-        if jump <= UNSEEN {
+        let mut readers: Vec<_> =
+            recipe.contents().readers.iter().filter(|reader| along(reader.variable) == axis).collect();
+        if readers.is_empty() {
             continue;
         }
+        let [continuous, after, before] =
+            [CONTINUOUS, REPEATING[0], REPEATING[1]].map(|shares| agreeing_terms(circuit, axis, shares));
+        let is_proven =
+            |ids: &[Id]| ids.iter().all(|&id| continuous[id]) || ids.iter().all(|&id| after[id] && before[id]);
+        if is_proven(&circuit.program.outputs) {
+            continue;
+        }
+        let Some(jump) = find_jump(circuit, axis, UNSEEN * span.min(1.0)) else { continue };
+
+        // The likeliest culprit comes first. A node's own term may have been merged into one that reads it.
+        let used = recipe.contents().used_by(&[map]);
+        readers.retain(|reader| used.contains(&*reader.label.name) || reader.label.name == map.name);
+        readers.sort_by_key(|reader| {
+            reader.channels.iter().map(&in_program).collect::<Option<Vec<_>>>().is_some_and(|ids| is_proven(&ids))
+        });
         let (breaks, cure, setting) = match AXIS_NAMES.get(axis) {
             Some(name) => (format!("tile along {name}"), VARIABLES[3 + axis], "seamless"),
             None => ("loop".into(), "phase", "the loop"),
         };
-        let others: Vec<_> =
-            readers.map(|other| &other.label.name).filter(|name| **name != reader.label.name).take(4).collect();
-        let others: String = others.iter().map(|name| format!(", or that in `{name}`,")).collect();
+        let others = readers.iter().map(|other| &other.label.name).filter(|name| **name != readers[0].label.name);
+        let others: String = others.take(4).map(|name| format!(", or that in `{name}`,")).collect();
         return Err(recipe.blame(
-            &reader.label,
+            &readers[0].label,
             format_args!(
                 "its use of `{}`{others} does not {breaks}: the map jumps by {} at the seam. Use something that repeats, \
                  such as sin(2 * pi * {cure}), or turn {setting} off",
-                VARIABLES[reader.variable],
-                show((jump * 1000.0).round() / 1000.0),
+                VARIABLES[readers[0].variable],
+                show(format!("{jump:.2e}").parse().unwrap_or(jump)),
             ),
         ));
     }
     Ok(())
 }
 
-/// How far apart the two sides of a seam are, at one of a well-spread sequence of places on it.
-fn jump(circuit: &Circuit, axis: usize, trial: i64) -> f64 {
+/// The circuit with its first pixel on the seam, as its expressions see it at this share of the way across.
+fn at_share(circuit: &Circuit, axis: usize, share: f64) -> Circuit {
     let view = &circuit.view;
-    let shares = [0.819_172_513, 0.671_043_607, 0.549_700_478].map(|stride| (stride * trial as f64).fract());
-    let position = |n: usize| {
-        let share = if n == axis { 0.0 } else { shares[n] };
-        view.origin[n] + crate::fixed::Fixed::from_f64(share * view.grid.extent[n].to_f64())
-    };
-    let mut near = circuit.moved_to([0, 1, 2].map(position));
-    let mut far = near.clone();
+    let first = [0, 1, 2].map(|n| if n == axis { view.origin[n] } else { view.grid.mapping.axes[n].start });
+    let mut moved = circuit.moved_to(first);
     if axis == TIME {
-        for ((number, start), (_, end)) in near.numbers.iter_mut().zip(&mut far.numbers) {
+        for (number, value) in &mut moved.numbers {
             match number {
-                Number::Time => (*start, *end) = (0.0, view.loop_seconds.unwrap_or(0.0)),
-                Number::Phase => (*start, *end) = (0.0, 1.0),
+                Number::Time => *value = share * view.loop_seconds.unwrap_or(0.0),
+                Number::Phase => *value = share,
                 _ => {}
             }
         }
     } else {
         for (n, length) in [(axis, view.grid.extent[axis].to_f64()), (3 + axis, 1.0)] {
-            far.coordinates[n].pixels = far.coordinates[n].pixels.shifted(crate::fixed::Fixed::from_f64(length));
+            moved.coordinates[n].pixels = moved.coordinates[n].pixels.shifted(Fixed::from_f64(share * length));
         }
     }
-    reference::gap(&near, &far)
+    moved
+}
+
+/// The size of a jump that is larger than `unseen`, if a pixel on the seam has one.
+fn find_jump(circuit: &Circuit, axis: usize, unseen: f64) -> Option<f64> {
+    let [continuous, after, before] =
+        [CONTINUOUS, REPEATING[0], REPEATING[1]].map(|shares| shares.map(|share| at_share(circuit, axis, share)));
+    let jump = |pixel: [i64; 3]| {
+        let gap = |[near, far]: &[Circuit; 2]| reference::gap(near, far, pixel);
+        Some(gap(&continuous)).filter(|&jump| jump > unseen && (gap(&after) > unseen || gap(&before) > unseen))
+    };
+
+    let sides = [0, 1, 2].map(|n| if n == axis { 1 } else { u64::from(circuit.view.size[n]) });
+    let pixels: u64 = sides.iter().product();
+    let octaves: usize = circuit.taps.iter().map(|tap| tap.tape.octaves.len()).sum();
+    let affordable = OPERATIONS / (circuit.program.terms.len() + OPERATIONS_IN_AN_OCTAVE * octaves) as u64;
+    let count = affordable.max(sides.into_iter().fold(1, u64::max).min(MOST_ON_AN_EDGE)).min(pixels);
+    (0..count).into_par_iter().find_map_first(|n| {
+        if count == pixels {
+            return jump([n % sides[0], n / sides[0] % sides[1], n / sides[0] / sides[1]].map(|at| at as i64));
+        }
+        // The R3 sequence, which spreads any number of points evenly.
+        let shares = [0.819_172_513, 0.671_043_607, 0.549_700_478].map(|stride| (stride * n as f64).fract());
+        jump([0, 1, 2].map(|axis| (shares[axis] * sides[axis] as f64) as i64))
+    })
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::{Result, refuse};
+use crate::fields::common::Hash;
 use crate::fields::layers::Setting;
 use crate::fields::node::Node;
 use crate::fixed::{Axis, Factor, Fixed};
@@ -58,9 +59,9 @@ impl Frame {
 /// A field node, checked against a view.
 #[derive(Debug)]
 pub(crate) struct Fitted {
+    pub source: Source,
     pub node: Node,
     pub frame: Frame,
-    has_rotation: bool,
     pub notes: Vec<String>,
     /// Whether any of its motion was fitted to the loop.
     pub moves: bool,
@@ -90,7 +91,12 @@ impl Fitted {
         if node.layers.iter().any(|layer| layer.visibility < 1.0) {
             node.mean = *field.means[node.dims - 2].get_or_init(|| reference::mean(&node));
         }
-        Ok(Self { node, frame, has_rotation: source.rotation.is_some(), notes: setting.notes, moves: setting.moves })
+        // A file is rendered in many views, and its choice of hash may count in another.
+        let asks_for_classic = field.settings().any(|(name, value)| name == "hash" && *value == "classic".into());
+        if asks_for_classic && node.hash == Hash::Modern && source.label.span.is_none() {
+            setting.notes.push("hash=classic is not used: 3D and evolve always take the modern hash".into());
+        }
+        Ok(Self { source: source.clone(), node, frame, notes: setting.notes, moves: setting.moves })
     }
 
     /// Refuses positions, up to this far from zero in the view, that are too far out for an octave.
@@ -120,7 +126,7 @@ impl Tap {
     pub fn placed(fitted: Arc<Fitted>, view: &Mapping, offset: [Fixed; 3]) -> Self {
         let mapping = fitted.frame.mapping(view, offset);
         let mut tape = Tape::lower(&fitted.node, &mapping);
-        (tape.structure.turns, tape.is_turned) = (fitted.has_rotation, fitted.frame.turn.is_some());
+        (tape.structure.turns, tape.is_turned) = (fitted.source.rotation.is_some(), fitted.frame.turn.is_some());
         Self { fitted, offset, mapping, tape }
     }
 }

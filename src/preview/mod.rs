@@ -10,7 +10,6 @@ mod ui;
 mod window;
 
 use std::io::Write;
-use std::path::Path;
 use std::sync::Arc;
 
 use self::state::{Document, Look, Message, Session};
@@ -39,12 +38,15 @@ impl Preview {
     }
 
     fn session(&self) -> Result<Session> {
-        let Request { recipe, settings, map, colormap, range, normal_map, view } = self.request.clone();
+        let Request { recipe, settings, map, colormap, normal_map, view, .. } = self.request.clone();
         self.request.plan()?;
+        let uncolored = Request { colormap: None, ..self.request.one_map()? };
+        let has_range = uncolored.range.is_some() || uncolored.classic_range;
+        let range = has_range.then(|| uncolored.plan().map(|plan| plan.range())).transpose()?;
         let names = COLORMAPS.map(|(name, _)| name);
         let colormap = colormap.map(|typed| crate::names::find("colormap", &typed, &names)).transpose()?;
         let colormap = colormap.map(|index| names[index].into());
-        let document = Document::open(Path::new(recipe.name()))?.starting_with(settings, &view)?;
+        let document = Document::open(&recipe.typed_name())?.starting_with(settings, &view)?;
         let green = self.export.green.filter(|&green| green != Green::Up);
         let look = Look { map, colormap, range, normal_map, green, ..Look::default() };
         let mut session = Session::new(document, look)?;

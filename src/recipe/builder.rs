@@ -1,12 +1,15 @@
 //! Building and changing a recipe from code. Changes are kept beside the text, so that errors still point into the
 //! file as it was written, and saving keeps its comments and order.
 
+use std::path::{Path, PathBuf};
+
 use toml_edit::{Array, InlineTable, Item, Table, TableLike};
 
 use super::read::{Contents, VERSION, read};
+use super::target::Target;
 use super::{Inner, Recipe};
 use crate::document::{self, Entry};
-use crate::error::{Result, refuse};
+use crate::error::Result;
 use crate::fields::param::Value;
 use crate::names::normalise;
 use crate::view::View;
@@ -44,6 +47,12 @@ struct Edit {
 pub struct RecipeBuilder {
     pub(super) name: String,
     pub(super) text: String,
+    /// The file that the text came from.
+    pub(super) path: Option<PathBuf>,
+    /// Whether it is a field or a bundled recipe, changed by nothing but settings, and so holds no work of the user's.
+    pub(super) is_built_in: bool,
+    /// What the user should know about how the text was read.
+    pub(super) notes: Vec<String>,
     edits: Vec<Edit>,
     /// The table that `with` adds to.
     current: Vec<String>,
@@ -51,7 +60,23 @@ pub struct RecipeBuilder {
 
 impl RecipeBuilder {
     pub(super) fn new(name: &str, text: String) -> Self {
-        Self { name: name.into(), text, edits: Vec::new(), current: Vec::new() }
+        Self {
+            name: name.into(),
+            text,
+            path: None,
+            is_built_in: false,
+            notes: Vec::new(),
+            edits: Vec::new(),
+            current: Vec::new(),
+        }
+    }
+
+    pub(super) fn of_file(path: &Path, text: String) -> Self {
+        Self { path: Some(path.into()), ..Self::new(&path.to_string_lossy(), text) }
+    }
+
+    pub(super) fn built_in(self, is_built_in: bool) -> Self {
+        Self { is_built_in, ..self }
     }
 
     pub(super) fn empty(name: &str) -> Self {
@@ -90,46 +115,21 @@ impl RecipeBuilder {
         let in_file = |fault: document::Fault| fault.in_file(&self.name, &self.text);
         let mut table = document::parse(&self.text).map_err(in_file)?;
         self.apply(&mut table);
-        let contents = read(&Entry::root(&table, &self.text)).map_err(in_file)?;
+        let mut contents = read(&Entry::root(&table, &self.text)).map_err(in_file)?;
+        let outputs: Vec<_> = contents.maps.iter().flat_map(|map| map.signal.channels.clone()).collect();
+        contents.notes.extend(self.notes.iter().map(|note| (outputs.clone(), note.clone())));
         Ok(Recipe(Inner { source: Self { current: Vec::new(), ..self }, contents }.into()))
     }
 
-    /// What [`Recipe::set`] means by a name.
+    /// Sets a knob or a node's key, named as for [`Recipe::set`].
     pub(super) fn set(self, contents: &Contents, name: &str, value: Value) -> Result<Self> {
-        let knobs: Vec<_> = contents.knobs.iter().map(|knob| knob.name.as_str()).collect();
-        let nodes: Vec<_> = contents.nodes.iter().map(|(name, _)| name.as_str()).collect();
-        let exactly = |typed: &str, names: &[&str]| names.iter().position(|name| *name == typed.trim());
-        let find = |what: &str, typed: &str, names: &[&str]| {
-            exactly(typed, names).map_or_else(|| crate::names::find(what, typed, names), Ok)
+        let Target { owner, param, .. } = Target::find(contents, name)?;
+        let path = match param {
+            Some(key) => ["nodes", owner, key],
+            None => ["params", owner, "default"],
         };
-        let path = match (name.split_once('.'), &contents.graph.sources[..]) {
-            (Some((node, key)), _) => ["nodes", nodes[find("node", node, &nodes)?], key.trim()],
-            (None, [only]) if knobs.is_empty() => ["nodes", &only.label.name, name.trim()],
-            (None, _) => match find("knob", name, &knobs) {
-                Ok(index) => ["params", knobs[index], "default"],
-                Err(error) => {
-                    let has_it = |(_, info): &&(_, &super::NodeInfo)| {
-                        info.params.iter().any(|param| param.name == normalise(name))
-                    };
-                    let example =
-                        contents.nodes.iter().find(has_it).map(|(node, _)| format!("{node}.{}", normalise(name)));
-                    refuse!(
-                        "{}. A node's parameter is set as `{}`",
-                        error.to_string().trim_end_matches('.'),
-                        example.unwrap_or("NODE.NAME".into())
-                    );
-                }
-            },
-        };
-        if let (["nodes", node, key], true) = (path, value == UNSET.into()) {
-            // A removed key is never read, so a mistyped one would pass unseen.
-            let (_, info) = contents.nodes[find("node", node, &nodes)?];
-            crate::fields::find_param(info.name, key, &info.params)?;
-        }
-        Ok(self.put(
-            path.map(str::to_owned).into(),
-            Some(if let Value::Text(text) = &value { typed(text) } else { to_toml(&value) }),
-        ))
+        let value = if let Value::Text(text) = &value { typed(text) } else { to_toml(&value) };
+        Ok(self.put(path.map(str::to_owned).into(), Some(value)))
     }
 
     fn start(mut self, table: &str, name: &str) -> Self {
@@ -138,7 +138,7 @@ impl RecipeBuilder {
         self.put(path, None)
     }
 
-    fn put(mut self, path: Vec<String>, value: Option<toml_edit::Value>) -> Self {
+    pub(super) fn put(mut self, path: Vec<String>, value: Option<toml_edit::Value>) -> Self {
         // So that dragging a slider does not pile up edits.
         if value.is_some() {
             self.edits.retain(|edit| edit.path != path);
@@ -164,11 +164,20 @@ fn apply(table: &mut dyn TableLike, path: &[String], edit: &Edit) {
         ([], None, Some(old)) if old.is_value() => *old = InlineTable::new().into(),
         ([], None, _) if edit.path[0] != "nodes" => drop(table.insert(&key, InlineTable::new().into())),
         ([], None, _) => drop(table.insert(&key, Table::new().into())),
+        // A map written as its node alone becomes a table, to take another key.
+        ([other], Some(value), Some(Item::Value(old)))
+            if edit.path[0] == "maps" && other != "node" && !old.is_inline_table() =>
+        {
+            let mut node = old.clone();
+            node.decor_mut().clear();
+            document::replace_value(
+                old,
+                InlineTable::from_iter([("node", node), (other.as_str(), value.clone())]).into(),
+            );
+        }
         // A knob written as a bare number stays one.
         ([] | [_], Some(value), Some(Item::Value(old))) if path.len() == 1 || !old.is_inline_table() => {
-            let decor = old.decor().clone();
-            *old = value.clone();
-            *old.decor_mut() = decor;
+            document::replace_value(old, value.clone());
         }
         ([], Some(value), _) => drop(table.insert(&key, value.clone().into())),
         (rest, ..) => {
@@ -177,8 +186,14 @@ fn apply(table: &mut dyn TableLike, path: &[String], edit: &Edit) {
             if table.get(&key).is_none() {
                 table.insert(&key, fresh.into());
             }
-            if let Some(inner) = table.get_mut(&key).and_then(Item::as_table_like_mut) {
-                apply(inner, rest, edit);
+            match table.get_mut(&key) {
+                Some(Item::Value(toml_edit::Value::InlineTable(inner))) => {
+                    let len = inner.len();
+                    apply(inner, rest, edit);
+                    document::respace(inner, len);
+                }
+                Some(Item::Table(inner)) => apply(inner, rest, edit),
+                _ => {}
             }
         }
     }
@@ -206,6 +221,8 @@ pub(super) fn to_toml(value: &Value) -> toml_edit::Value {
         Value::Vector(numbers) => numbers.iter().map(|&number| to_toml(&number.into())).collect::<Array>().into(),
         Value::List(items) => items.iter().map(to_toml).collect::<Array>().into(),
         &Value::Flag(flag) => flag.into(),
+        // From code, "2,5" is two numbers, as on the command line. In a file it needs a space to say so.
+        Value::Text(text) if text.split(',').all(|part| part.parse::<i64>().is_ok()) => text.replace(',', ", ").into(),
         Value::Text(text) => text.into(),
     }
 }

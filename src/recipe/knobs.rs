@@ -1,6 +1,6 @@
 //! `[params]`: a recipe's knobs.
 
-use super::scope::Scope;
+use super::scope::{Scope, check_commas};
 use super::signal::{Kind, Signal};
 use crate::document::{Checked, Entry, fault};
 use crate::error::show;
@@ -29,6 +29,7 @@ pub(super) fn read(entry: &Entry, scope: &mut Scope) -> Checked<Knob> {
         Err(_) => [Some(entry), None, None, None],
     };
     let Some(default) = default else { fault!(entry.key_span, "a knob needs a `default`") };
+    check_commas(default)?;
     // Knobs may come in any order, so none can use another.
     let alone = &mut Scope::default();
     let mut bound = |entry: Option<&Entry>| entry.map(|entry| alone.constant(entry)).transpose();

@@ -1,6 +1,6 @@
 //! `[maps]`: a recipe's results.
 
-use super::scope::Scope;
+use super::scope::{Scope, is_classic, names_in};
 use super::signal::{Kind, Signal};
 use super::syntax::is_name;
 use crate::document::{Checked, Entry, fault};
@@ -49,6 +49,11 @@ pub struct Map {
     pub pixel: Option<Pixel>,
     /// Which way it asks for a normal's green to point in a file.
     pub green: Option<Green>,
+    pub(crate) has_classic_range: bool,
+    /// Whether it asks for each format's own default, which for a height may have fewer bits than it would get.
+    pub(crate) has_classic_pixel: bool,
+    /// The nodes and knobs that it names.
+    pub(crate) inputs: Vec<String>,
     pub(crate) signal: Signal,
 }
 
@@ -95,13 +100,31 @@ pub(super) fn read(entry: &Entry, scope: &mut Scope) -> Checked<Map> {
         signal.channels.truncate(3);
         signal.channels.extend(scope.scalar(alpha)?.channels);
     }
+    let [has_classic_range, has_classic_pixel] = [range, pixel].map(|entry| entry.is_some_and(is_classic));
+    let (range, mut inputs) = (range.filter(|_| !has_classic_range), Vec::new());
+    [Some(node), alpha, range].into_iter().flatten().for_each(|entry| names_in(entry, &mut inputs));
     let range = range.map(|range| scope.range(range)).transpose()?;
-    signal.range = range.map_or(signal.range, |range| range.map(Number::Constant));
-    let pixel = pixel.map(|pixel| pixel.blame(pixel.text()?.parse())).transpose()?;
+    signal.range = match range {
+        Some(range) => range.map(Number::Constant),
+        None if has_classic_range => signal.range.map(Number::classic),
+        None => signal.range,
+    };
+    let pixel = pixel.filter(|_| !has_classic_pixel).map(|pixel| pixel.blame(pixel.text()?.parse())).transpose()?;
     if let Some(green) = green.filter(|_| signal.kind != Kind::Normal) {
         fault!(green.key_span, "only a normal map has a direction of green");
     }
     let green = green.map(|green| green.blame(green.text()?.parse())).transpose()?;
     scope.finish(entry, &signal)?;
-    Ok(Map { name: entry.key.clone(), node: node.text()?, kind: signal.kind, range, pixel, green, signal })
+    Ok(Map {
+        name: entry.key.clone(),
+        node: node.text()?,
+        kind: signal.kind,
+        range,
+        pixel,
+        green,
+        has_classic_range,
+        has_classic_pixel,
+        inputs: inputs.into_iter().map(|(name, _)| name.into()).collect(),
+        signal,
+    })
 }

@@ -5,17 +5,18 @@ mod bundled;
 mod functions;
 mod knobs;
 mod maps;
+mod migrate;
 mod nodes;
+mod open;
 mod read;
 mod scope;
 mod signal;
 #[cfg(feature = "export")]
 mod stamp;
 mod syntax;
+mod target;
 
 use std::fmt;
-use std::path::Path;
-use std::str::FromStr;
 use std::sync::Arc;
 
 pub use self::builder::RecipeBuilder;
@@ -24,18 +25,25 @@ pub(crate) use self::builder::UNSET;
 use self::bundled::BUNDLED;
 pub use self::knobs::Knob;
 pub use self::maps::{Green, Map, Pixel};
+#[cfg(feature = "export")]
+pub(crate) use self::migrate::{has_new_ranges, version_1_defaults};
 #[cfg(feature = "preview")]
 pub(crate) use self::nodes::COLORMAPS;
 pub use self::nodes::{NodeInfo, node_types};
-pub(crate) use self::read::Contents;
+#[cfg(feature = "export")]
+pub(crate) use self::open::{BUILT_IN_PREFIX, built_in_name};
+pub(crate) use self::read::{Contents, MAX_ENTRIES};
 pub(crate) use self::scope::VARIABLES;
 pub use self::signal::Kind;
 #[cfg(feature = "export")]
-pub(crate) use self::stamp::Stamp;
-use crate::document::{self, Fault};
+pub(crate) use self::stamp::{MAX_CARRIED_BYTES, Stamp};
+#[cfg(feature = "export")]
+pub(crate) use self::syntax::{ambiguity, decimal_commas};
+pub(crate) use self::target::Target;
+use crate::document::Fault;
 use crate::error::{Error, Result};
+use crate::fields::Field;
 use crate::fields::param::Value;
-use crate::fields::{Field, fields};
 use crate::graph::Label;
 use crate::names;
 use crate::view::View;
@@ -62,40 +70,9 @@ struct Inner {
 }
 
 impl Recipe {
-    /// The field or [bundled](Self::bundled) recipe of this name or, if there is none, the file at this path.
-    pub fn open(name: impl AsRef<Path>) -> Result<Self> {
-        Self::open_in(Path::new(""), name.as_ref())
-    }
-
-    /// A path starts from `folder`.
-    pub(crate) fn open_in(folder: &Path, name: &Path) -> Result<Self> {
-        let (path, text) = (folder.join(name), name.to_string_lossy());
-        let known: Vec<_> = fields().iter().map(|info| info.name).chain(Self::bundled()).collect();
-        match names::find("field or recipe", &text, &known) {
-            Ok(index) => match index.checked_sub(fields().len()).map(|index| BUNDLED[index]) {
-                Some((name, text)) => RecipeBuilder::new(name, text.into()).build(),
-                None => Ok(Self::from(&Field::from(&fields()[index]))),
-            },
-            Err(_) if path.is_file() || text.contains(['.', '/', '\\']) => Self::load(path),
-            Err(_) if path.with_extension("toml").is_file() => {
-                Err(names::unknown("field or recipe", &text, &[&format!("{text}.toml")]))
-            }
-            Err(unknown) => Err(unknown),
-        }
-    }
-
-    /// Reads a TOML file of up to 1 MiB or, with the `export` feature, the recipe that a PNG or EXR file carries.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        #[cfg(feature = "export")]
-        if let Some(text) = crate::export::carried_recipe(path.as_ref())? {
-            return RecipeBuilder::new(&path.as_ref().to_string_lossy(), text).build();
-        }
-        RecipeBuilder::new(&path.as_ref().to_string_lossy(), document::load(path.as_ref())?).build()
-    }
-
     /// Writes the TOML to a file, which appears whole or not at all.
     #[cfg(feature = "export")]
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+    pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
         crate::export::write_file(path, self.to_string())
     }
 
@@ -111,6 +88,11 @@ impl Recipe {
 
     /// Starts from this recipe, to add to it.
     pub fn edit(&self) -> RecipeBuilder {
+        self.adapt().built_in(false)
+    }
+
+    /// The same for a change that an option asks for, after which a built-in recipe still counts as one.
+    pub(crate) fn adapt(&self) -> RecipeBuilder {
         self.0.source.clone()
     }
 
@@ -126,7 +108,7 @@ impl Recipe {
         if settings.peek().is_none() {
             return Ok(self.clone());
         }
-        settings.try_fold(self.edit(), |builder, (name, value)| builder.set(self.contents(), name, value))?.build()
+        settings.try_fold(self.adapt(), |builder, (name, value)| builder.set(self.contents(), name, value))?.build()
     }
 
     /// The name or path that it was opened by.
@@ -167,6 +149,9 @@ impl Recipe {
 
     /// The map of this name.
     pub fn map(&self, name: &str) -> Result<&Map> {
+        if let Some(map) = self.maps().iter().find(|map| map.name == name) {
+            return Ok(map);
+        }
         let names: Vec<_> = self.maps().iter().map(|map| map.name.as_str()).collect();
         Ok(&self.maps()[names::find("map", name, &names)?])
     }
@@ -191,7 +176,7 @@ impl Recipe {
 impl From<&Field> for Recipe {
     fn from(field: &Field) -> Self {
         let name = field.info().name;
-        let builder = RecipeBuilder::empty(name).node(&names::normalise(name), name);
+        let builder = RecipeBuilder::empty(name).built_in(true).node(&names::normalise(name), name);
         let builder = field.settings().fold(builder, |builder, (name, value)| builder.with(name, value.clone()));
         let mut recipe = builder.build().expect("a field's parameters were checked as they were set");
         // The same field, but it may already know its mean.
@@ -203,14 +188,6 @@ impl From<&Field> for Recipe {
 impl From<&Self> for Recipe {
     fn from(recipe: &Self) -> Self {
         recipe.clone()
-    }
-}
-
-impl FromStr for Recipe {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        RecipeBuilder::new("recipe", text.into()).build()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Checks a recipe's tables, and builds its nodes into a graph, each after those that it uses.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::knobs::{self, Knob};
 use super::maps::{self, Map};
@@ -12,9 +12,9 @@ use crate::graph::{Graph, Id};
 use crate::names::normalise;
 use crate::view::View;
 
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 /// Of nodes, of knobs and of maps.
-const MAX_ENTRIES: usize = 1024;
+pub(crate) const MAX_ENTRIES: usize = 1024;
 
 /// A checked recipe.
 #[derive(Clone, Debug)]
@@ -25,11 +25,26 @@ pub(crate) struct Contents {
     pub nodes: Vec<(String, &'static NodeInfo)>,
     /// For each node, the parameters that it gives.
     pub given: Vec<Vec<(&'static str, Value)>>,
+    /// For each node, the nodes and knobs that it names.
+    inputs: HashMap<String, Vec<String>>,
     pub maps: Vec<Map>,
     pub graph: Graph,
     pub readers: Vec<Reader>,
     /// Each is for a map that uses any of its terms.
     pub notes: Vec<(Vec<Id>, String)>,
+}
+
+impl Contents {
+    /// The names of the nodes and knobs that these maps depend on.
+    pub fn used_by<'a>(&'a self, maps: &[&'a Map]) -> HashSet<&'a str> {
+        let (mut used, mut unseen) = (HashSet::new(), Vec::from_iter(maps.iter().flat_map(|map| &map.inputs)));
+        while let Some(name) = unseen.pop() {
+            if used.insert(name.as_str()) {
+                unseen.extend(self.inputs.get(name).into_iter().flatten());
+            }
+        }
+        used
+    }
 }
 
 fn entries(table: Option<&Entry>) -> Checked<&[Entry]> {
@@ -41,7 +56,7 @@ fn entries(table: Option<&Entry>) -> Checked<&[Entry]> {
 }
 
 pub(super) fn read(root: &Entry) -> Checked<Contents> {
-    root.check_version("recipe", VERSION)?;
+    root.version("recipe", VERSION)?;
     if let Some(job) = root.get("job") {
         fault!(job.key_span, "this is a batch file, not a recipe: give it to `noisekiln batch`");
     }
@@ -81,12 +96,15 @@ pub(super) fn read(root: &Entry) -> Checked<Contents> {
             fault!(map.key_span, "`{}` and `{}` count as one name: rename one map", map.key, first.key);
         }
     }
+    let inputs =
+        |draft: &Draft| (draft.entry.key.clone(), draft.names().into_iter().map(|(name, _)| name.into()).collect());
     Ok(Contents {
         description: description.map(Entry::text).transpose()?.unwrap_or_default(),
         view,
         knobs,
         nodes: drafts.iter().map(|draft| (draft.entry.key.clone(), draft.info)).collect(),
         given: drafts.iter().map(Draft::given).collect(),
+        inputs: drafts.iter().map(inputs).collect(),
         maps: maps.iter().map(|map| maps::read(map, &mut scope)).collect::<Checked<_>>()?,
         graph: scope.graph,
         readers: scope.readers,

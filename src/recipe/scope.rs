@@ -55,6 +55,21 @@ pub(super) fn names_in<'a>(entry: &'a Entry, found: &mut Vec<(&'a str, Span)>) {
     }
 }
 
+/// Refuses a decimal comma, for an entry that could be one number as well as two.
+pub(super) fn check_commas(entry: &Entry) -> Checked<()> {
+    if let Data::Text(text, _) = &entry.data
+        && let Some(number) = syntax::decimal_commas(text).first()
+    {
+        fault!(entry.span_of(number), "{}", syntax::ambiguity(&text[number.clone()]));
+    }
+    Ok(())
+}
+
+/// Whether a `range` or a `pixel` is `"classic"`.
+pub(super) fn is_classic(entry: &Entry) -> bool {
+    matches!(&entry.data, Data::Text(text, _) if names::normalise(text) == "classic")
+}
+
 impl Scope {
     /// Reserves the key of a knob or a node as its name.
     pub fn declare(&mut self, entry: &Entry) -> Checked<()> {
@@ -157,6 +172,7 @@ impl Scope {
 
     /// One value. Several in a list become its channels.
     pub fn signal(&mut self, entry: &Entry) -> Checked<Signal> {
+        check_commas(entry)?;
         let mut signals = self.signals(entry)?;
         if signals.len() == 1 {
             return Ok(signals.remove(0));
@@ -193,6 +209,7 @@ impl Scope {
     }
 
     pub fn constant(&mut self, entry: &Entry) -> Checked<f64> {
+        check_commas(entry)?;
         if let [value] = self.constants(entry)?[..] { Ok(value) } else { Err(entry.mismatch("one number")) }
     }
 

@@ -7,10 +7,19 @@ use super::{Green, Pixel, Recipe};
 use crate::names::normalise;
 use crate::view::View;
 
+/// A recipe at the limit of a file's length must still fit once its view and settings are written in.
+pub(crate) const MAX_CARRIED_BYTES: usize = 2 * crate::document::MAX_BYTES;
+/// The first line of a built-in recipe in an image, so that an image made from that one may carry it too.
+const BUILT_IN_MARK: &str = "# Built into noisekiln.\n";
+
+/// A carried text without the mark, and whether it had it.
+pub(super) fn unmarked(text: &str) -> (&str, bool) {
+    (text.trim_start_matches(BUILT_IN_MARK), text.starts_with(BUILT_IN_MARK))
+}
+
 /// How the map was stored, where that was not the map's own choice.
 #[derive(Clone, Copy)]
 pub(crate) struct Stamp {
-    pub range: Option<[f64; 2]>,
     pub pixel: Option<Pixel>,
     pub green: Option<Green>,
 }
@@ -22,7 +31,12 @@ impl Pixel {
 }
 
 impl Recipe {
-    pub(crate) fn stamped(&self, map: &str, view: &View, stamp: &Stamp) -> Option<String> {
+    /// Whether it is a field or a bundled recipe with its settings, which an image can carry without giving anything away.
+    pub(crate) fn is_built_in(&self) -> bool {
+        self.0.source.is_built_in
+    }
+
+    pub(crate) fn stamped(&self, map: &str, view: &View, range: Option<[f64; 2]>, stamp: &Stamp) -> Option<String> {
         let builder = self.edit().view(view);
         let mut document: DocumentMut = builder.text.parse().ok()?;
         builder.apply(&mut document);
@@ -43,7 +57,7 @@ impl Recipe {
             node => InlineTable::from_iter([("node", node.unwrap_or(map.into()))]),
         };
         let changes = [
-            ("range", stamp.range.map(|range| to_toml(&range.into()))),
+            ("range", range.map(|range| to_toml(&range.into()))),
             ("pixel", stamp.pixel.map(|pixel| pixel.to_string().into())),
             ("green", stamp.green.map(|green| green.to_string().into())),
         ];
@@ -56,6 +70,7 @@ impl Recipe {
         maps.extend(old.iter().map(|(key, value)| (key.as_str(), value.clone())));
         maps.set_position(Some(isize::MAX));
         document.insert("maps", Item::Table(maps));
-        Some(document.to_string())
+        let mark = if self.is_built_in() { BUILT_IN_MARK } else { "" };
+        Some(format!("{mark}{}", unmarked(&document.to_string()).0))
     }
 }

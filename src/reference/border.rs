@@ -59,7 +59,6 @@ fn manhattan(owner: [f64; 3], rival: [f64; 3]) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::cellular::measure;
     use super::super::unit;
     use super::*;
     use crate::hash::modern::stream;
@@ -73,7 +72,7 @@ mod tests {
             let (sin, cos) = (f64::from(n) * 2.399_963_229_728_653).sin_cos();
             let direction = [cos * (1.0 - z * z).sqrt(), sin * (1.0 - z * z).sqrt(), z];
             let rival_wins = |length: f64| {
-                let from = |point: [f64; 3]| measure(metric, [0, 1, 2].map(|a| point[a] - length * direction[a]));
+                let from = |point: [f64; 3]| metric.length([0, 1, 2].map(|a| point[a] - length * direction[a]));
                 from(rival) <= from(owner)
             };
             while best > 0.0 && rival_wins(best - 1e-3) {
@@ -90,7 +89,7 @@ mod tests {
                 let mut sites = [0, 1].map(|n: u32| {
                     let random = |axis| 2.4 * unit(stream(trial, 3 * n + axis)) - 1.2;
                     let to = [random(0), random(1), if dims == 3 { random(2) } else { 0.0 }];
-                    Site { offset: [n.into(), 0, 0], to, distance: measure(metric, to) }
+                    Site { offset: [n.into(), 0, 0], to, distance: metric.length(to) }
                 });
                 sites.sort_by(|a, b| a.distance.total_cmp(&b.distance));
                 let (got, want) =

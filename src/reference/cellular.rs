@@ -1,7 +1,7 @@
 //! The nearest-point search of the three cellular fields.
 
 use super::lattice::Spot;
-use super::{Channels, Octave, TIE, dot};
+use super::{Channels, Octave, TIE};
 use crate::fields::common::{Metric, Search};
 
 /// A cell's point, seen from the position.
@@ -13,19 +13,11 @@ pub(super) struct Site {
     pub distance: f64,
 }
 
-pub(super) fn measure(metric: Metric, to: [f64; 3]) -> f64 {
-    match metric {
-        Metric::Euclidean => dot(to, to).sqrt(),
-        Metric::Manhattan => to.iter().map(|d| d.abs()).sum(),
-        Metric::Chebyshev => to.iter().fold(0.0, |most, d| d.abs().max(most)),
-    }
-}
-
 /// The points within `reach` cells, nearest first. `to` gives the vector to a cell's point.
 pub(super) fn sites_within(spot: &Spot, reach: i64, metric: Metric, to: impl Fn([i64; 3]) -> [f64; 3]) -> Vec<Site> {
     let site = |offset| {
         let to = to(offset);
-        Site { offset, to, distance: measure(metric, to) }
+        Site { offset, to, distance: metric.length(to) }
     };
     let mut sites: Vec<_> = spot.offsets(-reach, reach).map(site).collect();
     sites.sort_by(|a, b| a.distance.total_cmp(&b.distance));

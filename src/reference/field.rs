@@ -46,7 +46,8 @@ fn warped(node: &Node, spot: &Spot, warp: Warp, nudges: bool) -> Octave {
     }
     let (value, width) =
         (middle.values[0], on_lattice[..node.dims].iter().fold(0.0, |most, by| f64::max(most, by.high - by.low)));
-    let span = if node.output == Output::Gradient { 32.0 * top_frequency(spot) } else { 4.0 * node.range[1].max(1.0) };
+    let span =
+        if node.output == Output::Gradient { 32.0 * top_frequency(spot) } else { 4.0 * node.classic_range[1].max(1.0) };
     // The corners of a small box bound what is in it. A larger one can hide a crest, and a large one anything.
     let mut radius = [if width > 0.25 { span } else { span * width * width }; 3];
     for corner in (0..1 << node.dims).filter(|_| width <= 0.25) {

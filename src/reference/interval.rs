@@ -134,6 +134,17 @@ impl Interval {
         result.rounded(if size >= HUGE { HUGE } else { 0.0 }).clamped(-limit, limit)
     }
 
+    /// An sRGB-encoded value as linear light.
+    pub fn linear_light(self) -> Self {
+        let decode = |encoded: f64| match encoded {
+            ..=0.04045 => encoded / 12.92,
+            _ => Func::Pow.apply([(encoded + 0.055) / 1.055, 2.4, 0.0]),
+        };
+        let decoded = Self { value: decode(self.value), low: decode(self.low), high: decode(self.high) };
+        // The curve's two pieces miss each other by 3e-9.
+        decoded.widened(2.0 * APPROXIMATION * decoded.magnitude() + 1e-8)
+    }
+
     fn rounded(self, size: f64) -> Self {
         if size == 0.0 { self } else { self.widened(ROUNDING * size + UNDERFLOW) }
     }

@@ -16,6 +16,8 @@ mod voronoi;
 mod worley;
 mod worley_q10;
 
+#[cfg(feature = "export")]
+pub(crate) use self::circuit::bounds;
 pub(crate) use self::circuit::{gap, miss, owner, render};
 pub(crate) use self::expected::Miss;
 pub(crate) use self::field::mean;

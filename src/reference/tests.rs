@@ -57,3 +57,30 @@ fn gradients_match_central_differences() {
         }
     }
 }
+
+/// So no seed can make one fail, and none is rendered twice to find that out.
+#[cfg(feature = "export")]
+#[test]
+fn every_bundled_height_and_data_map_is_bound_to_its_range() {
+    use crate::{Kind, Recipe};
+
+    let mut loose = Vec::new();
+    for plain in Recipe::bundled().map(|name| Recipe::open(name).unwrap()) {
+        let knobs: Vec<_> =
+            plain.knobs().iter().filter_map(|knob| Some((&*knob.name, [knob.min?, knob.max?]))).collect();
+        for corner in 0..1 << knobs.len() {
+            let ends = knobs.iter().enumerate().map(|(n, (name, ends))| (*name, ends[corner >> n & 1].into()));
+            let recipe = plain.set_all(ends).unwrap();
+            for map in recipe.maps().iter().filter(|map| matches!(map.kind, Kind::Height | Kind::Data)) {
+                let plan = Plan::of_map(&recipe, &map.name, &View::default()).unwrap();
+                let [low, high] = super::bounds(&plan.circuit);
+                assert_eq!((map.range, plan.range()), (None, [0.0, 1.0]));
+                loose.extend(
+                    (low < -1e-5 || high > 1.0 + 1e-5)
+                        .then(|| format!("{} {}: {low} to {high}", recipe.name(), map.name)),
+                );
+            }
+        }
+    }
+    assert!(loose.is_empty(), "{loose:#?}");
+}

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use super::cellular::{for_each_owner, sites};
 use super::lattice::Spot;
 use super::{Octave, scalar, smoothstep, unit};
-use crate::fields::common::{Hash, Metric, Output};
+use crate::fields::common::{Hash, Metric, Output, Search};
 use crate::fields::node::Node;
 use crate::fields::voronoi::Voronoi;
 use crate::hash::{modern, sine};
@@ -27,7 +27,7 @@ pub(super) fn octave(node: &Node, voronoi: &Voronoi, spot: &Spot) -> Octave {
     };
     let sites = sites(spot, voronoi.search, Metric::Euclidean, to_point, |sites| sites[1].distance);
     let (f1, f2) = (sites[0].distance, sites[1].distance);
-    let edge = (f2 - f1).clamp(0.0, 1.0);
+    let edge = if voronoi.search == Search::Classic { (f2 - f1).min(1.0) } else { f2 - f1 };
 
     for_each_owner(spot, &sites, |owner| {
         let hue = random(owner.offset, 2);

@@ -6,7 +6,7 @@ use super::lattice::Spot;
 use super::{Channels, Octave, TIE, scalar, unit};
 use crate::fields::common::{Fractal, Hash, Metric, Output};
 use crate::fields::node::Node;
-use crate::fields::worley::{CELL_STREAM, OCTAVE_SEED_STEP, SMOOTH_POINTS, Worley};
+use crate::fields::worley::{CELL_STREAM, OCTAVE_SEED_STEP, SMOOTH_POINTS, Worley, smooth_minimum};
 use crate::hash::{mix64, modern};
 
 pub(super) fn octave(node: &Node, worley: &Worley, spot: &Spot) -> Octave {
@@ -48,12 +48,14 @@ fn from_sites(node: &Node, worley: &Worley, spot: &Spot, sites: &[Site]) -> Octa
             Output::Edge => (f2 * f2 - f1 * f1).sqrt(),
             Output::Gap => f2 - f1,
             Output::Border => border(worley.metric, owner, sites),
-            Output::Smooth => smooth(worley.smoothness, &sites[..SMOOTH_POINTS]),
+            Output::Smooth => {
+                smooth_minimum(worley.smoothness, &std::array::from_fn::<_, SMOOTH_POINTS, _>(|n| sites[n].distance))
+            }
             _ if node.hash == Hash::Classic && worley.variant == 0 => classic_streams(node, spot, owner.offset)[2],
             _ => unit(modern::stream(spot.key(owner.offset), CELL_STREAM + worley.variant)),
         };
-        let top = node.range[1];
-        let folded = (2.0 * value - top).abs().min(top);
+        let top = node.classic_range[1];
+        let folded = (2.0 * value - top).abs();
         vec![scalar(match worley.fractal {
             Fractal::Plain => value,
             Fractal::Ridged => top - folded,
@@ -63,17 +65,6 @@ fn from_sites(node: &Node, worley: &Worley, spot: &Spot, sites: &[Site]) -> Octa
     // The square root magnifies rounding only near zero.
     let near_zero = (2e-3 / (f2 * f2 - f1 * f1).sqrt()).min(1.0);
     if node.output == Output::Edge { Octave { sensitivity: near_zero, ..octave } } else { octave }
-}
-
-/// The least of Σ wᵢdᵢ + (width / 2)(Σ wᵢ² − 1) over weights that sum to 1: for two points, the quadratic smooth minimum.
-fn smooth(width: f64, sites: &[Site]) -> f64 {
-    let level_of = |count: usize| (width + sites[..count].iter().map(|site| site.distance).sum::<f64>()) / count as f64;
-    let level = (1..=sites.len()).map(level_of).fold(f64::INFINITY, f64::min);
-    let term = |site: &Site| {
-        let weight = (level - site.distance).max(0.0) / width;
-        weight * site.distance + width / 2.0 * weight * weight
-    };
-    sites.iter().map(term).sum::<f64>() - width / 2.0
 }
 
 /// The gradient of the distance to a site, and on a crease of the metric those of its other sides.

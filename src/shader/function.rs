@@ -17,6 +17,7 @@ use crate::fixed::{self, Fixed};
 use crate::graph::Number;
 use crate::names::brief;
 use crate::plan::{Circuit, Plan, Tap};
+use crate::recipe::Kind;
 use crate::tape::{self, Numbers};
 use crate::view::Mapping;
 
@@ -34,7 +35,7 @@ const MAX_PREFIX_LEN: usize = 64;
 /// ```
 ///
 /// Positions are in cells, and are `vec3` for a 3D plan. Time is in seconds. The result has the plan's channels, as
-/// computed. The plan's seed and every parameter are written into the code.
+/// computed, except that colour is linear light. The plan's seed and every parameter are written into the code.
 ///
 /// ```
 /// use noisekiln::{Field, Function, Plan, View};
@@ -68,7 +69,7 @@ impl Function {
             refuse!("GLSL keeps names such as `{prefix}_at` for itself: choose another prefix");
         }
         let circuit = &plan.at_time(0.0)?.circuit;
-        Ok(Self { text: text(circuit)?, prefix: prefix.into(), dims: circuit.view.dims })
+        Ok(Self { text: text(circuit, plan.kind())?, prefix: prefix.into(), dims: circuit.view.dims })
     }
 
     /// The code, to put before or after your own.
@@ -79,15 +80,18 @@ impl Function {
     pub(super) fn heading(&self) -> String {
         format!(
             "// Written by noisekiln. Call {0}_at(position, time), or far from the origin {0}_at_cell(cell, fraction, time).\n\
-             // Positions are in cells, and time is in seconds.\n\n",
+             // Positions are in cells, and time is in seconds. A colour is linear light.\n\n",
             self.prefix
         )
     }
 }
 
 /// `circuit` must be at time 0.
-fn text(circuit: &Circuit) -> Result<String> {
-    let blueprint = Blueprint::new(circuit, AdapterKind::Hardware, Target::Buffer, 0);
+fn text(circuit: &Circuit, kind: Kind) -> Result<String> {
+    let blueprint = Blueprint {
+        decodes_color: kind == Kind::Color,
+        ..Blueprint::new(circuit, AdapterKind::Hardware, Target::Buffer, 0)
+    };
     let (groups, dims, channels) = (blueprint.groups(), circuit.view.dims, circuit.channels());
     let mut constants = Constants::default();
     constants.declare("DIMS", dims);

@@ -28,7 +28,8 @@ pub(crate) use self::tiling::{AdapterKind, Tiling};
 pub use self::translate::Language;
 use crate::fields::common::MAX_OCTAVES;
 use crate::graph::Program;
-use crate::plan::Circuit;
+use crate::plan::{Circuit, Plan};
+use crate::recipe::Kind;
 use crate::tape::Structure;
 use crate::view::Region;
 
@@ -65,6 +66,8 @@ pub(crate) struct Blueprint {
     kind: AdapterKind,
     tiling: Tiling,
     pub target: Target,
+    /// Whether the first three channels are an sRGB-encoded colour, to be given as linear light.
+    decodes_color: bool,
     /// The octaves that the uniform block has room for. With more than fit, the block is read-only storage instead.
     pub uniform_octaves: Option<usize>,
 }
@@ -84,12 +87,20 @@ impl Blueprint {
         let is_bare = circuit.bare().is_some();
         let tiling = if is_bare { Tiling::of_field(&taps[0], kind) } else { Tiling::of_graph(taps.len(), dims, kind) };
         let program = Arc::clone(&circuit.program);
-        let mut blueprint = Self { program, taps, dims, is_bare, kind, tiling, target, uniform_octaves: None };
+        let mut blueprint =
+            Self { program, taps, dims, is_bare, kind, tiling, target, decodes_color: false, uniform_octaves: None };
         let room = uniform_bytes.min(MAX_UNIFORM_BYTES).saturating_sub(blueprint.bytes_before_octaves())
             / size_of::<block::Octave>();
         let room = room.min(MAX_OCTAVES * blueprint.taps.len().max(1));
         blueprint.uniform_octaves = (block::octave_count(circuit).max(1) <= room).then_some(room);
         blueprint
+    }
+
+    /// For a target of the caller's, whose shaders expect a float texture to hold linear light.
+    pub fn for_engine(plan: &Plan, kind: AdapterKind, target: Target, uniform_bytes: usize) -> Self {
+        let is_float = target.format().is_some_and(|format| format != Format::Rgba8Unorm);
+        let decodes_color = is_float && plan.kind() == Kind::Color;
+        Self { decodes_color, ..Self::new(&plan.circuit, kind, target, uniform_bytes) }
     }
 
     /// With this tiling instead, if it is a bare field's.

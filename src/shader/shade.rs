@@ -58,7 +58,10 @@ pub(super) fn body(blueprint: &Blueprint, groups: &[Group], reads: &Reads) -> St
         };
         _ = writeln!(text, "    let v{id} = {value};");
     }
-    let outputs = list(&program.outputs);
+    let output = |(channel, id): (usize, &usize)| {
+        if blueprint.decodes_color && channel < 3 { format!("linear_light(v{id})") } else { format!("v{id}") }
+    };
+    let outputs = program.outputs.iter().enumerate().map(output).collect::<Vec<_>>().join(", ");
     let outputs = match program.outputs.len() {
         1 => format!("vec3({outputs}), 1.0"),
         count => outputs + [", 0.0, 1.0", ", 1.0", ""][count - 2],

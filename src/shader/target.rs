@@ -15,9 +15,9 @@ named_enum! {
     pub enum Format as "texture format" {
         /// One channel, as computed.
         R32Float = "r32float",
-        /// As computed.
+        /// As computed, except that colour is linear light.
         Rgba32Float = "rgba32float",
-        /// As computed, in half precision.
+        /// The same in half precision.
         Rgba16Float = "rgba16float",
         /// The plan's range as 0 to 1, in 8 bits. Colour is sRGB-encoded, so sample it through an sRGB view or copy.
         Rgba8Unorm = "rgba8unorm",

@@ -51,7 +51,7 @@ fn a_block_too_large_for_a_uniform_is_storage() {
     let nodes: String =
         (0..20).map(|n| format!("nodes.n{n} = {{ type = 'perlin', octaves = 16, seed = {n} }}\n")).collect();
     let sum = (0..20).map(|n| format!("n{n}")).collect::<Vec<_>>().join("+");
-    let recipe: crate::Recipe = format!("version = 1\n{nodes}maps.sum = '{sum}'").parse().unwrap();
+    let recipe: crate::Recipe = format!("version = 2\n{nodes}maps.sum = '{sum}'").parse().unwrap();
     let blueprint = blueprint(&Plan::new(recipe, &View::default()).unwrap(), AdapterKind::Hardware);
     assert_eq!(
         (blueprint.uniform_octaves, bytes_in(&parse(&blueprint, Entry::Tile), naga::AddressSpace::Uniform)),

@@ -109,7 +109,7 @@ fn without_array_cast(line: &str) -> Option<String> {
 }
 
 fn failed(error: impl std::fmt::Display) -> Error {
-    Error::Invalid(format!("naga cannot translate this shader: {error}"))
+    Error::invalid(format!("naga cannot translate this shader: {error}"))
 }
 
 fn parse(wgsl: &str) -> Result<(Module, ModuleInfo)> {

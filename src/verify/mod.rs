@@ -7,6 +7,7 @@ use rayon::prelude::*;
 pub use self::suite::verify_suite;
 use crate::error::Result;
 use crate::plan::Plan;
+use crate::recipe::Kind;
 use crate::reference;
 use crate::render::Renderer;
 use crate::view::Region;
@@ -60,10 +61,10 @@ impl Verdict {
         Ok(Self { worst: PixelError::default(), failures: 0, shares: Vec::new() })
     }
 
-    fn judge(&mut self, plan: &Plan, strip: Region, values: &[f32]) {
+    fn judge(&mut self, plan: &Plan, strip: Region, values: &[f32], is_linear: bool) {
         let judge = |(n, got): (usize, &[f32])| {
             let pixel = strip.pixel(n);
-            let miss = reference::miss(&plan.circuit, pixel, got);
+            let miss = reference::miss(&plan.circuit, pixel, got, is_linear);
             PixelError {
                 pixel,
                 channel: miss.channel,
@@ -90,7 +91,7 @@ impl Renderer {
     pub fn verify(&mut self, plan: &Plan) -> Result<Verdict> {
         let mut verdict = Verdict::new(plan)?;
         self.render_strips(plan, STRIP_PIXELS, |threads, strip, values| {
-            threads.run(|| verdict.judge(plan, strip, values));
+            threads.run(|| verdict.judge(plan, strip, values, false));
             Ok(())
         })?;
         Ok(verdict)
@@ -99,12 +100,21 @@ impl Renderer {
 
 impl Plan {
     /// Holds values from anywhere, laid out as an [`Image`](crate::Image)'s are, to the reference.
-    pub fn verify(&self, mut values: &[f32]) -> Result<Verdict> {
+    pub fn verify(&self, values: &[f32]) -> Result<Verdict> {
+        self.judge(values, false)
+    }
+
+    /// The same for values from a float texture or an exported function, where a colour is linear light.
+    pub fn verify_linear(&self, values: &[f32]) -> Result<Verdict> {
+        self.judge(values, self.kind() == Kind::Color)
+    }
+
+    fn judge(&self, mut values: &[f32], is_linear: bool) -> Result<Verdict> {
         self.check_len(values.len())?;
         let mut verdict = Verdict::new(self)?;
         for strip in self.region.strips(STRIP_PIXELS) {
             let (these, rest) = values.split_at(strip.pixels() as usize * self.channels());
-            verdict.judge(self, strip, these);
+            verdict.judge(self, strip, these, is_linear);
             values = rest;
         }
         Ok(verdict)

@@ -59,6 +59,8 @@ pub struct View {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Scene {
     pub grid: Grid,
+    /// Of the whole image, in pixels.
+    pub size: [u32; 3],
     pub region: Region,
     pub origin: [Fixed; 3],
     pub dims: usize,
@@ -215,6 +217,7 @@ impl View {
                 step_cells: axes[0].step.to_f64(),
                 reach: [0, 1, 2].map(reach),
             },
+            size,
             region: self.checked_crop(size)?,
             origin,
             dims: self.dimensions(),

@@ -78,7 +78,7 @@ impl View {
             "loop" => (text.parse().ok().map(|seconds| self.looping(seconds)), "one number of seconds, or false"),
             _ => (text.parse().ok().map(|on| self.band_limit(on)), "true or false"),
         };
-        view.ok_or_else(|| Error::Invalid(format!("{name} must be {expected}, not `{}`", value.escape_debug())))
+        view.ok_or_else(|| Error::invalid(format!("{name} must be {expected}, not `{}`", value.escape_debug())))
     }
 
     /// The name and value of each setting that was made, as [`set`](Self::set) takes them.

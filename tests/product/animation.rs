@@ -9,7 +9,7 @@ const SECONDS: f64 = 6.0;
 fn moving_fields() -> Vec<Field> {
     let fractal = |field: Field| field.set("octaves", 3).unwrap().set("lacunarity", 2.3).unwrap();
     let defaults =
-        ["voronoi output=f1", "fbm", "fbm octaves=1 drift=0,0 evolve=0.4", "hex", "hex vary=true"].map(field);
+        ["voronoi output=f1", "fbm drift=0.25,0", "fbm octaves=1 evolve=0.4", "hex", "hex vary=true"].map(field);
     let varied = [fields_with("evolve", "0.4"), fields_with("drift", "0.3,-1.1")].concat();
     [defaults.into(), varied.clone(), varied.into_iter().map(fractal).collect()].concat()
 }
@@ -72,7 +72,6 @@ fn a_looping_drift_does_not_repeat_within_a_frame() {
 #[test]
 fn evolving_changes_the_pattern_for_good_and_in_place() {
     for field in fields_with("evolve", "1") {
-        let field = field.clone().set("drift", [0.0; 2]).unwrap_or(field);
         let [now, soon, later] =
             [1e6, 1e6 + 0.02, 1e6 + 3.0].map(|time| on_cpu(&field, &View::new(128, 128).scale(40.0).time(time)));
         assert!(correlation(now.values(), soon.values()) > 0.99 && now != soon, "{field}");
@@ -84,8 +83,11 @@ fn evolving_changes_the_pattern_for_good_and_in_place() {
 #[test]
 fn a_much_changed_speed_is_reported() {
     let notes = |line: &str, seconds: f64| plan(&field(line), &View::default().looping(seconds)).notes().join("\n");
-    assert_eq!(notes("voronoi", 6.3) + &notes("fbm", 16.0) + &notes("perlin evolve=1", 4.0) + &notes("hex", 8.0), "");
+    assert_eq!(
+        notes("voronoi", 6.3) + &notes("fbm drift=0.25,0", 16.0) + &notes("perlin evolve=1", 4.0) + &notes("hex", 8.0),
+        ""
+    );
     assert!(notes("voronoi", 2.0).contains("rotate_speed is 3.142 instead of 1"));
-    assert!(notes("fbm", 4.0).contains("drift along x is 1.000 instead of 0.25"));
+    assert!(notes("fbm drift=0.25,0", 4.0).contains("drift along x is 1.000 instead of 0.25"));
     assert!(notes("perlin evolve=-0.1", 4.0).contains("evolve is -0.500 instead of -0.1"));
 }

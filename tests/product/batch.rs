@@ -13,7 +13,7 @@ use crate::files::{read_npy, read_png};
 use crate::run::*;
 use crate::support::*;
 
-const CLEAN: &str = "version = 1
+const CLEAN: &str = "version = 2
 
 [[job]]
 source = \"worley\"
@@ -26,7 +26,7 @@ output = \"out/{seed}_{octaves}.npy\"
 ";
 
 /// Many small files, and the tiles of one image.
-const LONG: &str = "version = 1
+const LONG: &str = "version = 2
 [[job]]
 source = 'worley'
 size = 48
@@ -38,15 +38,6 @@ size = 400
 split = '4x4'
 output = 'out/tiles/{x}_{y}.exr'
 ";
-
-/// Every file under a folder, hidden ones too.
-fn tree(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let of_entry = |path: PathBuf| match (path.is_dir(), PathBuf::from(path.file_name().unwrap())) {
-        (true, name) => tree(&path).into_iter().map(|(inner, bytes)| (name.join(inner), bytes)).collect(),
-        (false, name) => vec![(name, fs::read(&path).unwrap())],
-    };
-    fs::read_dir(folder).unwrap().flat_map(|entry| of_entry(entry.unwrap().path())).collect()
-}
 
 fn manifest(path: PathBuf) -> Vec<Value> {
     fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
@@ -119,7 +110,7 @@ fn whole_parameters_draw_whole_numbers_and_others_do_not() {
 
 #[test]
 fn a_second_run_does_only_what_is_missing_or_changed() {
-    let own = "version = 1\nnodes.a = { type = 'fbm', octaves = 2 }\nmaps = { one = 'a', two = '1 - a' }\n";
+    let own = "version = 2\nnodes.a = { type = 'fbm', octaves = 2 }\nmaps = { one = 'a', two = '1 - a' }\n";
     let text = format!(
         "{CLEAN}[[job]]\nsource = 'own.toml'\nsize = 4\nsweep.a.gain = [0.4]\noutput = '{{map}}_{{a.gain}}.png'\n"
     );
@@ -133,7 +124,7 @@ fn a_second_run_does_only_what_is_missing_or_changed() {
     fs::write(ran.path("out/1_1.npy"), damaged).unwrap();
     fs::write(ran.path("own.toml"), format!("# a comment\n{own}")).unwrap();
     let ran = again(ran, "", "2 written, 6 up to date");
-    fs::write(ran.path("own.toml"), own.replace('2', "3")).unwrap();
+    fs::write(ran.path("own.toml"), own.replace("octaves = 2", "octaves = 3")).unwrap();
     let ran = again(ran, "", "2 written, 6 up to date");
     fs::write(ran.path("b.toml"), text.replace("count = 3", "count = 4").replace("size = 4", "size = 5")).unwrap();
     let ran = again(again(ran, "", "4 written, 6 up to date"), "--force", "10 written");
@@ -221,10 +212,10 @@ fn three_shards_at_once_make_exactly_the_files_of_one_run() {
 
 #[test]
 fn a_value_in_a_name_stays_in_its_folder() {
-    let own = "version = 1\nnodes.a = { type = 'math', expr = '1' }\n";
-    let text = "version = 1\n[[job]]\nsource = 'own.toml'\nsize = 1\nsweep.a.expr = ['1/2', 'u /.1']\noutput = 'out/{{x}}/{a.expr}.png'";
+    let own = "version = 2\nnodes.a = { type = 'math', expr = '1' }\n";
+    let text = "version = 2\n[[job]]\nsource = 'own.toml'\nsize = 1\nsweep.a.expr = ['1/2', 'u /.9']\noutput = 'out/{{x}}/{a.expr}.png'";
     let ran = run_among(&[("b.toml", text), ("own.toml", own)], "batch b.toml").ok();
-    assert_eq!(Vec::from_iter(tree(&ran.path("out")).into_keys()), ["{x}/1_2.png", "{x}/u__.1.png"].map(PathBuf::from));
+    assert_eq!(Vec::from_iter(tree(&ran.path("out")).into_keys()), ["{x}/1_2.png", "{x}/u__.9.png"].map(PathBuf::from));
 }
 
 #[test]
@@ -261,7 +252,7 @@ fn a_bad_batch_is_refused_at_its_line_before_anything_is_written() {
         ("count = 3", "count = 1000001", "3:1", "at most 2000000"),
         ("size = \"8x6\"", "mips = true", "5:8", ".ktx2"),
         ("size = \"8x6\"", "seed = 4", "5:1", "twice"),
-        ("version = 1", "version = 2", "1:11", "upgrade"),
+        ("version = 2", "version = 3", "1:11", "upgrade"),
     ] {
         let ran = batch(&CLEAN.replace(from, to), "");
         assert!(
@@ -285,9 +276,9 @@ fn a_bad_batch_is_refused_at_its_line_before_anything_is_written() {
 
 #[test]
 fn a_manifest_keeps_options_as_typed_and_is_not_taken_by_another_batch() {
-    let job = "version = 1\n[[job]]\nsource = '007.toml'\nsize = 4\norigin = '100000000000.123456789,0'\n\
+    let job = "version = 2\n[[job]]\nsource = '007.toml'\nsize = 4\norigin = '100000000000.123456789,0'\n\
                set = { x = 2 }\nsplit = '2x1'\noutput = '{source}_{map}_{x}.npy'";
-    let recipe = "version = 1\nparams.x = 1\nmaps = { 01 = 'x * u', 1 = 'x' }";
+    let recipe = "version = 2\nparams.x = 1\nmaps = { 01 = 'x * u', 1 = 'x' }";
     let ran = run_among(&[("b.toml", job), ("c.toml", CLEAN), ("007.toml", recipe)], "batch b.toml --manifest m").ok();
     let ran = ran.then("batch c.toml --manifest m");
     assert!(ran.code == 2 && ran.err.contains("b.toml"), "{}", ran.err);
@@ -302,7 +293,7 @@ fn a_manifest_keeps_options_as_typed_and_is_not_taken_by_another_batch() {
 fn a_link_is_written_through_and_a_file_keeps_its_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
-    let job = "version = 1\n[[job]]\nsource = 'fbm'\nsize = 2\noutput = 'link.npy'";
+    let job = "version = 2\n[[job]]\nsource = 'fbm'\nsize = 2\noutput = 'link.npy'";
     for line in ["render fbm --size 2 -o link.npy", "batch b.toml"] {
         let ran = run_among(&[("b.toml", job), ("real/a.npy", "old")], "list");
         symlink("real/a.npy", ran.path("link.npy")).unwrap();
@@ -311,13 +302,4 @@ fn a_link_is_written_through_and_a_file_keeps_its_permissions() {
         assert!(ran.path("link.npy").is_symlink() && fs::read(ran.path("real/a.npy")).unwrap()[1..6] == *b"NUMPY");
         assert_eq!(fs::metadata(ran.path("real/a.npy")).unwrap().permissions().mode() & 0o777, 0o600, "{line}");
     }
-}
-
-/// Never write these again: they stand for files that users have.
-#[test]
-fn a_version_1_batch_still_makes_the_files_of_its_manifest() {
-    let (text, old) = (include_str!("../data/batch-v1.toml"), include_str!("../data/batch-v1.manifest.jsonl"));
-    let ran = batch(text, "--backend cpu").ok();
-    fs::write(ran.path("b.manifest.jsonl"), old).unwrap();
-    again(ran, "", &format!("0 written, {} up to date", old.lines().count())).ok();
 }

@@ -177,7 +177,7 @@ fn every_field_and_recipe_matches_the_reference() {
         site.export("kernel", request, options);
     }
     let failures = cases.iter().zip(site.visit(WEBGPU)).filter_map(|((request, options), outcome)| {
-        let failure = match outcome.map(|bytes| request.plan().unwrap().verify(&floats(&bytes)).unwrap()) {
+        let failure = match outcome.map(|bytes| request.plan().unwrap().verify_linear(&floats(&bytes)).unwrap()) {
             Ok(verdict) if verdict.passed() => return None,
             Ok(verdict) => format!("{} pixels fail, the worst {:?}", verdict.failures, verdict.worst),
             Err(message) => message,

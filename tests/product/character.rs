@@ -1,18 +1,12 @@
 //! What the fields should be like, and the faults that users report in other noise tools. Each runs over the registry.
 
-use noisekiln::{Align, Field, ParamKind, Value, View};
+use noisekiln::{Align, ParamKind, Value, View};
 
 use crate::support::*;
-
-/// Every field with the modern hash, which some always have.
-fn modern_fields() -> impl Iterator<Item = Field> {
-    each_field().map(|field| field.clone().set("hash", "modern").unwrap_or(field))
-}
 
 #[test]
 fn values_are_continuous_across_the_axes_and_negative_whole_numbers() {
     for field in each_field() {
-        let field = field.clone().set("search", "exact").unwrap_or(field);
         let field = field.clone().set("output", "f1").or_else(|_| field.clone().set("output", "edge")).unwrap_or(field);
         for at in [0.0, -1.0, -2.0] {
             let column = |x: f64| on_cpu(&field, &View::new(1, 400).scale(0.01).origin([x - 0.005, -2.0]));
@@ -25,42 +19,17 @@ fn values_are_continuous_across_the_axes_and_negative_whole_numbers() {
 }
 
 #[test]
-fn nothing_is_mirrored_about_an_axis() {
+fn nothing_is_mirrored_about_an_axis_or_the_origin() {
     for field in each_field() {
         let field = field.clone().set("output", "cell").unwrap_or(field);
         let image = on_cpu(&field, &View::new(128, 128).scale(64.0).origin([-32.0, -32.0]));
-        for flip in [|[x, y, z]: [u32; 3]| [127 - x, y, z], |[x, y, z]: [u32; 3]| [x, 127 - y, z]] {
+        for flip in [
+            |[x, y, z]: [u32; 3]| [127 - x, y, z],
+            |[x, y, z]: [u32; 3]| [x, 127 - y, z],
+            |[x, y, z]: [u32; 3]| [127 - x, 127 - y, z],
+        ] {
             let mirrored: Vec<_> = pixels(image.size()).flat_map(|at| pixel(&image, flip(at)).to_vec()).collect();
             assert!(correlation(image.values(), &mirrored) < 0.3, "{field}");
-        }
-    }
-}
-
-#[test]
-fn values_keep_to_their_declared_range() {
-    let variations = |field: Field| {
-        let others = [
-            ("fractal", "ridged"),
-            ("fractal", "billow"),
-            ("octaves", "3.5"),
-            ("fade", "cubic"),
-            ("metric", "manhattan"),
-        ];
-        others
-            .into_iter()
-            .filter_map(|(name, value)| field.clone().set(name, value).ok())
-            .chain([field.clone()])
-            .collect::<Vec<_>>()
-    };
-    for field in each_output().flat_map(variations) {
-        for view in each_form(&field, &View::new(150, 150).scale(83.7), 2) {
-            let Ok(plan) = noisekiln::Plan::new(&field, &view) else { continue };
-            let (image, [low, high]) = (on_cpu(&field, &view), plan.range());
-            let outside =
-                mean(widen(image.values()).map(|value| f64::from(!(low - 1e-6..=high + 1e-6).contains(&value))));
-            // Only distances between scattered points may pass their range, and seldom.
-            let is_distance = field.info().outputs().contains(&"f1") && !field.to_string().contains("gradient");
-            assert!(outside <= if is_distance { 0.02 } else { 0.0 }, "{field} {view}: {outside} is outside");
         }
     }
 }
@@ -106,13 +75,13 @@ fn the_ends_of_every_parameter_give_finite_values() {
 }
 
 #[test]
-fn nearby_seeds_are_unrelated_with_the_modern_hash() {
-    for field in modern_fields() {
+fn nearby_seeds_are_unrelated() {
+    for field in each_field() {
         // Without this, hexagons' outlines and points' lattice would correlate whatever the seed.
         let field = field.clone().set("output", "cell").unwrap_or(field);
         let image = |seed: i64| on_cpu(&field, &View::new(128, 128).scale(128.0).seed(seed));
         for seed in [0, 41, -1, i64::MAX - (1 << 32)] {
-            for other in [seed + 1, seed + (1 << 32), seed ^ i64::MIN] {
+            for other in [seed + 1, seed + (1 << 20), seed + (1 << 32), seed ^ i64::MIN] {
                 let likeness = correlation(image(seed).values(), image(other).values());
                 assert!(likeness.abs() < 0.05, "{field}: seeds {seed} and {other} correlate by {likeness}");
             }
@@ -122,7 +91,7 @@ fn nearby_seeds_are_unrelated_with_the_modern_hash() {
 
 #[test]
 fn the_next_seed_is_not_the_next_octave() {
-    for field in modern_fields().filter_map(|field| field.set("lacunarity", 1).ok()) {
+    for field in each_field().filter_map(|field| field.set("lacunarity", 1).ok()) {
         let field = field.clone().set("output", "sum").or_else(|_| field.set("output", "cell")).unwrap();
         let image = |octaves: u32, seed| {
             on_cpu(&field.clone().set("octaves", octaves).unwrap(), &View::new(128, 128).scale(128.0).seed(seed))

@@ -51,7 +51,7 @@ fn every_option_reaches_the_picture() {
 
 #[test]
 fn render_reports_clipping_stretching_and_changed_speeds() {
-    let ran = run("render fbm --size 64 --scale 2.4 --seamless --loop 1 --range 0.45,0.55 --pixel u16 -o a.png").ok();
+    let ran = run("render fbm --set drift=0.25,0 --size 64 --scale 2.4 --seamless --loop 1 --range 0.45,0.55 --pixel u16 -o a.png").ok();
     assert!(
         ["clipped; --range", "stretched by +20%", "drift along x"].iter().all(|note| ran.err.contains(note)),
         "{}",
@@ -67,6 +67,12 @@ fn a_setting_that_is_changed_or_unused_gets_a_note() {
         ("perlin --loop 4", "nothing here moves"),
         ("perlin --seamless --set period=5,0", "period along x is 4.000 instead of 5"),
         ("perlin --set output=sum --set contrast=2", "for output=value"),
+        ("perlin --green down", "--green has no effect"),
+        ("fbm --embed-recipe", "only .png and .exr"),
+        ("cobblestone --map occlusion --set speckle.octaves=1", "map `occlusion` does not use `speckle`"),
+        ("cobblestone --map height --set tint=#fff", "does not use `tint`"),
+        ("cobblestone --map color --range height=0,2", "that map is not being made"),
+        ("cobblestone --scale 1", "node `pick`: the field repeats after one cell"),
         ("worley --set variant=2", "for output=cell"),
         ("worley --set smoothness=1", "for output=smooth"),
         ("worley --set hash=classic --set evolve=1", "always take the modern hash"),
@@ -77,6 +83,20 @@ fn a_setting_that_is_changed_or_unused_gets_a_note() {
             "{options}: {}",
             ran.err
         );
+    }
+}
+
+#[test]
+fn a_setting_that_one_of_the_maps_uses_gets_no_note() {
+    let ran = run("render cobblestone --size 8 --set speckle.octaves=1 --set tint=#777 --green down -o {map}.png").ok();
+    assert!(!ran.err.contains("note"), "{}", ran.err);
+}
+
+#[test]
+fn a_sampled_point_does_not_move_with_the_view() {
+    let want = run("sample island --map height --at 2,2").ok().out;
+    for options in ["--origin 1,0.5", "--origin -1e9,3", "--crop 8,8,4x4"] {
+        assert_eq!(run(&format!("sample island --map height --at 2,2 {options}")).ok().out, want, "{options}");
     }
 }
 
@@ -99,7 +119,7 @@ fn a_killed_render_leaves_no_file() {
 #[test]
 fn sample_prints_a_line_of_numbers_for_each_point() {
     assert_eq!(
-        run("sample worley-q10 --seed 42 --at 0.5,0.5 --at -0.5,-0.5").ok().out,
+        run("sample worley-q10 --set hash=classic --seed 42 --at 0.5,0.5 --at -0.5,-0.5").ok().out,
         format!("{}\n{}\n", 453f32 / 1024.0, 593f32 / 1024.0)
     );
     for line in ["sample voronoi --at 1,2", "sample perlin --set output=gradient --at 1,2,-3"] {
@@ -115,6 +135,10 @@ fn bad_input_exits_2_naming_the_cause_and_what_is_allowed() {
         ("render worley --set output=egde -o a.png", "did you mean `edge`"),
         ("render fbm --octaves 3 -o a.png", "--set octaves=VALUE"),
         ("render fbm --set scale=3 -o a.png", "--scale"),
+        ("render cobblestone --set seed=3 -o a.png", "use --seed"),
+        ("render cobblestone --range heigth=0,1 -o {map}.png", "did you mean `height`"),
+        ("render dissolve --map burn --alpha-cutoff 0.5 -o a.dds", "--mips"),
+        ("render dissolve --map burn --alpha-cutoff 1.5 --mips -o a.dds", "alpha-cutoff must be"),
         ("render fbm --seamless x -o a.png", "--seamless=x"),
         ("render fbm --tile -o a.png", "use '--seamless'"),
         ("render fbm --scale 4,8 -o a.png", "one number"),

@@ -37,10 +37,11 @@ fn a_box_of_any_format_dimension_and_mip_gets_the_plan_and_nothing_else_does() {
                 );
                 let got = values_at(&read, &plan, corner);
                 if step == 0.0 {
-                    assert_right(&plan, &got, &what);
+                    assert_right_in_linear_light(&plan, &got, &what);
                 } else {
                     let stored = |value: f32| {
-                        if format == TextureFormat::Rgba8Unorm { (0.5 + 0.5 * value).clamp(0.0, 1.0) } else { value }
+                        let [low, high] = plan.range().map(|end| end as f32);
+                        if format == TextureFormat::Rgba8Unorm { (value - low) / (high - low) } else { value }
                     };
                     let want = noisekiln::Renderer::new(noisekiln::Backend::Reference).unwrap().render(&plan).unwrap();
                     assert!(
@@ -84,9 +85,9 @@ fn a_hundred_chunks_in_one_encoder_are_right_and_share_their_edges() {
         })
         .unwrap();
         let read = gpu.read(&texture, 0);
-        chunks
-            .iter()
-            .for_each(|(plan, corner)| assert_right(plan, &values_at(&read, plan, *corner), format!("{corner:?}")));
+        chunks.iter().for_each(|(plan, corner)| {
+            assert_right_in_linear_light(plan, &values_at(&read, plan, *corner), format!("{corner:?}"))
+        });
         for [x, y, n] in pixels([9, 9, 17]) {
             assert_eq!(read([17 * x + 16, n, y]), read([17 * x + 17, n, y]));
             assert_eq!(read([17 * x + n, 16, y]), read([17 * x + n, 0, y + 1]));
@@ -199,7 +200,7 @@ fn a_kernel_runs_on_a_host_that_knows_only_its_text_and_bytes() {
         pass.set_bind_group(0, &bindings, &[]);
         pass.dispatch_workgroups(dispatch.workgroups[0], dispatch.workgroups[1], dispatch.workgroups[2]);
     });
-    assert_right(&plan, &values_at(&gpu.read(&texture, 0), &plan, [2, 1, 0]), "hex");
+    assert_right_in_linear_light(&plan, &values_at(&gpu.read(&texture, 0), &plan, [2, 1, 0]), "hex");
     assert!(kernel.dispatch(&crate::support::plan(&field("voronoi"), &View::new(4, 4)), [0; 3]).is_err());
 }
 
@@ -228,4 +229,26 @@ fn a_chunk_out_of_reach_is_refused() {
     let plan = plan(&field("fbm"), &View::new(4, 4));
     assert!(plan.chunk([1 << 55, 0, 0]).is_ok());
     assert!([[1 << 60, 0, 0], [0, i64::MIN, 0], [0, 0, 1]].into_iter().all(|offset| plan.chunk(offset).is_err()));
+}
+
+#[test]
+#[ignore = "needs a GPU adapter: tests/run provides one"]
+fn a_colour_is_linear_in_a_float_texture_and_as_computed_elsewhere() {
+    let gpu = Device::open(Backends::PRIMARY);
+    let mut recorder = Recorder::new(&gpu.device);
+    let plan = Plan::new(recipe("maps.color = [0.5, 0.02, 1, 0.5]"), &View::new(1, 1)).unwrap();
+    let (encoded, linear) = ([0.5, 0.02, 1.0, 0.5], [0.214_041_14, 0.02 / 12.92, 1.0, 0.5]);
+    for (format, want, tolerance) in [
+        (TextureFormat::Rgba32Float, linear, 1e-6),
+        (TextureFormat::Rgba16Float, linear, 5e-4),
+        (TextureFormat::Rgba8Unorm, encoded, 0.51 / 255.0),
+    ] {
+        let texture = gpu.texture(format, TextureDimension::D2, [1; 3], 1, STORAGE);
+        gpu.run(|encoder| recorder.record(encoder, &plan, &texture)).unwrap();
+        let got = gpu.read(&texture, 0)([0; 3]);
+        assert!(got.iter().zip(want).all(|(got, want)| (got - want).abs() <= tolerance), "{format:?}: {got:?}");
+    }
+    let readback = gpu.run(|encoder| recorder.read(encoder, &plan)).unwrap();
+    assert_eq!(readback.image().unwrap().unwrap().values(), encoded);
+    assert!(plan.verify_linear(&linear).unwrap().passed() && !plan.verify_linear(&encoded).unwrap().passed());
 }

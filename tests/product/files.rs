@@ -60,7 +60,7 @@ fn a_narrow_range_clamps_and_reports_it() {
     let image = on_cpu(&field("worley"), &view);
     assert_eq!(written.clipped, mean(widen(image.values()).map(|value| f64::from(!(0.25..=0.5).contains(&value)))));
     for (value, level) in widen(image.values()).zip(read_png(&path).1) {
-        assert_eq!(f64::from(level), ((value - 0.25) * 4.0 * 255.0).round().clamp(0.0, 255.0));
+        assert_eq!(f64::from(level), ((value - 0.25) * 4.0 * 65535.0).round().clamp(0.0, 65535.0));
     }
 }
 

@@ -41,7 +41,8 @@ fn linear(srgb: f64) -> f64 {
 
 /// What a file should hold for one pixel, with integers as shares of their top.
 fn stored(plan: &Plan, values: &[f64], pixel: Pixel, channels: usize, is_linear: bool) -> Vec<f64> {
-    let [low, high] = if matches!(pixel, Pixel::U8 | Pixel::U16) { plan.range() } else { [0.0, 1.0] };
+    let [low, high] =
+        if matches!(pixel, Pixel::U8 | Pixel::U16) || plan.kind() == Kind::Normal { plan.range() } else { [0.0, 1.0] };
     let one = |n: usize| match (values.get(n).copied().unwrap_or(if n == 3 { high } else { 0.0 }) - low) / (high - low)
     {
         value if is_linear && plan.kind() == Kind::Color && n < 3 => linear(value),
@@ -315,7 +316,15 @@ fn textures_hold_every_level() {
                     rounding(pixel),
                     &format!("{what} {size:?}"),
                 );
+                let weigh = |light: &mut [Vec<f64>], power: i32| {
+                    for pixel in light.iter_mut().filter(|pixel| is_color && pixel.len() == 4) {
+                        let weight = pixel[3].powi(power);
+                        pixel[..3].iter_mut().for_each(|value| *value *= weight);
+                    }
+                };
+                weigh(&mut light, 1);
                 (0..3).filter(|_| *has_mips).for_each(|axis| light = halve(&light, &mut size, axis));
+                weigh(&mut light, -1);
                 for normal in light.iter_mut().filter(|_| plan.kind() == Kind::Normal) {
                     let length = normal.iter().map(|part| part * part).sum::<f64>().sqrt();
                     normal.iter_mut().for_each(|part| *part /= length);
@@ -325,16 +334,74 @@ fn textures_hold_every_level() {
     }
 }
 
+/// The levels of a map's KTX2 file.
+fn mips(text: &str, view: &View, options: impl FnOnce(Export) -> Export) -> Vec<Vec<u8>> {
+    let (folder, plan) = (tempfile::tempdir().unwrap(), Plan::new(recipe(text), view).unwrap());
+    read_texture(&write(folder.path().join("a.ktx2"), &plan, |export| options(export.mips(true)))).2
+}
+
 #[test]
-fn a_half_float_saturates_and_says_so() {
-    let (folder, plan) = (
-        tempfile::tempdir().unwrap(),
-        Plan::new(recipe("nodes.a = { type = 'math', expr = '1e6 * (u - 0.5)' }"), &View::new(2, 1)).unwrap(),
-    );
+fn a_transparent_colour_has_no_say_in_a_mip() {
+    let text = "maps.color = { node = 'step(0.5, u)', alpha = 'step(0.5, u)' }";
+    assert_eq!(mips(text, &View::new(2, 2), |export| export)[1], [255, 255, 255, 128]);
+    let text = "maps.color = { node = '#ff8000', alpha = 0 }";
+    assert_eq!(mips(text, &View::new(2, 2), |export| export)[1], [255, 128, 0, 0]);
+}
+
+/// These take several strips, and the levels are written as their rows are finished.
+#[test]
+fn the_mips_of_a_large_texture_join_up() {
+    for (view, size) in [(View::new(2051, 1027), [2051, 1027, 1]), (View::new(700, 701).depth(5), [700, 701, 5])] {
+        let text = "maps.a = '0.5 * v + 0.25 * w + 0.2 * u * u'";
+        let (mut want, mut size) = (pixels_of(&Plan::new(recipe(text), &view).unwrap()), size);
+        for level in mips(text, &view, |export| export.pixel(Pixel::F32)) {
+            assert_near(&decode(&level, Pixel::F32), &want.concat(), 2e-6, &format!("{size:?}"));
+            (0..3).for_each(|axis| want = halve(&want, &mut size, axis));
+        }
+    }
+}
+
+#[test]
+fn an_alpha_cutoff_keeps_the_coverage_of_every_level() {
+    for alpha in ["step(0.58, n)", "smoothstep(0.3, 0.5, n)", "mod(floor(64 * u), 2)"] {
+        let text =
+            format!("nodes.n = {{ type = 'perlin', frequency = 3 }}\nmaps.a = {{ node = '#4a2', alpha = '{alpha}' }}");
+        for (pixel, cutoff) in [(Pixel::U8, 0.5), (Pixel::U8, 0.8), (Pixel::U16, 0.3), (Pixel::F16, 0.5)] {
+            let passing = |level: &Vec<u8>| {
+                let alphas: Vec<_> = decode(level, pixel).into_iter().skip(3).step_by(4).collect();
+                (alphas.iter().filter(|&&alpha| alpha >= cutoff).count() as f64, alphas.len() as f64)
+            };
+            let levels = mips(&text, &View::new(64, 48), |export| export.pixel(pixel).alpha_cutoff(cutoff));
+            let (passed, all) = passing(&levels[0]);
+            for (got, count) in levels.iter().map(passing) {
+                assert!(
+                    (got - count * passed / all).abs() <= 1.0,
+                    "{alpha} {pixel}: {got} of {count}, from {passed} of {all}"
+                );
+            }
+            assert_eq!(levels[0], mips(&text, &View::new(64, 48), |export| export.pixel(pixel))[0]);
+        }
+    }
+}
+
+#[test]
+fn a_half_float_saturates_a_colour_and_refuses_data() {
+    let folder = tempfile::tempdir().unwrap();
     let export = Export::new(folder.path().join("a.ktx2")).pixel(Pixel::F16);
-    let written = export.write(&mut Renderer::new(Backend::Cpu).unwrap(), &plan).unwrap();
+    let write = |kind: &str| {
+        let text = format!("maps.a = {{ node = '1e7 * (u - 0.5)', kind = '{kind}', range = [-1e7, 1e7] }}");
+        export.write(&mut Renderer::new(Backend::Cpu).unwrap(), &Plan::new(recipe(&text), &View::new(2, 1)).unwrap())
+    };
+    for kind in ["data", "height"] {
+        let message = write(kind).unwrap_err().to_string();
+        assert!(
+            message.contains("--pixel f32") && message.contains("-2500000,2500000") && !export.path().exists(),
+            "{message}"
+        );
+    }
+    write("color").unwrap();
     assert_eq!(
-        (written.clipped, decode(&read_texture(&export.path()).2[0], Pixel::F16)),
-        (1.0, vec![-65504.0, 65504.0])
+        decode(&read_texture(&export.path()).2[0], Pixel::F16).into_iter().step_by(4).collect::<Vec<_>>(),
+        [-65504.0, 65504.0]
     );
 }

@@ -109,14 +109,14 @@ fn draw(gpu: &Device, plan: &Plan, by_cell: bool) -> Vec<f32> {
 #[ignore = "needs a GPU adapter: tests/run provides one"]
 fn a_function_called_from_a_fragment_shader_matches_the_reference() {
     let gpu = Device::open(wgpu::Backends::PRIMARY);
-    cases(0.0).iter().for_each(|(name, plan)| assert_right(plan, &draw(&gpu, plan, false), name));
+    cases(0.0).iter().for_each(|(name, plan)| assert_right_in_linear_light(plan, &draw(&gpu, plan, false), name));
 }
 
 #[test]
 #[ignore = "needs a GPU adapter: tests/run provides one"]
 fn a_function_of_cell_and_fraction_matches_it_a_billion_cells_out() {
     let gpu = Device::open(wgpu::Backends::PRIMARY);
-    short_cases(FAR).for_each(|(name, plan)| assert_right(&plan, &draw(&gpu, &plan, true), name));
+    short_cases(FAR).for_each(|(name, plan)| assert_right_in_linear_light(&plan, &draw(&gpu, &plan, true), name));
 }
 
 #[test]
@@ -152,7 +152,7 @@ fn the_command_writes_a_function_or_a_kernel_with_its_block() {
     let wide = read(&ran.then(&format!("{line} 0,2")).ok(), "k/a.json").parse::<serde_json::Value>().unwrap();
     assert!(narrow["range"][1] == 0.5 && narrow["block"] != wide["block"]);
 
-    let own = [("own.toml", "version = 1\nmaps.a = 'u'"), ("own.json", "{}")];
+    let own = [("own.toml", "version = 2\nmaps.a = 'u'"), ("own.json", "{}")];
     for line in [
         "worley -o a.spv",
         "worley --prefix a-b -o a.wgsl",

@@ -133,7 +133,7 @@ fn any_text_as_an_expression_is_a_value_or_a_message() {
         let mut text: String = (0..rng.usize(..9)).map(|_| pick(&mut rng, &pieces)).collect();
         text.extend((n % 4 == 0).then(|| rng.char(..)));
         // Through a file, so that the message must quote its line.
-        let file = format!("version = 1\nnodes.a = {{ type = 'math', expr = {} }}", toml::Value::from(text.as_str()));
+        let file = format!("version = 2\nnodes.a = {{ type = 'math', expr = {} }}", toml::Value::from(text.as_str()));
         match file.parse::<Recipe>() {
             Ok(recipe) => {
                 assert!(

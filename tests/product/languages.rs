@@ -138,7 +138,7 @@ fn functions_in_glsl_and_hlsl_match_the_reference() {
         for (line, code) in [("glslangValidator -V", glsl), ("glslangValidator -D -V -e main", hlsl)] {
             let (spirv, block) = (compile(line, "comp", code), [TIME as f32; 4]);
             let values = run(&gpu, &plan, &spirv, "main", bytemuck::bytes_of(&block), [1, 16, 1]);
-            assert_right(&plan, &values, format!("{name} through {line}"));
+            assert_right_in_linear_light(&plan, &values, format!("{name} through {line}"));
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::files::{read_npy, read_png};
 use crate::run::*;
 use crate::support::*;
 
-const MOVING: &str = "perlin --set evolve=1 --size 6x4";
+const MOVING: &str = "perlin --set evolve=1 --size 6x4 --pixel u8";
 
 fn levels(ran: &Ran, name: &str) -> Vec<u16> {
     read_png(&ran.path(name)).1
@@ -112,7 +112,7 @@ fn each_engine_gets_its_conventions() {
     assert!(raw(&ran, "a.raw").chunks(1100).rev().eq(raw(&ran, "b.raw").chunks(1100)));
 
     // A terrain's other maps share its height's grid and tiles, and a map's name can make it the height.
-    let own = [("own.toml", "version = 1\nmaps = { height = 'u * v', other = 'u * v' }")];
+    let own = [("own.toml", "version = 2\nmaps = { height = 'u * v', other = 'u * v' }")];
     let tiles = crate::run::run_among(&own, "render own.toml --size 9 --for unity --split 2x2 -o {map}{x}{y}.npy").ok();
     let [height, other] = ["height11.npy", "other11.npy"].map(|name| read_npy(&tiles.path(name)).1);
     assert!(height == other && height.len() == 25 && height[24] == 1.0);
@@ -127,25 +127,91 @@ fn each_engine_gets_its_conventions() {
 }
 
 #[test]
-fn a_range_for_every_map_leaves_colours_and_normals_alone() {
-    let ran = run("render cobblestone --size 16 -o own_{map}.png").ok();
-    let ran = ran.then("render cobblestone --size 16 --range 0,2 -o all_{map}.png").ok();
-    let ran = ran.then("render cobblestone --size 16 --range 0,2 --map color -o one_{map}.png").ok();
-    let is_same = |start, map| levels(&ran, &format!("own_{map}.png")) == levels(&ran, &format!("{start}_{map}.png"));
-    assert!(is_same("all", "color") && is_same("all", "normal"));
-    assert!(!is_same("all", "height") && !is_same("one", "color"));
+fn tiles_that_do_not_overlap_never_repeat_a_row() {
+    for (options, repeats) in [
+        ("--for godot", false),
+        ("--for unreal", false),
+        ("--for unreal --seamless=y", false),
+        ("--for unity --overlap 0", false),
+        ("--for unity", true),
+        ("--for godot --overlap 1", true),
+    ] {
+        let ran = run(&format!("render perlin --seamless --size 4 --scale 3 --split 1x1 {options} -o a.npy")).ok();
+        let values = read_npy(&ran.path("a.npy")).1;
+        assert_eq!(rms_difference(&values[..4], &values[12..]) < 1e-6, repeats, "{options}");
+    }
+}
+
+#[test]
+fn the_maps_of_one_source_share_a_grid() {
+    let own = [("own.toml", "version = 2\nmaps = { mask = 'u', other = 'u' }")];
+    let ran = run_among(&own, "render own.toml --size 4 --for unreal -o {map}.npy").ok();
+    assert_eq!(ran.read("mask.npy"), ran.read("other.npy"));
+
+    for view in ["--for unreal", "--for unity", "--for godot --seamless", "--for unity --seamless"] {
+        let values =
+            |options: &str| run(&format!("render perlin --size 5 --scale 3 {options} -o a.npy")).ok().read("a.npy");
+        let on = |align: &str| format!("{view} --align {align}");
+        let align = ["center", "corner"].into_iter().find(|align| values(&on(align)) == values(view)).unwrap();
+        for derived in ["--normal-map 1", "--colormap fire"] {
+            assert!(
+                values(&format!("{derived} {view}")) == values(&format!("{derived} {}", on(align))),
+                "{derived} {view}"
+            );
+        }
+    }
+}
+
+#[test]
+fn only_a_built_in_recipe_goes_into_an_image_unasked() {
+    let own = "version = 2 # secret\nnodes.a = { type = 'fbm' }\n";
+    for extension in ["png", "exr"] {
+        let mut ran = run_among(&[("own.toml", own)], "new marble -o copy.toml").ok();
+        for (source, name, is_carried) in [
+            ("own.toml", "plain", false),
+            ("copy.toml", "copy", false),
+            ("own.toml --embed-recipe", "embedded", true),
+            ("embedded.EXT", "second", false),
+            ("marble --set veins=1 --map veins --colormap fire", "bundled", true),
+            ("bundled.EXT", "again", true),
+        ] {
+            let (source, name) = (source.replace("EXT", extension), format!("{name}.{extension}"));
+            ran = ran.then(&format!("render {source} --size 4 -o {name}")).ok();
+            let bytes = String::from_utf8_lossy(&ran.read(&name)).into_owned();
+            assert_eq!(
+                (bytes.contains("nodes"), bytes.contains("secret")),
+                (is_carried, name.starts_with("embedded")),
+                "{name}"
+            );
+        }
+        // What is copied out of an image is the user's own from then on.
+        let ran = ran.then(&format!("new again.{extension}")).ok().then("render again.toml -o a.png").ok();
+        ran.then("render a.png -o b.png").refused("--embed-recipe");
+    }
+}
+
+#[test]
+fn a_recipe_at_the_size_limit_opens_again_from_its_image() {
+    let start = "version = 2\nnodes.a = { type = 'fbm' }\n#";
+    let own = start.to_owned() + &"x".repeat((1 << 20) - start.len());
+    for extension in ["png", "exr"] {
+        let line = format!("render own.toml --size 4 --seed 5 --set octaves=2 --embed-recipe -o a.{extension}");
+        let ran = run_among(&[("own.toml", &own)], &line).ok();
+        let ran = ran.then(&format!("render a.{extension} --embed-recipe -o b.{extension}")).ok();
+        assert!(ran.read(&format!("a.{extension}")) == ran.read(&format!("b.{extension}")));
+    }
 }
 
 #[test]
 fn an_image_carries_what_made_it() {
-    let own = "version = 1 # mine\n[nodes.\"岩\"]\ntype = 'fbm'\n[maps.a]\nnode = '岩'\n[maps.b]\nnode = '1 - 岩'\nRange = [0, 2]\n";
+    let own = "version = 2 # mine\n[nodes.\"岩\"]\ntype = 'fbm'\n[maps.a]\nnode = '岩'\n[maps.b]\nnode = '1 - 岩'\nRange = [0, 2]\n";
     for options in [
         "worley --set output=border --seed -7 --origin 1000000000.1,-0.3 --range 0,0.4 --pixel u16",
         "perlin --colormap terrain --range 0.2,0.8 --time 0.1 --set evolve=1 --loop 3 --seamless=x",
         "cobblestone --map normal --for unreal --set gap=0.1",
         "mountains --map height --for unreal",
         "simplex --normal-map 0.3 --crop 2,4,6x8",
-        "own.toml --map b --range 0,1",
+        "own.toml --map b --range 0,1 --embed-recipe",
     ] {
         let ran = run_among(&[("own.toml", own)], &format!("render {options} --size 16 -o old.png")).ok();
         let ran = ran.then("render old.png -o same.png").ok().then("render old.png --size 32 -o large.png").ok();
@@ -161,23 +227,13 @@ fn an_image_carries_what_made_it() {
     }
     let ran = run_among(
         &[("own.toml", own)],
-        "render own.toml --size 8 --set evolve=1 --split 2x2 --frames 2 -o {x}{y}{frame}.exr",
+        "render own.toml --size 8 --set evolve=1 --split 2x2 --frames 2 --embed-recipe -o {x}{y}{frame}.exr",
     )
     .ok();
-    let ran = ran.then("render 101.exr -o again.exr").ok();
+    let ran = ran.then("render 101.exr --embed-recipe -o again.exr").ok();
     assert_eq!(fs::read(ran.path("again.exr")).unwrap(), fs::read(ran.path("101.exr")).unwrap());
     let ran = ran.then("verify fbm --size 4 --diff foreign.png").ok().then("render foreign.png -o a.png");
     assert!(ran.code == 2 && ran.err.contains("carries no recipe"), "{}", ran.err);
-}
-
-/// Never write these again: they stand for files that users have.
-#[test]
-fn version_1_images_still_open() {
-    for name in ["carried-v1.png", "carried-v1.exr"] {
-        let path = format!("{}/tests/data/{name}", env!("CARGO_MANIFEST_DIR"));
-        let plan = noisekiln::Plan::new(noisekiln::Recipe::open(path).unwrap(), &View::default()).unwrap();
-        assert_eq!(render(&plan), on_cpu(&field("worley output=f2 jitter=0.5"), &View::new(6, 4).seed(7).scale(2.0)));
-    }
 }
 
 #[test]

@@ -13,9 +13,9 @@ fn cpu() -> Renderer {
 #[test]
 fn the_integer_functions_give_the_defined_values() {
     let table = [(512, 512, 42), (512, 512, 43), (0, 0, 12345), (1023, 1023, 12345), (-512, -512, 42)];
-    assert_eq!(table.map(|(x, y, seed)| q10::f1(x, y, seed)), [453, 324, 408, 255, 593]);
+    assert_eq!(table.map(|(x, y, seed)| q10::classic_f1(x, y, seed)), [453, 324, 408, 255, 593]);
     // Seed 0 hashes cell (0, 0) to 0, so its point is at the origin.
-    assert_eq!(q10::f1(0, 0, 0), 0);
+    assert_eq!(q10::classic_f1(0, 0, 0), 0);
     let ends = [i64::MIN, -1, 0, i64::MAX];
     assert!(ends.iter().all(|&x| ends.iter().all(|&y| ends.iter().all(|&seed| q10::f1(x, y, seed) <= 1448))));
 
@@ -33,8 +33,11 @@ fn the_integer_function_is_the_field(renderer: &mut Renderer) {
     for _ in 0..300 {
         let (at, seed) = ([(); 2].map(|()| rng.i64(..) >> rng.u8(..64)), rng.i64(..) >> rng.u8(..64));
         let point = Point::from_cell(at.map(|n| n >> 10), at.map(|n| (n & 1023) as f64 / 1024.0));
-        let sample = renderer.sample(&plan(&field("worley-q10"), &View::default().seed(seed)), point).unwrap();
-        assert_eq!(sample.values(), [q10::f1(at[0], at[1], seed) as f32 / 1024.0], "{at:?}, seed {seed}");
+        for (settings, f1) in [("", q10::f1 as fn(_, _, _) -> _), ("hash=classic search=classic", q10::classic_f1)] {
+            let plan = plan(&field(&format!("worley-q10 {settings}")), &View::default().seed(seed));
+            let want = f1(at[0], at[1], seed) as f32 / 1024.0;
+            assert_eq!(renderer.sample(&plan, point).unwrap().values(), [want], "{at:?}, seed {seed}");
+        }
     }
 }
 

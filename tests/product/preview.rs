@@ -12,7 +12,7 @@ use crate::run::{BINARY, NO_ADAPTER, Ran, Running, tool};
 
 /// The window's own size, so it fills the screen.
 const SCREEN: [usize; 2] = [1280, 720];
-const RECIPE: &str = "version = 1\n[nodes.cells]\ntype = \"worley\"\n\
+const RECIPE: &str = "version = 2\n[nodes.cells]\ntype = \"worley\"\n\
     [nodes.paint]\ntype = \"ramp\"\ninput = \"cells\"\ncolormap = \"viridis\"\n";
 
 type Picture = Vec<[u8; 3]>;

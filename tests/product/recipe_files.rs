@@ -6,7 +6,7 @@ use crate::files::{read_npy, read_png};
 use crate::run::*;
 use crate::support::*;
 
-const CLEAN: &str = "version = 1
+const CLEAN: &str = "version = 2
 
 [params]
 depth = { default = 0.3, min = 0, max = 1 } # of the cracks
@@ -54,7 +54,7 @@ fn an_error_quotes_its_line_and_suggests_a_cure() {
         ("4.0", ".5", "8:11", "write 0.5"),
         ("ground * ", "ffa040 * ", "12:9", "\"#ffa040\""),
         ("0.3", "3", "4:21", "depth must be from 0 to 1"),
-        ("version = 1", "version = 2", "1:11", "upgrade noisekiln"),
+        ("version = 2", "version = 3", "1:11", "upgrade noisekiln"),
         ("[params]", "[param]", "3:2", "did you mean `params`?"),
         ("* depth", "^ depth", "12:16", "use pow(a, b)"),
         ("* depth", "* mix(1, 2)", "12:18", "mix(a, b, t)"),
@@ -74,7 +74,7 @@ fn an_error_quotes_its_line_and_suggests_a_cure() {
 fn large_graphs_work_up_to_the_limits_and_are_refused_past_them() {
     let chain = |count: usize, link: &str| {
         let node = |n: usize| format!("nodes.n{n} = {{ {} }}\n", link.replace('@', &format!("n{}", n - 1)));
-        format!("version = 1\nnodes.n0.type = 'fbm'\n{}", (1..count).map(node).collect::<String>())
+        format!("version = 2\nnodes.n0.type = 'fbm'\n{}", (1..count).map(node).collect::<String>())
     };
     let doubling = "type = 'math', expr = '(@ + @) / 2'";
     assert_eq!(values(&chain(1024, doubling).parse().unwrap()), values(&Recipe::open("fbm").unwrap()));
@@ -129,7 +129,10 @@ fn a_bare_field_takes_a_colormap_or_becomes_a_normal_map() {
         let (info, levels) = read_png(&ran.path("a.png"));
         (info.srgb.is_some(), levels)
     };
-    assert_eq!(levels("--colormap grey "), (true, levels("").1.into_iter().flat_map(|level| [level; 3]).collect()));
+    assert_eq!(
+        levels("--colormap grey "),
+        (true, levels("--pixel u8 ").1.into_iter().flat_map(|level| [level; 3]).collect())
+    );
     let ((is_tagged, up), (_, down)) = (levels("--normal-map 1 "), levels("--normal-map 1 --green down "));
     assert!(!is_tagged && up != down);
     assert!(up.chunks(3).zip(down.chunks(3)).all(|(up, down)| [up[0], 255 - up[1], up[2]] == down && up[2] > 127));
@@ -145,7 +148,7 @@ fn the_schema_takes_good_recipes_and_refuses_bad_ones() {
         |text: &str| schemas.validate(&toml::from_str(text).unwrap(), schema).map_err(|error| format!("{error:#}"));
     Recipe::bundled().for_each(|name| check(&Recipe::open(name).unwrap().to_string()).unwrap());
     check(include_str!("../data/recipe-v1.toml")).unwrap();
-    for (from, to) in [("octaves", "octavs"), ("4.0", "99"), ("\"math\"", "\"maths\""), ("version = 1", "")] {
+    for (from, to) in [("octaves", "octavs"), ("4.0", "99"), ("\"math\"", "\"maths\""), ("version = 2", "")] {
         assert!(check(&CLEAN.replace(from, to)).is_err(), "{to}");
     }
 }

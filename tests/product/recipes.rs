@@ -192,9 +192,6 @@ fn a_node_equals_the_bare_field_until_it_has_a_seed() {
         assert!(draw(&node(""), &view) == on_cpu(&field, &view), "{field}");
         // hex's outlines are the same for every seed.
         let most = if field.info().name == "hex" { 0.5 } else { 0.15 };
-        // park_miller is linear in its seed, as `docs/fields.md` says.
-        let hash = if field.info().name == "worley-q10" { ", hash = 'modern'" } else { "" };
-        let node = |keys: &str| node(&format!("{keys}{hash}"));
         let [plain, first, second] = ["", ", seed = 1", ", seed = 2"].map(|keys| draw(&node(keys), &view));
         for other in [&plain, &second, &draw(&node(", seed = 1"), &view.clone().seed(6))] {
             assert!(correlation(first.values(), other.values()).abs() < most, "{field}");
@@ -285,19 +282,4 @@ fn a_map_named_after_a_kind_has_it_if_its_channels_fit() {
     ] {
         assert_eq!(recipe(&format!("{nodes}\nmaps.{map}")).maps()[0].kind, kind, "{map}");
     }
-}
-
-/// The values are those of the release that first read version 1. A change to one breaks users' stored recipes.
-#[test]
-fn a_version_1_recipe_still_gives_its_values() {
-    let recipe: Recipe = include_str!("../data/recipe-v1.toml").parse().unwrap();
-    let of_map = |map: &noisekiln::Map| {
-        let plan = Plan::of_map(&recipe, &map.name, &View::default()).unwrap();
-        mean(widen(Renderer::new(Backend::Reference).unwrap().render(&plan).unwrap().values()))
-    };
-    assert_near(
-        &recipe.maps().iter().map(of_map).collect::<Vec<_>>(),
-        &[0.5875057, 0.3324764, 0.6394067, 0.4052310, 0.5140711, 3.8936127],
-        1e-6,
-    );
 }

@@ -1,7 +1,8 @@
 //! Runs the command, in a folder of its own.
 
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
 use serde_json::Value;
@@ -43,6 +44,17 @@ impl Ran {
         Self::of(Command::new(BINARY).args(line.split(' ')).envs(NO_ADAPTER), self.folder)
     }
 
+    /// Asserts that it was refused, saying this.
+    #[track_caller]
+    pub fn refused(self, says: &str) -> Self {
+        assert!(self.code == 2 && self.err.contains(says), "exit {}, and not {says:?}: {}", self.code, self.err);
+        self
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
     pub fn files(&self) -> usize {
         fs::read_dir(&self.folder).unwrap().count()
     }
@@ -61,6 +73,15 @@ pub fn run_among(files: &[(&str, &str)], line: &str) -> Ran {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, text)| noisekiln::write_file(folder.path().join(name), text).unwrap());
     Ran { code: 0, out: String::new(), err: String::new(), folder }.then(line)
+}
+
+/// Every file under a folder, hidden ones too.
+pub fn tree(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let of_entry = |path: PathBuf| match (path.is_dir(), PathBuf::from(path.file_name().unwrap())) {
+        (true, name) => tree(&path).into_iter().map(|(inner, bytes)| (name.join(inner), bytes)).collect(),
+        (false, name) => vec![(name, fs::read(&path).unwrap())],
+    };
+    fs::read_dir(folder).unwrap().flat_map(|entry| of_entry(entry.unwrap().path())).collect()
 }
 
 /// Runs another program, which must succeed, and returns what it printed.

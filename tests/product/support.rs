@@ -71,7 +71,7 @@ pub fn on_cpu(field: &Field, view: &View) -> Image {
 
 /// A recipe from what follows its version line.
 pub fn recipe(text: &str) -> Recipe {
-    format!("version = 1\n{text}").parse().unwrap_or_else(|error| panic!("{error}"))
+    format!("version = 2\n{text}").parse().unwrap_or_else(|error| panic!("{error}"))
 }
 
 /// Every map of every bundled recipe, with a name for messages.
@@ -95,6 +95,13 @@ pub fn render(plan: &Plan) -> Image {
 #[track_caller]
 pub fn assert_right(plan: &Plan, values: &[f32], what: impl std::fmt::Display) {
     let verdict = plan.verify(values).unwrap();
+    assert!(verdict.passed(), "{what}: {} pixels fail, the worst {:?}", verdict.failures, verdict.worst);
+}
+
+/// The same for values from a float texture or a function.
+#[track_caller]
+pub fn assert_right_in_linear_light(plan: &Plan, values: &[f32], what: impl std::fmt::Display) {
+    let verdict = plan.verify_linear(values).unwrap();
     assert!(verdict.passed(), "{what}: {} pixels fail, the worst {:?}", verdict.failures, verdict.worst);
 }
 

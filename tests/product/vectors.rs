@@ -13,6 +13,11 @@ fn every_image_matches(renderer: &mut Renderer) {
     assert!(!images.is_empty());
     for image in images {
         let mut field = Field::new(image["field"].as_str().unwrap()).unwrap();
+        // The model has the classic formulas' own defaults.
+        let of_fbm = [("drift", "0.25,0"), ("contrast", "1.1")].into_iter().filter(|_| image["field"] == "fbm");
+        for (name, value) in [("hash", "classic"), ("search", "classic")].into_iter().chain(of_fbm) {
+            field = field.clone().set(name, value).unwrap_or(field);
+        }
         for (name, value) in image["set"].as_object().unwrap() {
             field = field.set(name, value.to_string().trim_matches(['"', '[', ']'])).unwrap();
         }

@@ -1,9 +1,9 @@
-//! noisekiln, through its public API.
+//! noisekiln, through its public API and with its default settings.
 
 use noisekiln::{Backend, Plan, Recipe, Renderer, Result, Sampler, View};
 
 use crate::Run;
-use crate::case::{Case, Form, Noise};
+use crate::case::{Case, Form};
 
 pub fn run(case: Case, threads: usize) -> Result<Run> {
     let mut recipe = Recipe::builder();
@@ -13,9 +13,6 @@ pub fn run(case: Case, threads: usize) -> Result<Run> {
         }
     }
     recipe = recipe.node("noise", case.field()).with("octaves", case.octaves as f64);
-    if case.noise == Noise::Worley {
-        recipe = recipe.with("search", "classic");
-    }
     if case.form == Form::Warped {
         recipe = recipe.with("warp", "a, b");
     }

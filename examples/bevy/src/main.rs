@@ -36,7 +36,7 @@ fn main() -> Result {
     for (fills, (name, plan, pipelines)) in (1..).zip(steps) {
         app.world_mut().entity_mut(entity).insert(Noise::new(image.clone(), &plan, Format::Rgba32Float)?);
 
-        let verdict = plan.verify(&values(&read_back(&mut app, &image)?, &plan))?;
+        let verdict = plan.verify_linear(&values(&read_back(&mut app, &image)?, &plan))?;
         assert!(verdict.passed(), "{name}: {} pixels fail, the worst {:?}", verdict.failures, verdict.worst);
         // Reading back took several frames, and only the first had anything to do.
         let filler = app.sub_app(RenderApp).world().resource::<Filler>();

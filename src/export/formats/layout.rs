@@ -10,10 +10,10 @@ use crate::recipe::Kind;
 use crate::render::Threads;
 
 const MAX_PIXELS: u64 = 1 << 36;
-/// Where a frame, or its mips, must be held in memory.
+/// For formats that need a frame in memory, or that no GPU could load.
 const MAX_HELD_PIXELS: u64 = 1 << 28;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(in crate::export) struct Layout {
     pub format: Format,
     pub size: [u32; 3],
@@ -23,6 +23,8 @@ pub(in crate::export) struct Layout {
     pub coding: Coding,
     pub compression: Option<Compression>,
     pub mips: bool,
+    /// Only for a colour with alpha.
+    pub alpha_cutoff: Option<f64>,
     pub recipe: Option<String>,
 }
 
@@ -47,6 +49,7 @@ impl Layout {
             coding,
             compression: None,
             mips: false,
+            alpha_cutoff: None,
             recipe: None,
         }
     }
@@ -57,6 +60,24 @@ impl Layout {
 
     pub fn pixels(&self) -> u64 {
         self.frame_pixels().saturating_mul(self.frames.into())
+    }
+
+    /// Roughly the most memory that writing it takes at once.
+    pub fn memory_bytes(&self) -> u64 {
+        const STRIPS_IN_FLIGHT: u64 = 5;
+        let (channels, [width, height, depth]) = (self.coding.channels as u64, self.size.map(u64::from));
+        let strip = (64 * width * channels).clamp(1 << 20, 1 << 22).min(self.pixels() * channels);
+        let held = match self.format {
+            _ if self.alpha_cutoff.is_some() => 8 * self.frame_pixels(),
+            _ if self.mips && depth > 1 => 4 * width * height * channels,
+            // Its palette is found from a copy.
+            Format::Gif => 10 * self.frame_pixels(),
+            _ if self.format == Format::Jpeg || self.frames > 1 => {
+                2 * self.frame_pixels() * self.coding.pixel_bytes() as u64
+            }
+            _ => 0,
+        };
+        8 * STRIPS_IN_FLIGHT * strip + held
     }
 
     pub(super) fn row_bytes(&self) -> usize {

@@ -17,7 +17,7 @@ use std::path::Path;
 pub(super) use self::layout::{Layout, Strip};
 use crate::error::{Error, Result, refuse};
 use crate::names::named_enum;
-use crate::recipe::Pixel;
+use crate::recipe::{MAX_CARRIED_BYTES, Pixel};
 
 /// The name of the PNG text chunk, and of the EXR attribute, that holds the recipe.
 const RECIPE_KEY: &str = "noisekiln";
@@ -134,10 +134,15 @@ pub(crate) fn carried_recipe(path: &Path) -> Result<Option<String>> {
         Err(_) => return Ok(None),
     };
     let file = std::io::BufReader::new(crate::document::open(path)?);
-    match read(file).map_err(|why| Error::Invalid(format!("`{}` cannot be read as an image: {why}", path.display())))? {
+    match read(file).map_err(|why| Error::invalid(format!("`{}` cannot be read as an image: {why}", path.display())))? {
         None => {
-            refuse!("`{}` carries no recipe: noisekiln did not write it, or it was saved again since", path.display())
+            refuse!(
+                "`{}` carries no recipe: it was made from someone's own without --embed-recipe, or by another program, \
+                 or it was saved again since",
+                path.display()
+            )
         }
+        Some(text) if text.len() > MAX_CARRIED_BYTES => refuse!("`{}` carries a recipe of over 2 MiB", path.display()),
         text => Ok(text),
     }
 }

@@ -6,8 +6,8 @@ use std::io::{self, BufReader, Write};
 use super::blocks::regroup;
 use super::layout::Strips;
 use super::{Compression, Layout, RECIPE_KEY};
-use crate::document::MAX_BYTES;
 use crate::export::atomic::Sink;
+use crate::recipe::MAX_CARRIED_BYTES;
 
 pub(super) fn write(layout: &Layout, sink: &mut dyn Sink, strips: Strips) -> io::Result<()> {
     let mut encoder = png::Encoder::new(sink, layout.size[0], layout.size[1]);
@@ -59,6 +59,6 @@ pub(super) fn recipe(file: BufReader<File>) -> Result<Option<String>, Box<dyn st
         return Ok(None);
     };
     // An optimiser may have compressed it.
-    chunk.decompress_text_with_limit(MAX_BYTES)?;
+    chunk.decompress_text_with_limit(MAX_CARRIED_BYTES)?;
     Ok(Some(chunk.get_text()?))
 }

@@ -1,10 +1,12 @@
 //! What KTX2 and DDS share: levels of tightly packed texels.
 
+use std::borrow::Cow;
 use std::io::{self, SeekFrom};
 
 use super::Layout;
 use super::layout::Strips;
 use crate::export::atomic::Sink;
+use crate::export::coverage::Coverage;
 use crate::export::mips::{self, Halver};
 use crate::recipe::Pixel;
 
@@ -26,22 +28,39 @@ impl Layout {
     }
 }
 
-/// Writes each level at its offset. The largest is never held in memory.
+/// Writes each level at its offset, a few rows at a time. Only an alpha cutoff holds the smaller ones in memory.
 pub(super) fn write_levels(layout: &Layout, sink: &mut dyn Sink, offsets: &[u64], strips: Strips) -> io::Result<()> {
-    let mut halver = (offsets.len() > 1).then(|| Halver::new(&layout.coding, layout.size));
-    sink.seek(SeekFrom::Start(offsets[0]))?;
+    let (coding, mut ends, mut bytes) = (&layout.coding, offsets.to_vec(), Vec::new());
+    let mut append = |level: usize, bytes: &[u8]| {
+        sink.seek(SeekFrom::Start(ends[level]))?;
+        ends[level] += bytes.len() as u64;
+        sink.write_all(bytes)
+    };
+    let mut halvers: Vec<_> =
+        layout.level_sizes().take(offsets.len() - 1).map(|size| Halver::new(coding, size)).collect();
+    let mut coverage = layout.alpha_cutoff.map(|cutoff| Coverage::new(cutoff, coding.pixel));
+    let mut held = vec![Vec::new(); halvers.len()];
     strips(&mut |strip| {
-        halver.iter_mut().for_each(|halver| halver.add(&strip.values));
-        sink.write_all(&strip.bytes)
+        append(0, &strip.bytes)?;
+        coverage.iter_mut().for_each(|coverage| coverage.count(&strip.values));
+        let mut rows = Cow::from(&strip.values);
+        for (n, halver) in halvers.iter_mut().enumerate() {
+            rows = halver.add(&rows).into();
+            if coverage.is_some() {
+                held[n].extend_from_slice(&rows);
+            } else if !rows.is_empty() {
+                coding.encode(&rows, &mut bytes);
+                append(n + 1, &bytes)?;
+            }
+        }
+        Ok(())
     })?;
-    let mut bytes = Vec::new();
-    for (size, &offset) in layout.level_sizes().zip(offsets).skip(1) {
-        let values = halver.take().map(Halver::finish).unwrap_or_default();
-        halver.insert(Halver::new(&layout.coding, size)).add(&values);
-        sink.seek(SeekFrom::Start(offset))?;
-        for values in values.chunks(layout.coding.channels << 20) {
-            layout.coding.encode(values, &mut bytes);
-            sink.write_all(&bytes)?;
+    let Some(coverage) = coverage else { return Ok(()) };
+    for (n, mut values) in held.into_iter().enumerate() {
+        coverage.keep(&mut values);
+        for values in values.chunks(coding.channels << 20) {
+            coding.encode(values, &mut bytes);
+            append(n + 1, &bytes)?;
         }
     }
     Ok(())

@@ -31,7 +31,7 @@ pub fn format(plan: &Plan) -> Format {
 }
 
 pub fn key(plan: &Plan) -> Result<Kernel> {
-    Kernel::new(plan, Target::Texture2d(format(plan)))
+    Kernel::new(&plan.as_data(), Target::Texture2d(format(plan)))
 }
 
 impl Kernels {
@@ -52,7 +52,7 @@ impl Kernels {
 
     /// Starts on the plan's kernel, unless another is under way. `window` is woken when that ends.
     pub fn compile(&mut self, plan: &Plan, device: &wgpu::Device, window: &egui::Context) -> Result<()> {
-        let (plan, mut recorder) = (plan.clone(), Recorder::new(device));
+        let (plan, mut recorder) = (plan.as_data(), Recorder::new(device));
         let compile = move || {
             let key = key(&plan)?;
             recorder.prepare(&plan, key.target())?;

@@ -180,7 +180,7 @@ impl Canvas {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         if let Some([start, end]) = rows {
             let to = Destination::texture(&picture.values, 0, [0, start, 0]);
-            self.kernels.current().recorder.record(&mut encoder, &strip(&picture.plan, start, end), to)?;
+            self.kernels.current().recorder.record(&mut encoder, &strip(&picture.plan, start, end).as_data(), to)?;
         }
         if shades {
             self.shader.record(&self.gpu, &mut encoder, picture);

@@ -9,7 +9,7 @@ use eframe::egui;
 
 use crate::error::{Error, Result};
 use crate::preview::state::{Session, command};
-use crate::{Export, Exported, Plan, Renderer, Request, View};
+use crate::{Export, Plan, Renderer, Request, View};
 
 const MAP: &str = "{map}";
 
@@ -125,17 +125,16 @@ impl Drop for Exporting {
 }
 
 fn write(files: &[(Export, Plan)], renderer: &mut Renderer, shared: &Shared, window: &egui::Context) -> Result<String> {
-    let mut all = Exported::NOTHING;
-    for (index, (export, plan)) in files.iter().enumerate() {
-        let written = export.write_with_progress(renderer, plan, |done| {
-            let share = (index as f32 + done as f32) / files.len() as f32;
-            shared.share_done.store(share.to_bits(), Ordering::Relaxed);
-            window.request_repaint();
-            if shared.is_cancelled.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        })?;
-        all = all.and(written);
-    }
+    let progress = |done: f64| {
+        shared.share_done.store((done as f32).to_bits(), Ordering::Relaxed);
+        window.request_repaint();
+        if shared.is_cancelled.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let mut note = None;
+    let all = Export::write_all(files, renderer, progress, |index, written| {
+        note = note.take().or(written.note_for(&files[index].1.map().name));
+    })?;
     let others = if all.files > 1 { format!(" ({} files)", all.files) } else { String::new() };
-    let note = all.note().map(|note| format!("; {note}")).unwrap_or_default();
+    let note = note.map(|note| format!("; {note}")).unwrap_or_default();
     Ok(format!("Exported {}{others}{note}", files[0].0.path().display()))
 }

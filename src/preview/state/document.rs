@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::changes::{Changes, Draft};
 use crate::error::Result;
+use crate::export::real_path;
+use crate::recipe::built_in_name;
 use crate::{Export, Recipe, View, write_file};
 
 const MAX_UNDO_STEPS: usize = 200;
@@ -43,13 +45,12 @@ pub enum Saved {
 impl Document {
     /// `source` is a field, a bundled recipe, or a file.
     pub fn open(source: &Path) -> Result<Self> {
-        let is_named = |name: &str| crate::names::normalise(name) == crate::names::normalise(&source.to_string_lossy());
-        let is_built_in = crate::fields().iter().map(|info| info.name).chain(Recipe::bundled()).any(is_named);
+        let is_built_in = built_in_name(&source.to_string_lossy()).is_ok();
         let is_image = |extension: &&str| source.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
         let is_text = !is_built_in && !Export::EXTENSIONS.iter().any(is_image) && source.is_file();
         // The text comes first: if the file changes between the two reads, it then counts as newer than the window's.
         let text = is_text.then(|| crate::document::load(source).ok()).flatten();
-        let base = Draft::new(Recipe::open(source)?);
+        let base = Draft::new(Recipe::open_typed(source)?);
         Ok(Self {
             kept: base.clone(),
             draft: base.clone(),
@@ -154,8 +155,8 @@ impl Document {
     /// Writes the recipe with this view. Only what differs from the text that it came from is touched.
     pub fn save(&mut self, path: &Path, view: &View, overwrite: bool) -> Result<Saved> {
         // Through a link, the file that it points to is the one to replace.
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-        let is_own = |file: &&File| file.path == path || fs::canonicalize(&file.path).is_ok_and(|own| own == target);
+        let target = real_path(path);
+        let is_own = |file: &&File| real_path(&file.path) == target;
         let is_safe = match fs::symlink_metadata(&target) {
             Err(error) => error.kind() == ErrorKind::NotFound || error.kind() == ErrorKind::NotADirectory,
             Ok(_) => (self.file.as_ref().filter(is_own))

@@ -12,7 +12,7 @@ use crate::Export;
 use crate::preview::state::Message;
 
 const RECIPE: &str =
-    "# My stone\r\nversion = 1\r\n\r\n[nodes.cells]\r\njitter = 0.5 # not too wild\r\ntype = \"worley\"\r\n";
+    "# My stone\r\nversion = 2\r\n\r\n[nodes.cells]\r\njitter = 0.5 # not too wild\r\ntype = \"worley\"\r\n";
 
 fn on_a_file() -> (Window, PathBuf, TempDir) {
     let folder = tempfile::tempdir().unwrap();

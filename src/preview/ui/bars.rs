@@ -38,7 +38,7 @@ impl App {
         ends(ui, self, right, |ui, app| {
             if !has_library {
                 let picked = ui.menu_button("Library", |ui| library::names().find(|name| ui.button(*name).clicked()));
-                picked.inner.flatten().into_iter().for_each(|name| app.leave(Leaving::Open(name.into()), ui.ctx()));
+                picked.inner.flatten().into_iter().for_each(|name| app.leave(Leaving::for_built_in(name), ui.ctx()));
             }
             app.button(ui, "Open…", Action::Open, None);
             app.button(ui, "Save", Action::Save, None);

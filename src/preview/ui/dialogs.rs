@@ -6,6 +6,7 @@ use eframe::egui::{self, Key, KeyboardShortcut, Ui};
 
 use super::actions::KEYS;
 use super::{App, style};
+use crate::Paths;
 use crate::preview::jobs::Job;
 use crate::preview::jobs::export::Order;
 use crate::preview::state::{Message, Saved};
@@ -155,7 +156,7 @@ impl App {
         let Some(answer) = is_entered.then_some(Some(0)).or(answer(ui, ["Open"], !path.is_empty())) else {
             return false;
         };
-        answer.into_iter().for_each(|_| self.leave(Leaving::Open(expanded(path)), &ui.ctx().clone()));
+        answer.into_iter().for_each(|_| self.leave(Leaving::Open(Paths::typed(&*path)), &ui.ctx().clone()));
         true
     }
 
@@ -167,9 +168,9 @@ impl App {
         };
         // Without it, the name could be taken for a bundled recipe's or an image's.
         let ending = if path.to_lowercase().ends_with(".toml") { "" } else { ".toml" };
-        answer
-            .into_iter()
-            .for_each(|_| self.save_to(expanded(&format!("{path}{ending}")), false, then.clone(), &ui.ctx().clone()));
+        answer.into_iter().for_each(|_| {
+            self.save_to(Paths::typed(format!("{path}{ending}")), false, then.clone(), &ui.ctx().clone())
+        });
         true
     }
 
@@ -192,7 +193,7 @@ impl App {
             self.browsing = None;
             picked.into_iter().for_each(|picked| *path = picked.display().to_string());
         }
-        let full = std::path::absolute(expanded(if path.is_empty() { "_" } else { path })).unwrap_or_default();
+        let full = std::path::absolute(Paths::typed(if path.is_empty() { "_" } else { &**path })).unwrap_or_default();
         let folder = full.parent().unwrap_or(&full);
         let row = ui.horizontal(|ui| {
             let edit = ui
@@ -220,9 +221,11 @@ impl App {
     }
 }
 
-/// A typed path, with `~/` as a shell would take it.
-pub fn expanded(path: &str) -> PathBuf {
-    path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or(path.into())
+impl Leaving {
+    /// For one of the library's entries, whatever files have its name.
+    pub fn for_built_in(name: &str) -> Self {
+        Self::Open(format!("{}{name}", crate::recipe::BUILT_IN_PREFIX).into())
+    }
 }
 
 /// A row of buttons and Cancel. `Some(None)` is Cancel.

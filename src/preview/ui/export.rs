@@ -4,17 +4,18 @@ use std::path::Path;
 
 use eframe::egui::{self, Ui};
 
-use super::dialogs::{answer, expanded};
+use super::dialogs::answer;
 use super::{App, controls, style};
 use crate::export::Files;
 use crate::preview::jobs::export::{Exporting, Order};
-use crate::{Engine, Export, Green, Kind, Pixel, Plan};
+use crate::{Engine, Export, Green, Kind, Paths, Pixel, Plan};
 
 const WIDTHS: [u32; 4] = [512, 1024, 2048, 4096];
 
 /// How many of an export's files exist. It looks on every frame, so at no more than its first thousand.
 fn existing(export: &Export, plan: &Plan) -> usize {
-    Files::new(export, plan).map_or(0, |files| (0..files.count().min(1000)).filter(|&n| files.path(n).exists()).count())
+    Files::new(export, plan)
+        .map_or(0, |files| (0..files.count().min(1000)).filter(|&n| files.places.path(n).exists()).count())
 }
 
 impl App {
@@ -48,7 +49,7 @@ impl App {
         let is_entered = self.path_row(ui, &mut order.path, true);
         egui::Grid::new("export").spacing([16.0, 6.0]).show(ui, |ui| self.order_rows(ui, order));
 
-        let resolved = Order { path: expanded(&order.path).display().to_string(), ..order.clone() };
+        let resolved = Order { path: Paths::typed(&order.path).display().to_string(), ..order.clone() };
         let files = resolved.files(&self.session);
         let existing: usize = files.iter().flatten().map(|(export, plan)| existing(export, plan)).sum();
         match (&files, existing) {
@@ -120,6 +121,11 @@ impl App {
             let picked = list(ui, "engine", &shown, &[&["any engine"], Engine::NAMES].concat());
             picked.into_iter().for_each(|name| order.options.engine = name.parse().ok());
         });
+        if !self.session.recipe().is_built_in() {
+            row(ui, "recipe", &mut |ui| {
+                ui.checkbox(&mut order.options.embeds_recipe, "put it in the image, comments and all");
+            });
+        }
         let has_normal = self.session.shot().plan.kind() == Kind::Normal
             || order.has_every_map() && maps.iter().any(|map| map.kind == Kind::Normal);
         if has_normal && order.options.engine.is_none() {

@@ -139,7 +139,7 @@ impl App {
             if ui.available_width() >= 1000.0 {
                 let library = Panel::left("library").frame(frame).resizable(false).exact_size(library::WIDTH);
                 if let Some(name) = library.show(ui, |ui| self.library.ui(ui, &self.session)).inner {
-                    self.leave(Leaving::Open(name.into()), ctx);
+                    self.leave(Leaving::for_built_in(name), ctx);
                 }
             }
             let inspector = Panel::right("inspector").frame(frame).default_size(340.0).size_range(320.0..=560.0);

@@ -83,8 +83,6 @@ impl Node<'_> {
         match (param.name, self.given("gain"), self.given("hurst")) {
             ("gain", None, Some(&Value::Number(hurst))) => Some(rounded((-hurst).exp2())),
             ("hurst", Some(&Value::Number(gain)), None) => Some(rounded((-gain.log2()).clamp(0.0, 1.0))),
-            // Its default depends on the other parameters.
-            ("search", ..) => self.given("search").cloned(),
             _ => self.given(param.name).cloned().or_else(|| param.default_value()),
         }
     }
@@ -143,9 +141,7 @@ impl Node<'_> {
         };
         let Some(value) = value else {
             return match param.kind {
-                ParamKind::Choice(choices) => {
-                    controls::choice(ui, name, if param.name == "search" { "auto" } else { "none" }, choices)
-                }
+                ParamKind::Choice(choices) => controls::choice(ui, name, "none", choices),
                 _ => typed(ui, name, None),
             };
         };

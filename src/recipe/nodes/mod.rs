@@ -88,7 +88,11 @@ impl<'a> Draft<'a> {
     pub fn names(&self) -> Vec<(&'a str, Span)> {
         let mut found = Vec::new();
         for (param, value) in self.info.params.iter().zip(&self.values) {
-            if let Some(value) = value.filter(|_| !matches!(param.kind, ParamKind::Choice(_) | ParamKind::Flag)) {
+            let is_expression = |value: &&Entry| match param.kind {
+                ParamKind::Choice(_) | ParamKind::Flag => false,
+                kind => kind != ParamKind::Range || !scope::is_classic(value),
+            };
+            if let Some(value) = value.filter(is_expression) {
                 scope::names_in(value, &mut found);
             }
         }
@@ -151,6 +155,9 @@ impl<'a> Args<'a> {
     /// A number, vector, choice or flag, checked against its declaration.
     fn value(&mut self, name: &str) -> Checked<Value> {
         let (param, entry) = (self.slot(name).0, self.entry(name)?);
+        if param.kind.takes_one_number() {
+            scope::check_commas(&entry)?;
+        }
         let value = match (param.kind, &entry.data) {
             (ParamKind::Choice(_) | ParamKind::Flag, _) | (_, Data::Flag(_) | Data::Float(_) | Data::Integer(_)) => {
                 entry.text()?.into()

@@ -6,7 +6,7 @@ use crate::document::{Checked, Entry};
 use crate::fields::param::{Param, ParamKind};
 use crate::graph::{Func, Number};
 use crate::recipe::functions::remap;
-use crate::recipe::scope::Scope;
+use crate::recipe::scope::{Scope, is_classic};
 use crate::recipe::signal::{Kind, Signal};
 
 /// Each map's colours, evenly spaced. viridis, magma and inferno are sampled from the public-domain maps of Stéfan van
@@ -70,6 +70,7 @@ fn build(args: &mut Args) -> Checked<Signal> {
     let input = args.scope.scalar(&*args.entry("input")?)?;
     let (stops, interpolation) = (stops(args)?, args.choice::<Interpolation>("interpolation")?);
     let range = match args.given("range") {
+        Some(entry) if is_classic(entry) => Some(input.range.map(Number::classic)),
         Some(entry) => Some(args.scope.range(entry)?.map(Number::Constant)),
         None => args.given("colormap").map(|_| input.range),
     };

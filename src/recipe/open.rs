@@ -1,0 +1,104 @@
+//! From a name or a path to a recipe.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use super::bundled::BUNDLED;
+use super::migrate::read_any_version;
+use super::{Recipe, RecipeBuilder};
+use crate::document::{self, Entry};
+use crate::error::{Error, Result, refuse};
+use crate::fields::{Field, fields};
+use crate::names;
+
+/// Before a name, this means the field or the bundled recipe, whatever files there are.
+pub(crate) const BUILT_IN_PREFIX: &str = "builtin:";
+
+/// The name of the field or bundled recipe that a text means, as the registry spells it.
+pub(crate) fn built_in_name(typed: &str) -> Result<&'static str> {
+    let known: Vec<_> = fields().iter().map(|info| info.name).chain(Recipe::bundled()).collect();
+    Ok(known[names::find("field or recipe", typed.strip_prefix(BUILT_IN_PREFIX).unwrap_or(typed), &known)?])
+}
+
+/// The recipe in a folder that a built-in name could also mean, as it would be typed.
+fn namesake(folder: &Path, typed: &str) -> Option<String> {
+    let name = built_in_name(typed).ok().filter(|_| !typed.starts_with(BUILT_IN_PREFIX))?;
+    // A batch file is often named after its source, and is no recipe.
+    let is_recipe = |file: &String| {
+        let is_batch =
+            |text: String| document::parse(&text).is_ok_and(|table| Entry::root(&table, &text).get("job").is_some());
+        folder.join(file).is_file() && !document::load(&folder.join(file)).is_ok_and(is_batch)
+    };
+    [format!("{typed}.toml"), format!("{name}.toml"), format!("./{typed}")].into_iter().find(is_recipe)
+}
+
+impl Recipe {
+    /// The field or [bundled](Self::bundled) recipe of this name or, if there is none, the file at this path.
+    pub fn open(name: impl AsRef<Path>) -> Result<Self> {
+        Self::open_from(Path::new(""), name.as_ref())
+    }
+
+    /// As [`open`](Self::open), for a name that a person typed. `marble` is refused if there is a `marble.toml`, since it
+    /// could mean either, and `builtin:marble` is then the bundled one.
+    pub fn open_typed(name: impl AsRef<Path>) -> Result<Self> {
+        Self::open_typed_from(Path::new(""), name.as_ref())
+    }
+
+    /// A path starts from `folder`.
+    pub(crate) fn open_typed_from(folder: &Path, name: &Path) -> Result<Self> {
+        let typed = name.to_string_lossy();
+        if let Some(file) = namesake(folder, &typed) {
+            refuse!(
+                "`{typed}` could mean two things: write `{file}` for your file, or `{BUILT_IN_PREFIX}{typed}` for the built-in one"
+            );
+        }
+        Self::open_from(folder, name)
+    }
+
+    fn open_from(folder: &Path, name: &Path) -> Result<Self> {
+        let (path, text) = (folder.join(name), name.to_string_lossy());
+        match built_in_name(&text) {
+            Ok(name) => match BUNDLED.iter().find(|(bundled, _)| *bundled == name) {
+                Some(&(_, text)) => RecipeBuilder::new(name, text.into()).built_in(true).build(),
+                None => Ok(Self::from(&Field::new(name)?)),
+            },
+            Err(_) if path.is_file() || text.contains(['.', '/', '\\']) => Self::load(path),
+            Err(_) if path.with_extension("toml").is_file() => {
+                Err(names::unknown("field or recipe", &text, &[&format!("{text}.toml")]))
+            }
+            Err(unknown) => Err(unknown),
+        }
+    }
+
+    /// Reads a TOML file of up to 1 MiB or, with the `export` feature, the recipe that a PNG or EXR file carries.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let of_text = |text| RecipeBuilder::of_file(path, text);
+        #[cfg(feature = "export")]
+        if let Some(text) = crate::export::carried_recipe(path)? {
+            let (text, is_built_in) = super::stamp::unmarked(&text);
+            return read_any_version(of_text(text.into()).built_in(is_built_in));
+        }
+        read_any_version(of_text(document::load(path)?))
+    }
+
+    /// The file that it was read from, if any.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.source.path.as_deref()
+    }
+
+    /// What [`open_typed`](Self::open_typed) needs to be given, in the current folder, to open it again.
+    pub(crate) fn typed_name(&self) -> PathBuf {
+        let is_ambiguous = self.path().is_none() && namesake(Path::new(""), self.name()).is_some();
+        format!("{}{}", if is_ambiguous { BUILT_IN_PREFIX } else { "" }, self.name()).into()
+    }
+}
+
+impl FromStr for Recipe {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        document::check_len(text.len()).map_err(|fault| fault.in_file("recipe", text))?;
+        read_any_version(RecipeBuilder::new("recipe", text.into()))
+    }
+}

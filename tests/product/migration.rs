@@ -1,0 +1,103 @@
+//! What users stored with version 1 still gives its picture. The `*-v1.*` files, and the values beside them, were
+//! written by that release: never write them again.
+
+use std::fs;
+use std::path::PathBuf;
+
+use noisekiln::{Backend, Plan, Recipe, Renderer, View};
+use serde_json::Value;
+
+use crate::files::read_png;
+use crate::run::*;
+use crate::support::*;
+
+fn data(name: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "tests", "data", name].iter().collect()
+}
+
+fn text(name: &str) -> String {
+    fs::read_to_string(data(name)).unwrap()
+}
+
+fn lines(manifest: &[u8]) -> Vec<Value> {
+    String::from_utf8_lossy(manifest).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn a_version_1_recipe_still_gives_its_values() {
+    let recipe = Recipe::open(data("recipe-v1.toml")).unwrap();
+    for recipe in [recipe.clone(), recipe.to_string().parse().unwrap()] {
+        for (map, want) in recipe.maps().iter().zip([0.5875057, 0.3324764, 0.6394067, 0.4052310, 0.5140711, 3.8936127])
+        {
+            let plan = Plan::of_map(&recipe, &map.name, &View::default()).unwrap();
+            let got = mean(widen(Renderer::new(Backend::Reference).unwrap().render(&plan).unwrap().values()));
+            assert!((got - want).abs() <= 1e-6 * want.max(1.0), "{}: {got}", map.name);
+        }
+    }
+}
+
+#[test]
+fn version_1_images_still_open() {
+    for name in ["carried-v1.png", "carried-v1.exr"] {
+        let plan = Plan::new(Recipe::open(data(name)).unwrap(), &View::default()).unwrap();
+        let want = field("worley output=f2 jitter=0.5 hash=classic");
+        assert_eq!(render(&plan), on_cpu(&want, &View::new(6, 4).seed(7).scale(2.0)));
+    }
+    let ran = run(&format!("render {} -o a.png", data("carried-v1.png").display())).ok();
+    assert_eq!(read_png(&ran.path("a.png")).1, read_png(&data("carried-v1.png")).1);
+}
+
+/// The second has a job for each changed default, in formats that carry no recipe, so that the bytes can be compared.
+#[test]
+fn a_version_1_batch_still_makes_the_files_of_its_manifest() {
+    let own = text("defaults-recipe-v1.toml");
+    for name in ["batch-v1", "defaults-batch-v1"] {
+        let (batch, old) = (text(&format!("{name}.toml")), text(&format!("{name}.manifest.jsonl")));
+        let files = [("b.toml", &*batch), ("defaults-recipe-v1.toml", &own)];
+        let as_it_is = run_among(&files, "batch b.toml --backend cpu").ok();
+        let migrated = run_among(&files, "new b.toml -o c.toml").ok().then("batch c.toml --backend cpu").ok();
+        let new_text = String::from_utf8(migrated.read("c.toml")).unwrap();
+        assert!(
+            new_text.contains("version = 2")
+                && batch.lines().filter(|line| line.starts_with('#')).all(|line| new_text.contains(line))
+        );
+        for manifest in [as_it_is.read("b.manifest.jsonl"), migrated.read("c.manifest.jsonl")] {
+            let (new, old) = (lines(&manifest), lines(old.as_bytes()));
+            assert_eq!(new.len(), old.len());
+            for (new, old) in new.iter().zip(&old) {
+                assert_eq!((&new["file"], &new["sha256"]), (&old["file"], &old["sha256"]));
+            }
+        }
+
+        // Some results have been corrected since, so none of that release's files counts as done.
+        fs::write(as_it_is.path("b.manifest.jsonl"), &old).unwrap();
+        let ran = as_it_is.then("batch b.toml --dry-run").ok();
+        assert!(
+            ran.out.lines().all(|line| line.contains("\tto do\t") && line.contains("another revision")),
+            "{}",
+            ran.out
+        );
+        assert!(ran.then("batch b.toml").ok().err.contains(&format!("{} written", old.lines().count())));
+    }
+}
+
+#[test]
+fn new_writes_the_migrated_text_with_its_comments() {
+    let old = "# Mine.\nversion = 1 # the format\n\n[nodes]\na = { type = 'fbm' } # ground\n\n[maps]\nheight = '2 * a' # tall\n";
+    let ran = run_among(&[("old.toml", old)], "new old.toml -o new.toml").ok();
+    assert_eq!(
+        String::from_utf8(ran.read("new.toml")).unwrap(),
+        "# Mine.\nversion = 2 # the format\n\n[nodes]\n\
+         a = { type = 'fbm', hash = \"classic\", drift = [0.25, 0], contrast = 1.1 } # ground\n\n[maps]\n\
+         height = { node = '2 * a', range = [0, 1], pixel = \"classic\" } # tall\n"
+    );
+    assert_eq!(ran.then("new old.toml").refused("already exists").read("old.toml"), old.as_bytes());
+}
+
+#[test]
+fn a_version_1_recipe_loses_its_wrong_pixels() {
+    let old: Recipe = "version = 1\nnodes.a = { type = 'worley-q10', output = 'f3' }".parse().unwrap();
+    let got = render(&Plan::new(old, &View::default()).unwrap());
+    assert!(got == on_cpu(&field("worley-q10 output=f3 hash=classic"), &View::default()));
+    assert!(got != on_cpu(&field("worley-q10 output=f3 hash=classic search=classic"), &View::default()));
+}
