@@ -109,10 +109,11 @@ impl Request {
             let could_take_it = |map: &&Map| maps.len() == 1 || !matches!(map.kind, Kind::Color | Kind::Normal);
             match maps.iter().filter(could_take_it).collect::<Vec<_>>()[..] {
                 [only] => _ = ranges.entry(&only.name).or_insert(range),
-                ref several => refuse!(
-                    "a range belongs to one map, and {} are being made: name it, as in --range {}={low},{high}",
+                _ => refuse!(
+                    "a range belongs to one map, and {} are being made ({}): name it, as in --range MAP={low},{high} or, \
+                     in a job, range = {{ MAP = [{low}, {high}] }}",
                     maps.len(),
-                    several.iter().find(|map| map.kind == Kind::Height).or(several.first()).unwrap_or(&&maps[0]).name
+                    names::brief(&maps.iter().map(|map| map.name.as_str()).collect::<Vec<_>>().join(", "))
                 ),
             }
         }
@@ -178,6 +179,7 @@ impl Request {
             for (request, map) in requests.iter().zip(maps) {
                 let plan = Plan::of_map(&shown, &map.name, &self.view)?.requested(&recipe, &notes);
                 plans.push(match request.range {
+                    None if self.colormap.is_some() && !self.classic_range => plan.coloring_its_source(),
                     _ if self.colormap.is_some() => plan,
                     Some([low, high]) => plan.with_range(low, high)?,
                     None if self.classic_range => plan.with_classic_range(),

@@ -272,6 +272,7 @@ impl Job {
             export.name = self.name(render, &self.settings(render));
             let of_map = |(export, plan): &(_, crate::plan::Plan)| {
                 let mut files = Files::new(export, plan)?;
+                files.check_frames()?;
                 files.notes.extend_from_slice(plan.notes());
                 Ok((plan.map().name.clone(), files))
             };

@@ -150,10 +150,18 @@ fn read_lines(batch: &Batch, path: &Path, mut take: impl FnMut(usize, Line)) -> 
     Ok(())
 }
 
+/// Only `.toml` is dropped from the batch file's name, so that `a.toml` and `a.old` share no manifest.
+fn beside(batch_file: &Path, extension: &str) -> PathBuf {
+    match batch_file.extension() {
+        Some(own) if own == "toml" => batch_file.with_extension(extension),
+        _ => batch_file.with_added_extension(extension),
+    }
+}
+
 impl Manifest {
     pub fn path(batch: &Batch) -> PathBuf {
         let shard = batch.shard.map_or(String::new(), |(k, n)| format!(".{k}-of-{n}"));
-        batch.manifest.clone().unwrap_or_else(|| batch.path.with_extension(format!("manifest{shard}.jsonl")))
+        batch.manifest.clone().unwrap_or_else(|| beside(&batch.path, &format!("manifest{shard}.jsonl")))
     }
 
     pub fn read(batch: &Batch) -> Result<Self> {
@@ -162,8 +170,7 @@ impl Manifest {
             return earlier.refuse(&manifest.path);
         }
         read_lines(batch, &manifest.path, |task, line| _ = manifest.lines.insert(task, line))?;
-        let stem =
-            batch.path.with_extension("manifest.").file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let stem = beside(&batch.path, "manifest.").file_name().unwrap_or_default().to_string_lossy().into_owned();
         let same_split = batch.shard.map_or(format!("{stem}jsonl"), |(_, n)| format!("-of-{n}.jsonl"));
         let is_other = |name: &str| name.starts_with(&stem) && name.ends_with(".jsonl") && !name.ends_with(&same_split);
         for entry in fs::read_dir(Path::new(".").join(folder_of(&batch.path))).into_iter().flatten().flatten() {

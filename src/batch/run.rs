@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::job::Render;
 use super::manifest::{Checksum, Manifest};
-use super::state::LastRecipe;
+use super::state::Recent;
 use super::tasks::Task;
 use super::{Batch, contact};
 use crate::error::{Error, Result};
@@ -36,6 +36,8 @@ pub enum BatchEvent<'a> {
     Written {
         /// The file.
         path: &'a Path,
+        /// The name of its map.
+        map: &'a str,
         /// What was found on the way.
         exported: Exported,
     },
@@ -85,26 +87,37 @@ impl Batch {
         let adapter = renderer.adapter().map(ToString::to_string);
         #[cfg(not(feature = "gpu"))]
         let adapter = None::<String>;
-        let (renderer, last, verdicts) = (renderer.shared(), LastRecipe::default(), Verdicts::default());
+        let (renderer, last, verdicts) = (renderer.shared(), Recent::default(), Verdicts::default());
         let (mut done, total) = (0.0, pending.iter().map(|task| task.pixels as f64).sum::<f64>());
         let mut tell = |event: BatchEvent| events(event).continue_value().ok_or(Error::Cancelled);
         let work = |n: usize, advance: &mut dyn FnMut(f64) -> ControlFlow<()>| {
             let (task, prepared) = (pending[n], self.prepare(pending[n], &last)?);
-            check_whole_map(task, &prepared.files, &renderer, &verdicts, advance)?;
+            let for_a_job = |mut error: Error| {
+                if let Error::Clipped { message, range: [low, high] } = &mut error {
+                    *message += &format!(". A job takes it as range = {{ {} = [{low}, {high}] }}", prepared.map);
+                }
+                error
+            };
+            check_whole_map(task, &prepared.files, &renderer, &verdicts, advance).map_err(for_a_job)?;
             let (exported, checksum) =
-                write_staged(&self.place(task), |sink| prepared.file.write(&renderer, sink, advance), Checksum::of)?;
-            Ok((prepared.line(self, task, [json!(renderer.backend().to_string()), json!(adapter)], checksum), exported))
+                write_staged(&self.place(task), |sink| prepared.file.write(&renderer, sink, advance), Checksum::of)
+                    .map_err(for_a_job)?;
+            Ok((
+                prepared.line(self, task, [json!(renderer.backend().to_string()), json!(adapter)], checksum),
+                exported,
+                prepared.map,
+            ))
         };
         let workers = crew::workers(renderer.threads.count(), self.tasks.memory_bytes);
         crew::run(pending.len(), workers, work, |n, news| {
             let path = &self.place(pending[n]);
             match news {
                 News::Advanced(share) => done += share * pending[n].pixels as f64,
-                News::Done(Ok((line, exported))) => {
+                News::Done(Ok((line, exported, map))) => {
                     journal.add(&line)?;
                     manifest.lines.insert(pending[n].number, line);
                     summary.written += 1;
-                    tell(BatchEvent::Written { path, exported })?;
+                    tell(BatchEvent::Written { path, map: &map, exported })?;
                 }
                 News::Done(Err(error)) => {
                     summary.failed += 1;
@@ -129,7 +142,7 @@ fn check_whole_map(
     verdicts: &Verdicts,
     advance: &mut dyn FnMut(f64) -> ControlFlow<()>,
 ) -> Result<()> {
-    if files.count() == 1 || !files.may_lose_values() {
+    if !files.need_checking(true) {
         return Ok(());
     }
     let verdict = Arc::clone(

@@ -1,12 +1,13 @@
 //! Which of a batch's files are up to date.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::Batch;
+use super::job::Render;
 use super::manifest::{Checksum, Line, Manifest, REVISION, hex};
 use super::tasks::Task;
 use crate::error::Result;
@@ -14,8 +15,16 @@ use crate::export::{Export, File, Files};
 use crate::plan::Plan;
 use crate::recipe::Recipe;
 
-/// The last recipe that had its parameters set, since most renders differ from the one before only in their seed.
-pub(super) type LastRecipe = Mutex<Option<Arc<(usize, Vec<(String, String)>, Recipe)>>>;
+/// What the last task was made from, since the next is likely to need the same.
+#[derive(Default)]
+pub(super) struct Recent {
+    /// A job, the parameters that it set, and its recipe with those. Most renders differ only in their seed.
+    recipe: OfJob<Vec<(String, String)>, Recipe>,
+    /// A job, one of its renders, and each map of that.
+    maps: OfJob<Render, Vec<(Export, Plan)>>,
+}
+
+type OfJob<Key, Made> = Mutex<Option<(usize, Key, Made)>>;
 
 /// A task, made ready to render.
 pub(super) struct Prepared {
@@ -24,7 +33,7 @@ pub(super) struct Prepared {
     pub file: File,
     /// A digest of what is rendered and how it is encoded. The job's words count only through that.
     pub key: String,
-    map: String,
+    pub map: String,
 }
 
 impl Prepared {
@@ -39,8 +48,11 @@ impl Batch {
     /// Each of this shard's tasks, with the reason to render it if there is one. The manifest is left with a line for
     /// each of the others, as this run would write it.
     pub(super) fn states(&self, manifest: &mut Manifest) -> Vec<(&Task, Option<&'static str>)> {
-        let (own, last): (Vec<_>, _) = (self.own_tasks().collect(), LastRecipe::default());
-        let states: Vec<_> = own.par_iter().map(|task| self.current_line(task, manifest, &last)).collect();
+        let own: Vec<_> = self.own_tasks().collect();
+        let states: Vec<_> = own
+            .par_iter()
+            .map_init(Recent::default, |recent, task| self.current_line(task, manifest, recent))
+            .collect();
         // Shards can take turns with a manifest that the user named. Otherwise it is this shard's alone.
         if self.manifest.is_none() {
             manifest.lines.clear();
@@ -54,7 +66,7 @@ impl Batch {
     }
 
     /// The task's line if its file is there with the bytes that it would give, and otherwise why not.
-    fn current_line(&self, task: &Task, manifest: &Manifest, last: &LastRecipe) -> Result<Line, &'static str> {
+    fn current_line(&self, task: &Task, manifest: &Manifest, recent: &Recent) -> Result<Line, &'static str> {
         let others = manifest.others.get(&task.number).into_iter().flatten();
         let mut lines: Vec<_> = manifest.lines.get(&task.number).into_iter().chain(others).collect();
         let mut keep = |is_kept: &dyn Fn(&Line) -> bool, reason| {
@@ -67,7 +79,7 @@ impl Batch {
         }
         keep(&|_| !self.force, if self.force { "forced" } else { "not in the manifest" })?;
         keep(&|line| line.revision == REVISION, "made by another revision of noisekiln, whose results differ")?;
-        let prepared = self.prepare(task, last).map_err(|_| "its settings changed")?;
+        let prepared = self.prepare(task, recent).map_err(|_| "its settings changed")?;
         keep(&|line| line.key == prepared.key, "its recipe or settings changed")?;
         let checksum = Checksum::of(&path).map_err(|_| "unreadable")?;
         let old = keep(&|line| line.checksum == checksum, "the file was changed")?;
@@ -75,34 +87,32 @@ impl Batch {
         Ok(prepared.line(self, task, ["backend", "adapter"].map(|key| old[key].clone()), checksum))
     }
 
-    pub(super) fn prepare(&self, task: &Task, last: &LastRecipe) -> Result<Prepared> {
-        let (export, plan) = self.export(task, last)?;
+    pub(super) fn prepare(&self, task: &Task, recent: &Recent) -> Result<Prepared> {
+        let (export, plan) = self.export(task, recent)?;
         let files = Files::new(&export, &plan)?;
         let file = files.get(task.part)?;
         let key = hex(&Sha256::digest(format!("{REVISION} {}", file.definition()))[..16]);
         Ok(Prepared { files, file, key, map: plan.map().name.clone() })
     }
 
-    pub(super) fn export(&self, task: &Task, last: &LastRecipe) -> Result<(Export, Plan)> {
+    pub(super) fn export(&self, task: &Task, recent: &Recent) -> Result<(Export, Plan)> {
+        if let Ok(Some((job, render, maps))) = recent.maps.lock().as_deref()
+            && (*job, *render) == (task.job, task.render)
+        {
+            return Ok(maps[task.map].clone());
+        }
         let job = &self.jobs[task.job];
         let (mut request, export) = job.request(task.render, &job.settings(task.render))?;
         let settings = std::mem::take(&mut request.settings);
-        let known =
-            last.lock().ok().and_then(|last| last.clone()).filter(|last| last.0 == task.job && last.1 == settings);
-        request.recipe = match known {
-            Some(known) => known.2.clone(),
-            None => {
-                let recipe =
-                    job.recipe.set_all(settings.iter().map(|(name, text)| (name.as_str(), text.as_str().into())))?;
-                last.lock()
-                    .into_iter()
-                    .for_each(|mut last| *last = Some((task.job, settings.clone(), recipe.clone()).into()));
-                recipe
-            }
+        let known = recent.recipe.lock().ok().and_then(|last| last.clone());
+        request.recipe = match known.filter(|known| known.0 == task.job && known.1 == settings) {
+            Some((.., recipe)) => recipe,
+            None => job.recipe.set_all(settings.iter().map(|(name, text)| (name.as_str(), text.as_str().into())))?,
         };
-        if export.name.has("map") {
-            request = request.each_map()?.swap_remove(task.map);
-        }
-        Ok(request.unchecked_exports(&export)?.swap_remove(0))
+        _ = recent.recipe.lock().map(|mut last| *last = Some((task.job, settings, request.recipe.clone())));
+        let maps = request.unchecked_exports(&export)?;
+        let own = maps[task.map].clone();
+        _ = recent.maps.lock().map(|mut last| *last = Some((task.job, task.render, maps)));
+        Ok(own)
     }
 }

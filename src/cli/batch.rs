@@ -74,8 +74,8 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
                 bar.count(finished, of);
                 bar.show(share);
             }
-            BatchEvent::Written { path, exported, .. } => {
-                if let Some(note) = exported.note().filter(|_| notes.next() < Some(MOST_NOTES)) {
+            BatchEvent::Written { path, map, exported, .. } => {
+                if let Some(note) = exported.note_for_job(map).filter(|_| notes.next() < Some(MOST_NOTES)) {
                     bar.say(format_args!("note: {}: {note}", path.display()));
                 }
             }

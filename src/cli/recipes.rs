@@ -53,6 +53,10 @@ pub fn new(New { name, output }: &New) -> Outcome {
     if let Some(text) = Batch::migrated(Paths::typed(name))? {
         let path = write_new(name, output.as_deref(), &text)?;
         say(format_args!("wrote {0}; to run it: noisekiln batch {0}", path.display()));
+        let folder = |file: &Path| Some(file.canonicalize().ok()?.parent()?.to_owned());
+        if folder(&path) != folder(&Paths::typed(name)) {
+            say(format_args!("note: its sources and outputs start from its own folder, which is not the old one's"));
+        }
         return Ok(ExitCode::SUCCESS);
     }
     let recipe = open(name)?;
@@ -72,6 +76,6 @@ pub fn new(New { name, output }: &New) -> Outcome {
 /// Replaces no file. Without a path, it goes by the source's name.
 fn write_new(source: &str, path: Option<&Path>, text: &str) -> Result<PathBuf, Error> {
     let path = path.map_or_else(|| Path::new(source).with_extension("toml"), Into::into);
-    Paths::default().write_unless_foreign(&path, |_| false)?;
+    Paths::default().write_unless_foreign(&path, "`new` replaces no file", |_| false)?;
     write_file(&path, text).map(|()| path)
 }

@@ -134,7 +134,9 @@ fn kernel(args: &Args, plan: &Plan, language: Language, mut paths: Paths) -> Out
         "block": bytemuck::pod_collect_to_vec::<u8, u32>(&dispatch.block),
     });
     description["checksum"] = checksum(&description).into();
-    paths.write_unless_foreign(&sidecar, |old| is_description_of(old, &description["kernel"]))?;
+    let why =
+        "the kernel's description would replace it, but it is edited, or is another kernel's or another program's";
+    paths.write_unless_foreign(&sidecar, why, |old| is_description_of(old, &description["kernel"]))?;
     write_file(&args.output, code)?;
     write_file(&sidecar, format!("{description}\n"))?;
     say(format_args!("{}: a kernel in {language}; {} says how to run it", args.output.display(), sidecar.display()));

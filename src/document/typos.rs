@@ -28,15 +28,42 @@ pub(super) fn explain(text: &str, error: &toml_edit::TomlError) -> Option<Fault>
     }
     let problem = error.message();
     if problem.contains("escape") || problem.contains("unicode") && before.contains('\\') {
-        return here(
-            "between double quotes a backslash starts an escape: write / between folders, or use single quotes",
-        );
+        return here("between double quotes a backslash starts an escape: write / between folders");
     }
     if line.contains(CURLY_QUOTES) && problem.contains("string") {
         return here("this text ends with a curly quote, as a word processor makes: use a straight one, \"");
     }
     if let Some(number) = decimal_comma(line) {
-        return here(&format!("a decimal comma is not understood: write {}, not {number}", number.replace(',', ".")));
+        return here(&format!(
+            "a decimal comma is not understood: write {}, not {number}; or [{}] for two numbers",
+            number.replace(',', "."),
+            number.replace(',', ", ")
+        ));
+    }
+    let value = line.split_once('=').map(|(_, value)| value.split(" #").next().unwrap_or_default().trim());
+    match value.map(|value| (value, crate::names::brief(value))) {
+        None if line.contains(':') => return here("a key and its value are joined by =, not by a colon"),
+        Some((value, shown))
+            if value.contains(',') && value.split(',').all(|part| part.trim().parse::<f64>().is_ok()) =>
+        {
+            return here(&format!("several numbers need brackets: write [{shown}]"));
+        }
+        Some((value, shown))
+            if value.split_once('x').is_some_and(|(width, _)| width.parse::<u32>().is_ok_and(|n| n > 0)) =>
+        {
+            return here(&format!("a size needs quotes: write \"{shown}\""));
+        }
+        Some(_)
+            if after.starts_with('#')
+                && before.trim_end().ends_with('=')
+                && after[1..].starts_with(char::is_alphanumeric) =>
+        {
+            return here(&format!(
+                "a colour needs quotes, since # starts a comment: write \"{}\"",
+                crate::names::brief(after.trim())
+            ));
+        }
+        _ => {}
     }
     if problem.contains("mantissa") {
         return here("a number starts with a digit: write 0.5, not .5");

@@ -43,8 +43,9 @@ impl File {
             && (self.layout.coding.pixel.is_float() || !plan.has_chosen_range())
     }
 
-    /// Refuses values, between these extremes, that the file must hold and cannot.
-    pub fn check_values(&self, extremes: [f32; 2]) -> Result<()> {
+    /// Refuses values, between these extremes, that the file must hold and cannot. A colour map would clip them in a
+    /// float file too.
+    pub fn check_values(&self, extremes: [f32; 2], floats_would_do: bool) -> Result<()> {
         let (coding, plan) = (&self.layout.coding, &self.picture.plan);
         if !self.must_hold_values() || coding.holds(extremes.map(f64::from)) {
             return Ok(());
@@ -56,7 +57,8 @@ impl File {
         let cure = match coding.pixel {
             Pixel::F16 => format!("use --pixel f32, or u16 with --range {named}{low},{high}"),
             _ => format!(
-                "give --range {named}{low},{high} (in a recipe's map, range = [{low}, {high}]), or write floats, as in .exr"
+                "give --range {named}{low},{high} (in a recipe's map, range = [{low}, {high}]){}",
+                if floats_would_do { ", or write floats, as in .exr" } else { "" }
             ),
         };
         let message =
@@ -124,7 +126,7 @@ impl File {
                 })
             })
         })?;
-        self.check_values(all.extremes).map_err(io::Error::other)?;
+        self.check_values(all.extremes, true).map_err(io::Error::other)?;
         Ok(Exported { files: 1, clipped: all.clipped as f64 / total, extremes: all.extremes })
     }
 }

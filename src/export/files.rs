@@ -23,6 +23,9 @@ const DEFAULT_FPS: f64 = 30.0;
 pub(crate) struct Files {
     pub places: Places,
     first: File,
+    /// If the first shows a map through a colour map that must span it: the same file of that map itself.
+    colored: Option<File>,
+    frames: u32,
     /// From one tile to the next, in pixels.
     stride: [u32; 2],
     /// What to write into the recipe that each file carries, if they carry one.
@@ -124,13 +127,13 @@ impl Files {
         if export.sheet.is_some_and(|grid| grid.contains(&0)) {
             refuse!("a sheet needs at least one column and one row");
         }
-        let (count, times) = frames(export, plan, &mut notes)?.unzip();
-        let (shape, sequence) = shape(export, plan, count)?;
-        let is_still = count.is_none() && export.sheet.is_none();
+        let (frames, times) = frames(export, plan, &mut notes)?.unzip();
+        let (shape, sequence) = shape(export, plan, frames)?;
+        let is_still = frames.is_none() && export.sheet.is_none();
         let conventions =
             export.engine.map(|engine| engine.conventions(plan, format, is_still, export.overlap)).unwrap_or_default();
         let mut plan = match plan.view().alignment() {
-            None if conventions.on_corners => plan.with_view(&plan.view().clone().align(Align::Corner))?,
+            None if conventions.on_corners => plan.on_corners()?,
             _ => plan.clone(),
         };
 
@@ -194,9 +197,18 @@ impl Files {
             recipe: None,
         };
         layout.check()?;
+        let colored = picture.plan.colored_map()?.map(|plan| File {
+            layout: Layout {
+                coding: Coding::new(format, Pixel::U8, plan.kind(), 1, plan.range(), false),
+                ..layout.clone()
+            },
+            picture: Picture { plan, ..picture.clone() },
+        });
         Ok(Self {
             places: Places { name, tiles, sequence },
             first: File { picture, layout },
+            colored: colored.filter(File::must_hold_values),
+            frames: frames.unwrap_or(1),
             stride,
             stamp: is_carried.then_some(stamp),
             notes,
@@ -217,25 +229,36 @@ impl Files {
         self.first.layout.memory_bytes()
     }
 
-    /// Whether only rendering can tell that no value is lost.
-    pub fn may_lose_values(&self) -> bool {
-        self.first.must_hold_values()
-            && !self.first.layout.coding.holds(reference::bounds(&self.first.picture.plan.circuit))
+    /// Refuses frames that would not all tile. It takes a plan for each, so it is not part of [`new`](Self::new).
+    pub fn check_frames(&self) -> Result<()> {
+        let Picture { plan, times, .. } = &self.first.picture;
+        let mut times = times.iter().filter(|_| plan.may_gain_a_seam());
+        times.try_for_each(|times| (1..self.frames).try_for_each(|n| plan.at_time(times.of(n)).map(drop)))
+    }
+
+    /// Whether only rendering can tell that no value is lost, and writing one file is not enough to tell.
+    pub fn need_checking(&self, is_alone: bool) -> bool {
+        let file = self.colored.as_ref().unwrap_or(&self.first);
+        let is_checked_as_written = is_alone && self.count() == 1 && self.colored.is_none();
+        !is_checked_as_written
+            && file.must_hold_values()
+            && !file.layout.coding.holds(reference::bounds(&file.picture.plan.circuit))
     }
 
     /// Renders every file without writing any, and refuses values that would be lost. `advance` is told each share.
     pub fn check_values(&self, renderer: &Shared, advance: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<()> {
-        let mut all = Exported::NOTHING;
+        let (first, mut all) = (self.colored.as_ref().unwrap_or(&self.first), Exported::NOTHING);
         for n in 0..self.count() {
-            let extremes = self.pixels_of(n).extremes(renderer, &mut |share| advance(share / self.count() as f64))?;
+            let extremes =
+                self.moved(first, n).extremes(renderer, &mut |share| advance(share / self.count() as f64))?;
             all = all.and(Exported { extremes, ..Exported::NOTHING });
         }
-        self.first.check_values(all.extremes)
+        first.check_values(all.extremes, self.colored.is_none())
     }
 
-    /// The `n`th file, but for the recipe that it carries.
-    fn pixels_of(&self, n: usize) -> File {
-        let ([x, y, frame], mut file) = (self.places.coordinates(n), self.first.clone());
+    /// The first file, moved to the `n`th one's tile and frame.
+    fn moved(&self, first: &File, n: usize) -> File {
+        let ([x, y, frame], mut file) = (self.places.coordinates(n), first.clone());
         let Region { corner, .. } = &mut file.picture.plan.region;
         (corner[0], corner[1]) = (corner[0] + i64::from(x * self.stride[0]), corner[1] + i64::from(y * self.stride[1]));
         file.picture.first_frame = frame;
@@ -243,7 +266,7 @@ impl Files {
     }
 
     pub fn get(&self, n: usize) -> Result<File> {
-        let mut file = self.pixels_of(n);
+        let mut file = self.moved(&self.first, n);
         if let Some(stamp) = &self.stamp {
             file.layout.recipe = file.picture.frame(0)?.stamped(stamp);
         }

@@ -96,19 +96,23 @@ impl Exported {
 
     /// If over 1% of the values were clipped: how many, and a range that would keep them.
     pub fn note(&self) -> Option<String> {
-        self.note_with("")
+        self.note_with(|[low, high]| format!("--range {low},{high}"))
     }
 
     /// The same for one map among several, which the range must name.
     pub fn note_for(&self, map: &str) -> Option<String> {
-        self.note_with(&format!("{map}="))
+        self.note_with(|[low, high]| format!("--range {map}={low},{high}"))
     }
 
-    fn note_with(&self, prefix: &str) -> Option<String> {
-        let (percent, [low, high]) = (100.0 * self.clipped, range_holding(self.extremes));
-        (percent > 1.0).then(|| {
-            format!("{percent:.1}% of the values were clipped; --range {prefix}{low},{high} would keep them all")
-        })
+    /// The same as a batch file's job would give it.
+    pub fn note_for_job(&self, map: &str) -> Option<String> {
+        self.note_with(|[low, high]| format!("range = {{ {map} = [{low}, {high}] }}"))
+    }
+
+    fn note_with(&self, spell: impl Fn([f64; 2]) -> String) -> Option<String> {
+        let percent = 100.0 * self.clipped;
+        let range = || spell(range_holding(self.extremes));
+        (percent > 1.0).then(|| format!("{percent:.1}% of the values were clipped; {} would keep them all", range()))
     }
 }
 

@@ -4,12 +4,13 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::{self, Metadata};
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use sha2::{Digest, Sha256};
 
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 
 const MAX_LINKS: usize = 40;
 /// Folders that are remembered at once.
@@ -70,21 +71,18 @@ impl Paths {
 
     /// Declares a file that is written, and refuses it if it is one that was already declared.
     pub fn write(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        self.claim(path.as_ref(), Use::Write(0)).or_else(|earlier| earlier.refuse(path.as_ref()))
+        self.claim(path.as_ref(), Use::Write(0)).or_else(|earlier| earlier.refuse(path.as_ref()))?;
+        check_writable(path.as_ref())
     }
 
     /// The same for a file that may replace only an earlier copy of itself, as one must that the user did not name.
-    /// If there is a file there already, `is_ours` says whether it is that.
-    pub fn write_unless_foreign(&mut self, path: impl AsRef<Path>, is_ours: impl FnOnce(&Path) -> bool) -> Result<()> {
-        let path = path.as_ref();
-        self.write(path)?;
+    /// If there is a file there already, `is_ours` says whether it is that. `why` ends "it already exists, and".
+    pub fn write_unless_foreign(&mut self, path: &Path, why: &str, is_ours: impl FnOnce(&Path) -> bool) -> Result<()> {
+        self.claim(path, Use::Write(0)).or_else(|earlier| earlier.refuse(path))?;
         if path.symlink_metadata().is_ok() && !(path.is_file() && is_ours(path)) {
-            refuse!(
-                "`{}` already exists, and is not this command's to replace: move it, or give -o another name",
-                path.display()
-            );
+            refuse!("`{}` already exists, and {why}: move it, or give -o another name", path.display());
         }
-        Ok(())
+        check_writable(path)
     }
 
     /// Declares a use, or returns the earlier one that it clashes with.
@@ -139,6 +137,18 @@ impl Use {
             Self::Folder => refuse!("`{path}` would be both a file and a folder: choose another name"),
         }
     }
+}
+
+/// Fails for a path that the system is sure to refuse, so that a command does not stop with half its files written.
+pub(super) fn check_writable(path: &Path) -> Result<()> {
+    let names_a_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+    let source = match fs::metadata(path) {
+        _ if names_a_folder => ErrorKind::IsADirectory.into(),
+        Ok(file) if file.is_dir() => ErrorKind::IsADirectory.into(),
+        Err(error) if matches!(error.kind(), ErrorKind::InvalidFilename | ErrorKind::NotADirectory) => error,
+        _ => return Ok(()),
+    };
+    Err(Error::Write { path: path.into(), source })
 }
 
 /// The path of the file itself, with no links in it. The file need not exist.

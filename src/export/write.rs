@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use super::atomic::atomically;
 use super::crew::{self, News};
+use super::paths::check_writable;
 use super::{Export, Exported, Files, Paths, Use};
 use crate::error::{Error, Result, refuse};
 use crate::plan::Plan;
@@ -21,11 +22,12 @@ fn checked(exports: &[(Export, Plan)]) -> Result<Vec<Files>> {
     if count > MAX_FILES {
         refuse!("all the maps of a render can make at most {MAX_FILES} files, not {count}");
     }
+    all.iter().try_for_each(Files::check_frames)?;
     let mut paths = Paths::default();
     exports.iter().filter_map(|(_, plan)| plan.recipe().path()).try_for_each(|source| paths.read(source))?;
     for path in all.iter().flat_map(|files| (0..files.count()).map(|n| files.places.path(n))) {
         match paths.claim(&path, Use::Write(0)) {
-            Ok(()) => {}
+            Ok(()) => check_writable(&path)?,
             Err(Use::Write(_)) => refuse!(
                 "two files would both be `{}`: keep the placeholders apart, as in {{x}}_{{y}} or {{map}}_{{frame}}, and \
                  see that no link joins two names",
@@ -91,9 +93,8 @@ impl Export {
         mut written: impl FnMut(usize, Exported),
     ) -> Result<Exported> {
         let (all, renderer) = (checked(exports)?, renderer.shared());
-        // One file alone is checked as it is written. With more, a map that may not fit is rendered once beforehand.
-        let is_one_file = matches!(&all[..], [only] if only.count() == 1);
-        let doubtful: Vec<_> = all.iter().filter(|files| !is_one_file && files.may_lose_values()).collect();
+        // A map that may not fit is rendered once beforehand.
+        let doubtful: Vec<_> = all.iter().filter(|files| files.need_checking(all.len() == 1)).collect();
         let (mut done, passes) = (0.0, (doubtful.len() + all.len()) as f64);
         let mut advance = |share: f64| {
             done += share / passes;

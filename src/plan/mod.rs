@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use self::circuit::Circuit;
 use self::fitter::Fitter;
+use self::seams::Seams;
 pub(crate) use self::tap::Tap;
 use crate::error::{Result, check_span, refuse};
 use crate::fixed::Fixed;
@@ -32,6 +33,8 @@ pub struct Plan {
     kind: Kind,
     /// The recipe that the user named, where the plan's own adds a colour map or a normal to that.
     source: Recipe,
+    /// Whether it shows the source's map through a colour map, over a range that the request did not choose.
+    colors_source: bool,
     about: Arc<About>,
 }
 
@@ -53,15 +56,15 @@ impl Plan {
     /// Checks a [`Field`](crate::Field), or the first map of a [`Recipe`], against the view and the limits.
     pub fn new(source: impl Into<Recipe>, view: &View) -> Result<Self> {
         let recipe = source.into();
-        Self::build(&recipe, &recipe.maps()[0], view)
+        Self::build(&recipe, &recipe.maps()[0], view, Seams::All)
     }
 
     /// The same for the recipe's map of this name.
     pub fn of_map(recipe: &Recipe, map: &str, view: &View) -> Result<Self> {
-        Self::build(recipe, recipe.map(map)?, view)
+        Self::build(recipe, recipe.map(map)?, view, Seams::All)
     }
 
-    fn build(recipe: &Recipe, map: &Map, view: &View) -> Result<Self> {
+    fn build(recipe: &Recipe, map: &Map, view: &View, unchecked: Seams) -> Result<Self> {
         let (contents, signal) = (recipe.contents(), &map.signal);
         let scales = contents.graph.sources.iter().map(|source| source.field.info().default_scale);
         let asked = view.or(recipe.view());
@@ -88,7 +91,7 @@ impl Plan {
         let in_program = |id: &Id| extract.origins.binary_search(id).ok();
         let uses = |ids: &[Id]| ids.iter().any(|id| in_program(id).is_some());
         fitter.check_not_flat(&circuit)?;
-        seams::check(recipe, map, &circuit, range[1] - range[0], in_program)?;
+        seams::check(recipe, map, &circuit, unchecked, range[1] - range[0], in_program)?;
         let mut notes: Vec<_> =
             contents.notes.iter().filter(|(ids, _)| uses(ids)).map(|(_, note)| note.clone()).collect();
         notes.extend(fitter.notes(&circuit));
@@ -112,6 +115,7 @@ impl Plan {
             range: None,
             kind: map.kind,
             source: recipe.clone(),
+            colors_source: false,
             about: about.into(),
         })
     }
@@ -151,6 +155,11 @@ impl Plan {
     /// The same with the map's classic range.
     pub(crate) fn with_classic_range(self) -> Self {
         Self { range: Some(self.about.classic_range), ..self }
+    }
+
+    /// Marks it as showing its source's map through a colour map, over that map's own range.
+    pub(crate) fn coloring_its_source(self) -> Self {
+        Self { colors_source: true, ..self }
     }
 
     /// The same values with no meaning, so that a float texture holds a colour as it is computed.
@@ -230,12 +239,14 @@ impl Plan {
 
     /// The same pixels at another moment, in seconds. A GPU compiles nothing for it.
     pub fn at_time(&self, seconds: f64) -> Result<Self> {
-        self.with_view(&self.about.view.clone().time(seconds))
+        self.with_view(&self.about.view.clone().time(seconds), Seams::InSpace)
     }
 
     /// The same box of pixels of another view.
-    pub(crate) fn with_view(&self, view: &View) -> Result<Self> {
-        let Self { circuit, about, is_volume, .. } = Self::of_map(&self.about.recipe, &self.about.map, view)?;
+    fn with_view(&self, view: &View, unchecked: Seams) -> Result<Self> {
+        let recipe = &self.about.recipe;
+        let Self { circuit, about, is_volume, .. } =
+            Self::build(recipe, recipe.map(&self.about.map)?, view, unchecked)?;
         Self { circuit, about, is_volume, ..self.clone() }.chunk([0; 3])
     }
 
@@ -288,6 +299,22 @@ impl Plan {
 
     pub(crate) fn view(&self) -> &View {
         &self.about.view
+    }
+
+    /// The same, sampled on the corners of its pixels.
+    pub(crate) fn on_corners(&self) -> Result<Self> {
+        self.with_view(&self.view().clone().align(crate::view::Align::Corner), Seams::All)
+    }
+
+    /// Whether a map that tiles now may not at another moment.
+    pub(crate) fn may_gain_a_seam(&self) -> bool {
+        self.circuit.view.seamless.contains(&true) && !self.recipe().contents().readers.is_empty()
+    }
+
+    /// The same pixels of the map that it colours, if the colour map's range was not chosen.
+    pub(crate) fn colored_map(&self) -> Result<Option<Self>> {
+        let plan = self.colors_source.then(|| Self::of_map(&self.source, &self.about.map, self.view())).transpose()?;
+        Ok(plan.map(|plan| Self { region: self.region, ..plan }))
     }
 
     /// The recipe that the user named.

@@ -16,7 +16,7 @@ use crate::reference;
 
 /// The loop, after the three axes of space.
 pub(super) const TIME: usize = 3;
-/// As a share of the map's range: far less than an 8-bit level, and more than a rounded π leaves.
+/// As a share of the map's range, or of its values' if that is less: far less than an 8-bit level, and more than a rounded π leaves.
 const UNSEEN: f64 = 1e-3;
 
 // A place across a seam is a share of the image or the loop. The edges themselves are never tried, since `fract` and
@@ -33,16 +33,25 @@ const MOST_ON_AN_EDGE: u64 = 16384;
 const OPERATIONS: u64 = 1 << 23;
 const OPERATIONS_IN_AN_OCTAVE: usize = 100;
 
+/// Which seams to check. Whether a loop closes does not depend on the moment, so a new frame need not ask again.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Seams {
+    All,
+    InSpace,
+}
+
 /// `span` is the width of the map's range. `in_program` finds a term of the graph among those that the map needs.
 pub(super) fn check(
     recipe: &Recipe,
     map: &Map,
     circuit: &Circuit,
+    seams: Seams,
     span: f64,
     in_program: impl Fn(&Id) -> Option<Id>,
 ) -> Result<()> {
     let view = &circuit.view;
-    let repeats = [view.seamless[0], view.seamless[1], view.seamless[2], view.loop_seconds.is_some()];
+    let repeats =
+        [view.seamless[0], view.seamless[1], view.seamless[2], view.loop_seconds.is_some() && seams == Seams::All];
     for axis in (0..=TIME).filter(|&axis| repeats[axis]) {
         let along = |variable: usize| if variable < 6 { variable % 3 } else { TIME };
         let mut readers: Vec<_> =
@@ -57,7 +66,9 @@ pub(super) fn check(
         if is_proven(&circuit.program.outputs) {
             continue;
         }
-        let Some(jump) = find_jump(circuit, axis, UNSEEN * span.min(1.0)) else { continue };
+        let Some(jump) = find_jump(circuit, axis, UNSEEN * span.min(swing(circuit, axis)).clamp(1e-4, 1.0)) else {
+            continue;
+        };
 
         // The likeliest culprit comes first. A node's own term may have been merged into one that reads it.
         let used = recipe.contents().used_by(&[map]);
@@ -103,6 +114,18 @@ fn at_share(circuit: &Circuit, axis: usize, share: f64) -> Circuit {
         }
     }
     moved
+}
+
+/// Roughly how much the map changes on its way across, which may be far less than its range.
+fn swing(circuit: &Circuit, axis: usize) -> f64 {
+    let middle = at_share(circuit, axis, 0.5);
+    let at = |n: u32| {
+        let [share, others @ ..] =
+            [0.618_033_989, 0.754_877_666, 0.569_840_291].map(|step| (step * f64::from(n)).fract());
+        let along = |k: usize| if k == axis { 0 } else { (others[k % 2] * f64::from(circuit.view.size[k])) as i64 };
+        reference::gap(&middle, &at_share(circuit, axis, share), [0, 1, 2].map(along))
+    };
+    (1..=32).map(at).fold(0.0, f64::max)
 }
 
 /// The size of a jump that is larger than `unseen`, if a pixel on the seam has one.

@@ -24,6 +24,15 @@ struct Edit {
     value: Option<toml_edit::Value>,
 }
 
+/// A key that a node gets when it is given a certain output. Until then the key would be out of place.
+#[derive(Clone, Debug)]
+pub(super) struct WithOutput {
+    pub node: String,
+    pub output: &'static str,
+    pub key: &'static str,
+    pub value: f64,
+}
+
 /// A recipe that is not yet checked. Its methods mirror the file's tables.
 ///
 /// ```
@@ -53,6 +62,7 @@ pub struct RecipeBuilder {
     pub(super) is_built_in: bool,
     /// What the user should know about how the text was read.
     pub(super) notes: Vec<String>,
+    pub(super) with_output: Vec<WithOutput>,
     edits: Vec<Edit>,
     /// The table that `with` adds to.
     current: Vec<String>,
@@ -66,6 +76,7 @@ impl RecipeBuilder {
             path: None,
             is_built_in: false,
             notes: Vec::new(),
+            with_output: Vec::new(),
             edits: Vec::new(),
             current: Vec::new(),
         }
@@ -129,7 +140,16 @@ impl RecipeBuilder {
             None => ["params", owner, "default"],
         };
         let value = if let Value::Text(text) = &value { typed(text) } else { to_toml(&value) };
-        Ok(self.put(path.map(str::to_owned).into(), Some(value)))
+        let output = value.as_str().filter(|_| param == Some("output")).map(normalise);
+        let companion =
+            self.with_output.iter().find(|with| with.node == owner && output.as_deref() == Some(with.output));
+        let companion =
+            companion.map(|with| (Vec::from(["nodes", owner, with.key].map(str::to_owned)), with.value.into()));
+        let builder = match companion.filter(|(path, _)| self.edits.iter().all(|edit| edit.path != *path)) {
+            Some((path, value)) => self.put(path, Some(value)),
+            None => self,
+        };
+        Ok(builder.put(path.map(str::to_owned).into(), Some(value)))
     }
 
     fn start(mut self, table: &str, name: &str) -> Self {

@@ -6,28 +6,65 @@ use crate::names;
 
 type Build = fn(&mut Graph, &[Id]) -> Id;
 
-/// Each works channel by channel. The text shows its arguments, and `...` takes any number more.
-const FUNCTIONS: [(&str, &str, Build); 19] = [
-    ("abs", "x", |graph, x| graph.call(Func::Abs, x)),
-    ("atan2", "y, x", |graph, x| graph.call(Func::Atan2, x)),
-    ("clamp", "x, low, high", |graph, x| graph.call(Func::Clamp, x)),
-    ("cos", "radians", |graph, x| graph.call(Func::Cos, x)),
-    ("exp", "x", |graph, x| graph.call(Func::Exp, x)),
-    ("floor", "x", |graph, x| graph.call(Func::Floor, x)),
-    ("fract", "x", |graph, x| graph.call(Func::Fract, x)),
-    ("if", "condition, a, b", |graph, x| graph.call(Func::If, x)),
-    ("log", "x", |graph, x| graph.call(Func::Log, x)),
-    ("max", "a, b, ...", |graph, x| x[1..].iter().fold(x[0], |most, &next| graph.call(Func::Max, &[most, next]))),
-    ("min", "a, b, ...", |graph, x| x[1..].iter().fold(x[0], |least, &next| graph.call(Func::Min, &[least, next]))),
-    ("mix", "a, b, t", |graph, x| graph.call(Func::Mix, x)),
-    ("mod", "x, divisor", |graph, x| graph.call(Func::Mod, x)),
-    ("pow", "base, exponent", |graph, x| graph.call(Func::Pow, x)),
-    ("remap", "x, from_low, from_high, to_low, to_high", |graph, x| remap(graph, x[0], [x[1], x[2]], [x[3], x[4]])),
-    ("sin", "radians", |graph, x| graph.call(Func::Sin, x)),
-    ("smoothstep", "low, high, x", |graph, x| rise(graph, Func::SmoothRise, x[2], [x[0], x[1]])),
-    ("sqrt", "x", |graph, x| graph.call(Func::Sqrt, x)),
-    ("step", "edge, x", |graph, x| graph.call(Func::AtMost, x)),
+/// A function of expressions.
+struct Function {
+    name: &'static str,
+    /// The names of the arguments that it needs.
+    arguments: &'static [&'static str],
+    /// Whether any number more may follow.
+    takes_more: bool,
+    /// Builds one channel of the result from that channel of each argument.
+    build: Build,
+}
+
+const fn function(name: &'static str, arguments: &'static [&'static str], build: Build) -> Function {
+    Function { name, arguments, takes_more: false, build }
+}
+
+impl Function {
+    const fn or_more(self) -> Self {
+        Self { takes_more: true, ..self }
+    }
+
+    fn takes(&self, count: usize) -> bool {
+        count == self.arguments.len() || self.takes_more && count > self.arguments.len()
+    }
+}
+
+/// All but `length`, which alone does not work channel by channel.
+const FUNCTIONS: &[Function] = &[
+    function("abs", &["x"], |graph, x| graph.call(Func::Abs, x)),
+    function("atan2", &["y", "x"], |graph, x| graph.call(Func::Atan2, x)),
+    function("clamp", &["x", "low", "high"], |graph, x| graph.call(Func::Clamp, x)),
+    function("cos", &["radians"], |graph, x| graph.call(Func::Cos, x)),
+    function("exp", &["x"], |graph, x| graph.call(Func::Exp, x)),
+    function("floor", &["x"], |graph, x| graph.call(Func::Floor, x)),
+    function("fract", &["x"], |graph, x| graph.call(Func::Fract, x)),
+    function("if", &["condition", "a", "b"], |graph, x| graph.call(Func::If, x)),
+    function("log", &["x"], |graph, x| graph.call(Func::Log, x)),
+    function("max", &["a", "b"], |graph, x| fold(graph, Func::Max, x)).or_more(),
+    function("min", &["a", "b"], |graph, x| fold(graph, Func::Min, x)).or_more(),
+    function("mix", &["a", "b", "t"], |graph, x| graph.call(Func::Mix, x)),
+    function("mod", &["x", "divisor"], |graph, x| graph.call(Func::Mod, x)),
+    function("pow", &["base", "exponent"], |graph, x| graph.call(Func::Pow, x)),
+    function("remap", &["x", "from_low", "from_high", "to_low", "to_high"], |graph, x| {
+        remap(graph, x[0], [x[1], x[2]], [x[3], x[4]])
+    }),
+    function("sin", &["radians"], |graph, x| graph.call(Func::Sin, x)),
+    function("smoothstep", &["low", "high", "x"], |graph, x| rise(graph, Func::SmoothRise, x[2], [x[0], x[1]])),
+    function("sqrt", &["x"], |graph, x| graph.call(Func::Sqrt, x)),
+    function("step", &["edge", "x"], |graph, x| graph.call(Func::AtMost, x)),
 ];
+
+fn fold(graph: &mut Graph, func: Func, x: &[Id]) -> Id {
+    x[1..].iter().fold(x[0], |so_far, &next| graph.call(func, &[so_far, next]))
+}
+
+/// Whether the function takes this many arguments, and would take one fewer too. Nobody means `length` of one number.
+pub(super) fn takes_one_fewer(name: &str, count: usize) -> bool {
+    let takes_both = |function: &Function| function.name == name && function.takes(count) && function.takes(count - 1);
+    (name == "length" && count > 2) || FUNCTIONS.iter().any(takes_both)
+}
 
 fn operator(name: &str) -> Option<Build> {
     Some(match name {
@@ -56,7 +93,7 @@ pub(super) fn call(graph: &mut Graph, name: &str, arguments: &[Signal]) -> Resul
         }
         return Ok(Signal::scalar(length(graph, &parts)));
     }
-    let build = operator(name).map_or_else(|| function(name, arguments.len()), Ok)?;
+    let build = operator(name).map_or_else(|| find(name, arguments.len()), Ok)?;
     let widest = arguments.iter().max_by_key(|signal| signal.channels.len()).expect("each takes an argument");
     let width = widest.channels.len();
     let widen = |signal: &Signal| {
@@ -71,18 +108,23 @@ pub(super) fn call(graph: &mut Graph, name: &str, arguments: &[Signal]) -> Resul
     Ok(Signal { is_spatial: widest.is_spatial && arguments.iter().all(is_spatial), ..result })
 }
 
-fn function(name: &str, count: usize) -> Result<Build, String> {
-    let Some(&(_, takes, build)) = FUNCTIONS.iter().find(|(known, ..)| *known == name) else {
+fn find(name: &str, count: usize) -> Result<Build, String> {
+    let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else {
         return Err(match name {
             "lerp" => "there is no `lerp`: use mix(a, b, t)".into(),
             "saturate" => "there is no `saturate`: use clamp(x, 0, 1)".into(),
             "vec2" | "vec3" | "vec4" => format!("there is no `{name}`: use a pack node, or a colour such as #ff8800"),
-            _ => names::unknown("function", name, &[&FUNCTIONS.map(|(known, ..)| known)[..], &["length"]].concat())
-                .to_string(),
+            _ => {
+                let known: Vec<_> = FUNCTIONS.iter().map(|function| function.name).chain(["length"]).collect();
+                names::unknown("function", name, &known).to_string()
+            }
         });
     };
-    let fits = if takes.ends_with("...") { count >= 2 } else { count == takes.split(',').count() };
-    if fits { Ok(build) } else { Err(format!("{name} is written {name}({takes}), and here it has {count}")) }
+    if !function.takes(count) {
+        let (arguments, more) = (function.arguments.join(", "), if function.takes_more { ", ..." } else { "" });
+        return Err(format!("{name} is written {name}({arguments}{more}), and here it has {count}"));
+    }
+    Ok(function.build)
 }
 
 pub(super) fn one_minus(graph: &mut Graph, x: Id) -> Id {

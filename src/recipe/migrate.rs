@@ -3,15 +3,18 @@
 //!
 //! The changes are kept beside the text like any others, so an error still points to the line that the user wrote.
 
-use super::builder::to_toml;
+use super::builder::{WithOutput, to_toml};
+use super::commas::{ambiguity, decimal_commas};
 use super::read::VERSION;
-use super::syntax::{ambiguity, decimal_commas};
 use super::{Kind, Map, Recipe, RecipeBuilder, node_types};
 use crate::document::{self, Data, Entry, Fault};
 use crate::error::Result;
 use crate::fields::param::ParamKind;
 use crate::graph::Number;
 use crate::names::normalise;
+
+/// The default of `fbm`, where it is for `output = "value"` alone.
+const CONTRAST: f64 = 1.1;
 
 /// What a node of this type has to set to keep its version 1 defaults. `output` is the node's own, where that is known.
 pub(crate) fn version_1_defaults(node_type: &str, output: Option<&str>) -> Vec<(&'static str, toml_edit::Value)> {
@@ -20,7 +23,8 @@ pub(crate) fn version_1_defaults(node_type: &str, output: Option<&str>) -> Vec<(
         "worley" | "voronoi" | "worley_q10" | "hex" => vec![hash],
         "fbm" => {
             let drift = ("drift", toml_edit::Value::from_iter([toml_edit::Value::from(0.25), 0.into()]));
-            let contrast = output.is_none_or(|output| normalise(output) == "value").then(|| ("contrast", 1.1.into()));
+            let contrast =
+                output.is_none_or(|output| normalise(output) == "value").then(|| ("contrast", CONTRAST.into()));
             [hash, drift].into_iter().chain(contrast).collect()
         }
         _ => Vec::new(),
@@ -86,6 +90,14 @@ impl Migration {
             for (key, value) in defaults.into_iter().filter(|(key, _)| node.get(key).is_none()) {
                 self.set(["nodes", &node.key, key], value);
             }
+            if node_type == "fbm" && node.get("contrast").is_none() {
+                self.builder.with_output.push(WithOutput {
+                    node: node.key.clone(),
+                    output: "value",
+                    key: "contrast",
+                    value: CONTRAST,
+                });
+            }
             let params =
                 node_types().iter().filter(|info| normalise(info.name) == node_type).flat_map(|info| &info.params);
             for param in
@@ -100,15 +112,16 @@ impl Migration {
     /// stands, so that is left to be refused.
     fn commas(&mut self, path: [&str; 3], entry: &Entry) {
         let Data::Text(text, _) = &entry.data else { return };
-        let (mut spaced, found) = (text.clone(), decimal_commas(text));
+        let (mut spaced, mut found) = (text.clone(), decimal_commas(text));
         let is_mistake = |number: &std::ops::Range<usize>| {
             text[number.clone()].starts_with("0,") && text[..number.start].trim_end().ends_with(['+', '-', '*', '/'])
         };
-        if found.is_empty() || found.iter().any(is_mistake) {
+        found.retain(|number| !is_mistake(number));
+        if found.is_empty() {
             return;
         }
         for number in found.iter().rev() {
-            spaced.replace_range(number.clone(), &text[number.clone()].replace(',', ", "));
+            spaced.insert(number.start + text[number.clone()].find(',').unwrap_or(0) + 1, ' ');
         }
         let warning = ambiguity(&text[found[0].clone()]);
         self.builder.notes.push(format!("in `{}`, {warning}. It is read as two", path[1]));
@@ -128,8 +141,9 @@ impl Migration {
             }
             _ => None,
         };
-        // Another `output` can make a height of any field.
-        let may_be_height = map.kind == Kind::Height || matches!(map.signal.range[0], Number::RangeEnd { .. });
+        // A setting can make a height of any plain value, and of any field.
+        let may_be_height =
+            !matches!(map.kind, Kind::Color | Kind::Normal) || matches!(map.signal.range[0], Number::RangeEnd { .. });
         let pixel = (may_be_height && map.pixel.is_none()).then(|| "classic".into());
         if is_implied && (range.is_some() || pixel.is_some()) {
             self.edits.push((vec!["maps".into(), map.name.clone()], map.node.as_str().into()));

@@ -2,6 +2,7 @@
 
 mod builder;
 mod bundled;
+mod commas;
 mod functions;
 mod knobs;
 mod maps;
@@ -23,6 +24,8 @@ pub use self::builder::RecipeBuilder;
 #[cfg(feature = "preview")]
 pub(crate) use self::builder::UNSET;
 use self::bundled::BUNDLED;
+#[cfg(feature = "export")]
+pub(crate) use self::commas::{ambiguity, decimal_commas};
 pub use self::knobs::Knob;
 pub use self::maps::{Green, Map, Pixel};
 #[cfg(feature = "export")]
@@ -37,8 +40,6 @@ pub(crate) use self::scope::VARIABLES;
 pub use self::signal::Kind;
 #[cfg(feature = "export")]
 pub(crate) use self::stamp::{MAX_CARRIED_BYTES, Stamp};
-#[cfg(feature = "export")]
-pub(crate) use self::syntax::{ambiguity, decimal_commas};
 pub(crate) use self::target::Target;
 use crate::document::Fault;
 use crate::error::{Error, Result};

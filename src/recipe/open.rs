@@ -29,7 +29,10 @@ fn namesake(folder: &Path, typed: &str) -> Option<String> {
             |text: String| document::parse(&text).is_ok_and(|table| Entry::root(&table, &text).get("job").is_some());
         folder.join(file).is_file() && !document::load(&folder.join(file)).is_ok_and(is_batch)
     };
-    [format!("{typed}.toml"), format!("{name}.toml"), format!("./{typed}")].into_iter().find(is_recipe)
+    let files = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+    let is_namesake = |file: &String| names::normalise(file) == names::normalise(&format!("{name}.toml"));
+    let namesakes = files.filter_map(|file| file.file_name().into_string().ok()).filter(is_namesake);
+    namesakes.chain([format!("./{typed}")]).find(is_recipe)
 }
 
 impl Recipe {
@@ -64,7 +67,7 @@ impl Recipe {
             },
             Err(_) if path.is_file() || text.contains(['.', '/', '\\']) => Self::load(path),
             Err(_) if path.with_extension("toml").is_file() => {
-                Err(names::unknown("field or recipe", &text, &[&format!("{text}.toml")]))
+                refuse!("unknown field or recipe `{text}`; did you mean `{text}.toml`?")
             }
             Err(unknown) => Err(unknown),
         }

@@ -6,7 +6,7 @@ use super::knobs::{self, Knob};
 use super::maps::{self, Map};
 use super::nodes::{Draft, NodeInfo};
 use super::scope::{Reader, Scope};
-use crate::document::{Checked, Data, Entry, Fault, fault};
+use crate::document::{Checked, Data, Entry, Fault, Span, fault};
 use crate::fields::param::Value;
 use crate::graph::{Graph, Id};
 use crate::names::normalise;
@@ -75,7 +75,8 @@ pub(super) fn read(root: &Entry) -> Checked<Contents> {
     nodes.iter().try_for_each(|node| scope.declare(node))?;
     let drafts =
         nodes.iter().map(|node| Draft::new(node).map_err(|fault| about(node, fault))).collect::<Checked<Vec<_>>>()?;
-    let (order, is_used) = build_order(&drafts)?;
+    let named: Vec<_> = drafts.iter().map(Draft::names).collect();
+    let (order, is_used) = build_order(&drafts, &named)?;
     for draft in order.into_iter().map(|index| &drafts[index]) {
         let signal = draft.build(&mut scope).map_err(|fault| about(draft.entry, fault))?;
         scope.finish(draft.entry, &signal)?;
@@ -96,15 +97,16 @@ pub(super) fn read(root: &Entry) -> Checked<Contents> {
             fault!(map.key_span, "`{}` and `{}` count as one name: rename one map", map.key, first.key);
         }
     }
-    let inputs =
-        |draft: &Draft| (draft.entry.key.clone(), draft.names().into_iter().map(|(name, _)| name.into()).collect());
+    let inputs = |(draft, named): (&Draft, &Vec<(&str, Span)>)| {
+        (draft.entry.key.clone(), named.iter().map(|&(name, _)| name.into()).collect())
+    };
     Ok(Contents {
         description: description.map(Entry::text).transpose()?.unwrap_or_default(),
         view,
         knobs,
         nodes: drafts.iter().map(|draft| (draft.entry.key.clone(), draft.info)).collect(),
         given: drafts.iter().map(Draft::given).collect(),
-        inputs: drafts.iter().map(inputs).collect(),
+        inputs: drafts.iter().zip(&named).map(inputs).collect(),
         maps: maps.iter().map(|map| maps::read(map, &mut scope)).collect::<Checked<_>>()?,
         graph: scope.graph,
         readers: scope.readers,
@@ -126,12 +128,13 @@ pub(crate) fn set_view(view: View, entry: &Entry) -> Checked<View> {
     entry.blame(view.set(name, &text))
 }
 
-/// The nodes in an order that has each after its inputs, and for each whether another uses it.
-fn build_order(drafts: &[Draft]) -> Checked<(Vec<usize>, Vec<bool>)> {
+/// The nodes in an order that has each after its inputs, and for each whether another uses it. `named` has the names
+/// that each one uses.
+fn build_order(drafts: &[Draft], named: &[Vec<(&str, Span)>]) -> Checked<(Vec<usize>, Vec<bool>)> {
     let indices: HashMap<_, _> =
         drafts.iter().enumerate().map(|(index, draft)| (draft.entry.key.as_str(), index)).collect();
     let inputs =
-        |index: usize| drafts[index].names().into_iter().filter_map(|(name, span)| Some((*indices.get(name)?, span)));
+        |index: usize| named[index].iter().filter_map(|(name, span)| Some((*indices.get(name)?, span.clone())));
     let (mut order, mut is_used) = (Vec::new(), vec![false; drafts.len()]);
     let (mut is_started, mut is_done) = (is_used.clone(), is_used.clone());
     for root in 0..drafts.len() {

@@ -58,9 +58,9 @@ pub(super) fn names_in<'a>(entry: &'a Entry, found: &mut Vec<(&'a str, Span)>) {
 /// Refuses a decimal comma, for an entry that could be one number as well as two.
 pub(super) fn check_commas(entry: &Entry) -> Checked<()> {
     if let Data::Text(text, _) = &entry.data
-        && let Some(number) = syntax::decimal_commas(text).first()
+        && let Some(number) = super::commas::decimal_commas(text).first()
     {
-        fault!(entry.span_of(number), "{}", syntax::ambiguity(&text[number.clone()]));
+        fault!(entry.span_of(number), "{}", super::commas::ambiguity(&text[number.clone()]));
     }
     Ok(())
 }

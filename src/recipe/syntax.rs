@@ -44,7 +44,7 @@ pub(super) fn parse(text: &str) -> Parsed<Vec<Spanned<Op<'_>>>> {
     if parser.rest().is_empty() { Ok(parser.ops) } else { Err(parser.unexpected("an operator")) }
 }
 
-fn is_name_letter(letter: char) -> bool {
+pub(super) fn is_name_letter(letter: char) -> bool {
     letter.is_alphanumeric() || unicode_ident::is_xid_continue(letter)
 }
 
@@ -206,40 +206,4 @@ fn color(digits: &str) -> Option<Vec<f64>> {
     let each = if digits.len() > 4 { 2 } else { 1 };
     let channel = |digits: &[u32]| f64::from(16 * digits[0] + digits[each - 1]) / 255.0;
     [3, 4, 6, 8].contains(&digits.len()).then(|| digits.chunks(each).map(channel).collect())
-}
-
-/// Each place where the text has what reads as one number with a decimal comma, such as `0,5`, and where that would fit
-/// as well as two numbers do. That is anywhere but among the arguments of a function that takes a fixed number of them,
-/// or in a longer list that is typed with no spaces.
-pub(crate) fn decimal_commas(text: &str) -> Vec<Range<usize>> {
-    let (mut found, mut takes_any_number) = (Vec::new(), vec![true]);
-    for (at, letter) in text.char_indices() {
-        let (before, after) = (&text[..at], &text[at + letter.len_utf8()..]);
-        match letter {
-            '(' => {
-                let name = before.trim_end().rsplit(|letter| !is_name_letter(letter)).next().unwrap_or_default();
-                takes_any_number.push(["min", "max", "length"].contains(&name));
-            }
-            ')' => _ = takes_any_number.pop(),
-            ',' if takes_any_number.last() == Some(&true) => {
-                let start = before.trim_end_matches(|letter: char| letter.is_ascii_digit());
-                let rest = after.trim_start_matches(|letter: char| letter.is_ascii_digit());
-                let joins = |letter: char| is_name_letter(letter) || matches!(letter, '.' | '#');
-                let is_in_list = start.trim_end_matches('-').ends_with(',')
-                    || rest.strip_prefix(',').is_some_and(|next| !next.starts_with(char::is_whitespace));
-                let has_digits = start.len() < before.len() && rest.len() < after.len();
-                if has_digits && !start.ends_with(joins) && !rest.starts_with(joins) && !is_in_list {
-                    found.push(start.len()..text.len() - rest.len());
-                }
-            }
-            _ => {}
-        }
-    }
-    found
-}
-
-/// What to tell someone who typed such a number.
-pub(crate) fn ambiguity(number: &str) -> String {
-    let (number, one, two) = (brief(number), brief(&number.replace(',', ".")), brief(&number.replace(',', ", ")));
-    format!("`{number}` is ambiguous: write {one} for one number, or {two} with a space for two")
 }

@@ -46,7 +46,10 @@ impl<'a> Target<'a> {
             Err(error) => error.to_string(),
         };
         if let Ok(setting) = View::setting(name) {
-            refuse!("`{setting}` is no knob, but a setting of the view: use --{}", setting.replace('_', "-"));
+            refuse!(
+                "`{setting}` is no knob, but a setting of the view: use --{}, or `{setting}` in [view] or in a job",
+                setting.replace('_', "-")
+            );
         }
         let has_it = |(_, info): &&(_, &NodeInfo)| info.params.iter().any(|param| param.name == normalise(name));
         let example = contents.nodes.iter().find(has_it).map(|(node, _)| format!("{node}.{}", normalise(name)));

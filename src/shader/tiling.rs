@@ -1,6 +1,6 @@
 //! How a workgroup covers its tile, for each kind of adapter.
 
-use crate::fields::common::{Output, Search};
+use crate::fields::common::Output;
 use crate::fields::fbm::Basis;
 use crate::fixed::Fixed;
 use crate::tape::{Family, Octave, Structure, Tape};
@@ -34,7 +34,7 @@ fn is_heavy(structure: &Structure) -> bool {
 /// A software adapter pays dearly for each workgroup load, which a long column spreads thinly. But it also takes a
 /// second to compile one, so only the commonest outputs get them.
 fn is_common(structure: &Structure) -> bool {
-    matches!(structure.output, Output::F1 | Output::Value | Output::Sum) && structure.search == Search::Classic
+    matches!(structure.output, Output::F1 | Output::Value | Output::Sum)
 }
 
 impl Tiling {

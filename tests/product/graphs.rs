@@ -101,14 +101,15 @@ fn graphs() -> impl Iterator<Item = (String, Plan)> {
 on_backends!(random_graphs_agree_with_the_reference: gpu, cpu);
 fn random_graphs_agree_with_the_reference(renderer: &mut Renderer) {
     let count = crate::random::soak() * if renderer.backend() == Backend::Gpu { 20 } else { 400 };
-    let mut sharp = 0;
+    let mut noticed = Vec::new();
     for (text, plan) in graphs().take(count) {
         let values = renderer.render(&plan).unwrap().into_values();
         assert_right(&plan, &values, &text);
         let wrong: Vec<_> = values.iter().map(|value| value + 1e-3 * value.abs().max(1.0)).collect();
-        sharp += usize::from(!plan.verify(&wrong).unwrap().passed());
+        noticed.push(plan.verify(&wrong).unwrap().failures as f64 / (values.len() / plan.channels()) as f64);
     }
-    assert!(sharp > count * 9 / 10, "the allowances are too wide to show much: {sharp}");
+    let share = mean(noticed);
+    assert!(share > 0.9, "the allowances are too wide: an error of 0.001 is noticed in only {share} of the pixels");
 }
 
 #[test]

@@ -34,4 +34,5 @@ mod seams;
 mod support;
 mod tiling;
 mod typing;
+mod values;
 mod vectors;

@@ -101,3 +101,15 @@ fn a_version_1_recipe_loses_its_wrong_pixels() {
     assert!(got == on_cpu(&field("worley-q10 output=f3 hash=classic"), &View::default()));
     assert!(got != on_cpu(&field("worley-q10 output=f3 hash=classic search=classic"), &View::default()));
 }
+
+#[test]
+fn a_version_1_node_keeps_its_old_contrast_when_its_output_is_changed() {
+    let open =
+        |output: &str| format!("version = 1\nnodes.a = {{ type = 'fbm', output = '{output}' }}").parse::<Recipe>();
+    let values = |recipe: Recipe| render(&Plan::new(recipe, &View::new(8, 8)).unwrap());
+    let sum = open("sum").unwrap();
+    assert!(Plan::new(&sum, &View::default()).unwrap().notes().is_empty());
+    assert_eq!(values(sum.set("output", "value").unwrap()), values(open("value").unwrap()));
+    let both = sum.set_all([("contrast", 2.into()), ("output", "value".into())]).unwrap();
+    assert_eq!(values(both), values(open("value").unwrap().set("contrast", 2).unwrap()));
+}

@@ -140,3 +140,28 @@ fn a_name_may_be_as_long_as_the_disk_allows() {
     let ran = ran.then(&format!("shader fbm --kind kernel -o {name}.wgsl")).ok();
     assert_eq!(ran.files(), 7);
 }
+
+#[test]
+fn a_path_that_is_sure_to_fail_stops_the_command_before_any_file_is_written() {
+    let ran = run_among(&[("r_height.png/keep", "")], "render cobblestone --size 8 -o r_{map}.png");
+    assert_eq!((ran.code, ran.files()), (1, 1), "{}", ran.err);
+    for line in [format!("shader fbm --kind kernel -o {}.spv", "a".repeat(251)), "render fbm --size 8 -o q.png/".into()]
+    {
+        let ran = run(&line);
+        assert!(ran.code != 0 && ran.files() == 0, "{}", ran.err);
+    }
+}
+
+#[test]
+fn batch_files_with_one_stem_share_no_manifest() {
+    let batch = |name: &str| format!("version = 2\n[[job]]\nsource = 'fbm'\nsize = 4\noutput = '{name}.png'");
+    let ran = run_among(&[("b.toml", &batch("one")), ("b.v2", &batch("two"))], "batch b.toml").ok();
+    assert!(ran.then("batch b.v2").ok().then("batch b.toml").ok().err.contains("1 up to date"));
+}
+
+#[test]
+fn a_file_is_a_namesake_however_it_is_spelt() {
+    for (file, name) in [("Wood.toml", "wood"), ("cracked_mud.toml", "cracked-mud")] {
+        run_among(&[(file, "version = 2\nnodes.a.type = 'fbm'")], &format!("check {name}")).refused(file);
+    }
+}

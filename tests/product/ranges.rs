@@ -139,7 +139,7 @@ fn a_batch_writes_no_tile_of_a_map_that_does_not_fit() {
 #[test]
 fn a_range_belongs_to_one_map() {
     let ran = run_among(&[("a.toml", LAND)], "render a.toml --size 8 --range -3000,4000 -o {map}.png");
-    let ran = ran.refused("--range height=-3000,4000");
+    let ran = ran.refused("--range MAP=-3000,4000").refused("height, weights");
     let ran = ran.then("render a.toml --size 8 --range height=0,1 --range Height=-3000,4000 -o all_{map}.png").ok();
     let ran = ran.then("render a.toml --size 8 --map height --range -3000,4000 -o one_{map}.png").ok();
     let ran = ran.then("render a.toml --size 8 --map weights -o one_{map}.png").ok();
@@ -154,4 +154,17 @@ fn a_range_belongs_to_one_map() {
     assert!(
         ["color", "light"].iter().all(|map| ran.read(&format!("a_{map}.png")) == ran.read(&format!("b_{map}.png")))
     );
+}
+
+#[test]
+fn a_colour_map_clips_no_height_unless_it_is_given_a_range() {
+    let text = "version = 2\nnodes.p = { type = 'perlin', output = 'sum' }\nmaps.height = 'p * 1000'";
+    let line = "render a.toml --size 16 --colormap fire -o a.png";
+    let ran = run_among(&[("a.toml", text)], line);
+    assert!(ran.err.contains("give --range -") && ran.files() == 1 && !ran.err.contains(".exr"), "{}", ran.err);
+    ran.then(&format!("{line} --range -900,900")).ok();
+
+    let batch = "version = 2\n[[job]]\nsource = 'a.toml'\nsize = 16\ncolormap = 'fire'\noutput = 'a.png'";
+    let ran = run_among(&[("a.toml", text), ("b.toml", batch)], "batch b.toml");
+    assert!(ran.code == 1 && ran.err.contains("range = { height = [-") && !ran.path("a.png").exists(), "{}", ran.err);
 }

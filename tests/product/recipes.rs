@@ -35,10 +35,16 @@ fn every_bundled_map_verifies(renderer: &mut Renderer) {
 #[test]
 fn verify_notices_a_small_error_in_any_bundled_map() {
     for (name, plan) in each_bundled_map(small) {
-        // Steep normals and sharp edges are allowed more, but only where they are.
-        let values: Vec<_> = render(&plan).values().iter().map(|value| value + 0.02).collect();
-        let failures = plan.verify(&values).unwrap().failures as usize;
-        assert!(failures * plan.channels() > values.len() / 2, "{name}: {failures}");
+        let (right, channels) = (render(&plan).into_values(), plan.channels());
+        // A normal divides the difference of two heights by 1/1024 of a cell, and so their allowance too.
+        let error = if plan.kind() == noisekiln::Kind::Normal { 0.2 } else { 0.02 };
+        for channel in 0..channels {
+            let mut wrong = right.clone();
+            wrong.iter_mut().skip(channel).step_by(channels).for_each(|value| *value += error);
+            // Sharp edges are allowed more, but only where they are.
+            let share = plan.verify(&wrong).unwrap().failures as f64 / (right.len() / channels) as f64;
+            assert!(share > 0.9, "{name}, channel {channel}: {share}");
+        }
     }
 }
 
@@ -153,11 +159,14 @@ fn a_normal_follows_the_analytic_gradient_at_any_resolution() {
     let nodes = "nodes.a = { type = 'perlin' }\nnodes.b = { type = 'normal', input = 'a', relief = 0.5 }";
     for view in [View::new(5, 5), View::new(50, 50).origin([1e9, 0.0])] {
         let (normals, slopes) = (draw(nodes, &view), on_cpu(&field("perlin output=gradient"), &view));
-        for (normal, slope) in normals.values().chunks(3).zip(slopes.values().chunks(2)) {
-            let got = [-normal[0] / normal[2], normal[1] / normal[2]].map(f64::from);
-            // The gradient is of the sum, which spans twice what the value does.
-            assert_near(&got, &[slope[0], slope[1]].map(|slope| 0.25 * f64::from(slope)), 3e-3);
-        }
+        let of_normal = |normal: &[f32]| [-normal[0] / normal[2], normal[1] / normal[2]];
+        let got: Vec<_> = normals.values().chunks(3).flat_map(of_normal).collect();
+        // The gradient is of the sum, which spans twice what the value does.
+        let want: Vec<_> = slopes.values().iter().map(|slope| 0.25 * slope).collect();
+        assert_near(&Vec::from_iter(widen(&got)), &Vec::from_iter(widen(&want)), 3e-3);
+        // Against the slopes' own size, so that flat ground or a relief that is 0.5% off would not pass.
+        let (error, size) = (rms_difference(&got, &want), contrast(&want));
+        assert!(size > 0.1 && error < 3e-3 * size, "{view}: {error} of {size}");
     }
 }
 

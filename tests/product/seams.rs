@@ -83,3 +83,22 @@ fn a_seam_is_found_in_a_node_that_was_merged_into_another() {
     let error = Plan::new(recipe(text), &View::default().seamless([true; 3])).unwrap_err();
     assert!(error.to_string().contains("node `tilt`"), "{error}");
 }
+
+#[test]
+fn a_seam_is_judged_against_the_values_where_those_are_far_within_their_range() {
+    let plan = |expression: &str| {
+        Plan::new(
+            recipe(&format!("maps.a = '{expression}'\nnodes.n.type = 'fbm'")),
+            &View::new(64, 64).seamless([true; 3]),
+        )
+    };
+    assert!(plan("0.0009 * v").unwrap_err().to_string().contains("does not tile"));
+    plan("0.0009 * sin(6.283 * v)").unwrap();
+}
+
+#[test]
+fn a_seam_in_a_middle_frame_is_refused_before_any_file_is_written() {
+    let text = "version = 2\nnodes.a = { type = 'math', expr = 'u * max(0, sin(2 * pi * phase))' }";
+    let line = "render a.toml --size 8 --seamless --loop 1 --frames 8 -o f{frame}.npy";
+    assert_eq!(crate::run::run_among(&[("a.toml", text)], line).refused("does not tile").files(), 1);
+}

@@ -15,6 +15,7 @@ fn a_decimal_comma_is_ambiguous() {
         "gain = '0,45'",
         "[nodes.h]\ntype = 'math'\nexpr = 'ground * 0,5'",
         "[maps]\na = 'max(ground, 0,5)'",
+        "[maps]\na = 'min(ground,0,5)'",
         "[maps]\na = ['ground', '0,5']",
         "[params]\ndepth = '0,3'",
     ] {
@@ -35,6 +36,7 @@ fn commas_that_can_mean_only_one_thing_are_taken() {
         "drift = '0,1'",
         "[maps]\na = { node = 'clamp(ground, 0,1)', range = '0,1' }",
         "[maps]\na = 'ground,0,1'",
+        "[maps]\na = 'max(0,1-ground) + min(ground*2,1) + length(3,4)'",
     ] {
         assert_eq!(run_among(&[("a.toml", &node(2, line))], "check a.toml").ok().err, "", "{line}");
     }
@@ -63,6 +65,11 @@ fn what_toml_refuses_is_explained() {
         ("gain =\u{A0}0.5", "no-break"),
         ("gain = 0.5\u{A0}# “so”", "no-break"),
         ("gain = 0,45", "write 0.45, not 0,45"),
+        ("origin = 10,20", "[10, 20] for two"),
+        ("origin = 1.5, 2", "write [1.5, 2]"),
+        ("size = 64x64", "write \"64x64\""),
+        ("tint = #ff0000", "write \"#ff0000\""),
+        ("time: 5", "not by a colon"),
         ("x = { gain = -0,45, y = 1 }", "write -0.45"),
         ("drift = [−1, 0]", "plain minus"),
         ("output = sum", "write \"sum\""),

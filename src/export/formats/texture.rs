@@ -39,7 +39,9 @@ pub(super) fn write_levels(layout: &Layout, sink: &mut dyn Sink, offsets: &[u64]
     let mut halvers: Vec<_> =
         layout.level_sizes().take(offsets.len() - 1).map(|size| Halver::new(coding, size)).collect();
     let mut coverage = layout.alpha_cutoff.map(|cutoff| Coverage::new(cutoff, coding.pixel));
-    let mut held = vec![Vec::new(); halvers.len()];
+    let values = |size: [u32; 3]| size.iter().fold(coding.channels, |count, &side| count * side as usize);
+    let smaller = layout.level_sizes().skip(1).filter(|_| coverage.is_some());
+    let mut held: Vec<_> = smaller.map(|size| Vec::with_capacity(values(size))).collect();
     strips(&mut |strip| {
         append(0, &strip.bytes)?;
         coverage.iter_mut().for_each(|coverage| coverage.count(&strip.values));
