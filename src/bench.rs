@@ -4,8 +4,9 @@ use std::time::{Duration, Instant};
 
 use crate::cpu;
 use crate::error::Result;
+use crate::image::allocate;
 use crate::plan::Plan;
-use crate::render::{Renderer, allocate};
+use crate::render::Renderer;
 #[cfg(feature = "gpu")]
 use crate::{render::Driver, shader::Entry};
 
@@ -62,18 +63,18 @@ impl Renderer {
     /// An adapter that has timestamp queries is timed by those.
     pub fn bench(&mut self, plan: &Plan) -> Result<Speeds> {
         plan.check_pixels("a benchmark", 30)?;
-        let (region, circuit) = (plan.region, &*plan.circuit);
+        let (region, program) = (plan.region, &*plan.program);
         #[cfg(feature = "gpu")]
         if let Driver::Gpu(gpu) = &mut self.driver {
             let jobs = [Entry::Tile, Entry::ConstantOnly, Entry::Baseline];
-            let rounds = measure(jobs.len(), |job| gpu.run(circuit, jobs[job], region))?;
+            let rounds = measure(jobs.len(), |job| gpu.run(program, jobs[job], region))?;
             return Ok(Speeds::of(&rounds, region.pixels()));
         }
         let mut values = allocate(region, plan.channels())?;
         let rounds = measure(2, |job| {
             let values = std::hint::black_box(&mut values[..]);
             if job == 0 {
-                self.render_region(circuit, region, values)?;
+                self.render_region(program, region, values)?;
             } else {
                 self.threads.run(|| cpu::store_constant(cpu::Level::new(), values));
             }

@@ -14,7 +14,7 @@ use crate::error::{Result, refuse};
 pub use crate::fields::hex::Orientation;
 use crate::fields::layers::SQRT_3;
 use crate::fixed::Factor;
-use crate::reference;
+use crate::formulas;
 use crate::view::{MAX_POSITION_CELLS, Point};
 
 /// The axial id (q, r) of the hexagon that holds a position.
@@ -25,7 +25,7 @@ pub fn id(position: impl Into<Point>, orientation: Orientation) -> Result<[i64; 
     }
     let [x, y, _] = position.checked("a position", MAX_POSITION_CELLS)?;
     let [x, y] = orientation.swap([x, y]);
-    Ok(reference::hex::nearest([x, y.scaled(Factor::INVERSE_SQRT_3)])[0].id([0; 2]))
+    Ok(formulas::hex::nearest([x, y.scaled(Factor::INVERSE_SQRT_3)])[0].id([0; 2]))
 }
 
 /// The centre of the hexagon with an axial id (q, r), in cells.

@@ -42,24 +42,30 @@
 //! | `gpu` | the GPU backend, and `Recorder` for your own device |
 //! | `export` | `Export` and `Batch`, which write files |
 //! | `translate` | shaders in GLSL, HLSL, MSL and SPIR-V |
-//! | `preview` | the window |
+//! | `preview` | the command's window |
 //! | `cli` | the `noisekiln` command |
 
 #[cfg(feature = "export")]
 mod batch;
 mod bench;
+#[cfg(feature = "cli")]
+mod cli;
 mod cpu;
+#[cfg(feature = "export")]
+mod disk;
 mod document;
 mod error;
 #[cfg(feature = "export")]
 mod export;
 mod fields;
 mod fixed;
+mod formulas;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod graph;
 mod hash;
 pub mod hex;
+mod image;
 mod names;
 mod plan;
 #[cfg(feature = "preview")]
@@ -69,33 +75,34 @@ mod recipe;
 mod reference;
 mod render;
 mod request;
-mod sampler;
 mod shader;
-mod tape;
+mod suite;
+mod threads;
 mod verify;
 mod view;
 
 #[cfg(feature = "export")]
 pub use batch::{Batch, BatchEvent, BatchFile, BatchSummary};
 pub use bench::Speeds;
+#[cfg(feature = "cli")]
+pub use cli::run_command;
 pub use error::{Error, Location, Refusal, Result, TargetError};
 #[cfg(feature = "export")]
-pub use export::{Compression, Engine, Export, Exported, Paths, write_file};
+pub use export::{Compression, Engine, Export, Exported};
 pub use fields::param::{Bounds, Param, ParamKind, Value};
 pub use fields::{Field, FieldInfo, fields};
 #[cfg(feature = "gpu")]
 pub use gpu::{AdapterInfo, Destination, Readback, Recorder, adapters};
+pub use image::Image;
 pub use plan::Plan;
-#[cfg(feature = "preview")]
-pub use preview::Preview;
 pub use recipe::{Green, Kind, Knob, Map, NodeInfo, Pixel, Recipe, RecipeBuilder, node_types};
-pub use render::{Backend, Image, Renderer, RendererBuilder, Sample};
+pub use render::{Backend, Renderer, RendererBuilder, Sample, Sampler};
 pub use request::Request;
-pub use sampler::Sampler;
 #[cfg(feature = "translate")]
 pub use shader::Language;
 pub use shader::{Dispatch, Format, Function, Kernel, Target};
-pub use verify::{PixelError, Verdict, verify_suite};
+pub use suite::verify_suite;
+pub use verify::{PixelError, Verdict};
 pub use view::{Align, Point, View};
 /// The version of wgpu that [`Recorder`] works with.
 #[cfg(feature = "gpu")]

@@ -1,10 +1,8 @@
 //! The `noisekiln` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
     quieten_mesa();
-    cli::run()
+    noisekiln::run_command()
 }
 
 /// Mesa's device-select layer only reorders adapters, which we rank ourselves. On a machine with no desktop session it

@@ -65,19 +65,23 @@ macro_rules! named_enum {
 
         impl $name {
             pub(crate) const NAMES: &[&str] = &[$($text),+];
+
+            pub(crate) const fn name(self) -> &'static str {
+                Self::NAMES[self as usize]
+            }
         }
 
         impl std::str::FromStr for $name {
-            type Err = $crate::Error;
+            type Err = $crate::error::Error;
 
-            fn from_str(text: &str) -> $crate::Result<Self> {
+            fn from_str(text: &str) -> $crate::error::Result<Self> {
                 Ok([$(Self::$variant),+][$crate::names::find($what, text, Self::NAMES)?])
             }
         }
 
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(Self::NAMES[*self as usize])
+                f.pad(self.name())
             }
         }
     };

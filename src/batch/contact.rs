@@ -13,7 +13,7 @@ use crate::error::{Result, refuse};
 use crate::export::write_rgb;
 use crate::plan::Plan;
 use crate::recipe::Kind;
-use crate::render::Threads;
+use crate::threads::Threads;
 
 const MAX_CELLS: usize = 1024;
 const SIDE: usize = 192;
@@ -50,8 +50,8 @@ impl Cell {
         let size = whole.map(|side| (f64::from(side) * zoom).round().clamp(1.0, 1048576.0) as u32);
         let view = plan.view().thumbnail(size);
         let small = Plan::of_map(plan.recipe(), &plan.map().name, &view)?;
-        let (mut values, channels) = (crate::render::allocate(small.region, small.channels())?, small.channels());
-        cpu::render(cpu::Level::new(), &small.circuit, small.region, &mut values, None);
+        let (mut values, channels) = (crate::image::allocate(small.region, small.channels())?, small.channels());
+        cpu::render(cpu::Level::new(), &small.program, small.region, &mut values, None);
 
         let [width, height, _] = small.size().map(|side| side as usize);
         let color = |x: usize, y: usize| {

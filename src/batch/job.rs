@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::setting::{Draw, Setting, flattened, options};
+use super::setting::{Draw, JobSetting, flattened, options};
+use crate::disk::Paths;
 use crate::document::{Checked, Data, Entry, Fault, Span, fault};
 use crate::error::Result;
-use crate::export::{Export, Files, MAX_FILES, Name, Paths};
+use crate::export::{Export, Files, MAX_FILES, Name};
 use crate::names::{self, normalise, shell_word};
 use crate::recipe::{BUILT_IN_PREFIX, Recipe};
 use crate::request::Request;
@@ -36,8 +37,8 @@ pub(super) struct Job {
     pub recipe: Recipe,
     pub output: Name,
     pub output_span: Span,
-    fixed: Vec<Setting>,
-    sweep: Vec<Vec<Setting>>,
+    fixed: Vec<JobSetting>,
+    sweep: Vec<Vec<JobSetting>>,
     pub random: Vec<Draw>,
     seeds: Seeds,
 }
@@ -49,7 +50,7 @@ pub(super) fn read_all(root: &Entry, folder: &Path) -> Checked<Vec<Job>> {
         fault!(nodes.key_span, "this is a recipe, not a batch file: render it, or name it as a [[job]]'s source");
     }
     let [_, Some(jobs)] = root.keys("key", ["version", "job"])? else {
-        fault!(Some(0..0), "a batch file needs a [[job]] table, with a `source` and an `output`");
+        fault!(root.key_span, "a batch file needs a [[job]] table, with a `source` and an `output`");
     };
     let jobs = if let Data::List(jobs) = &jobs.data { jobs } else { std::slice::from_ref(jobs) };
     let sources = &mut Sources::new();
@@ -118,13 +119,14 @@ impl Job {
         };
         let recipe = read_source(source, folder, sources)?;
         let given = keys.iter().zip(&found).skip(KEYS.len()).filter_map(|(name, entry)| Some((name, (*entry)?)));
-        let mut fixed = given.map(|(name, entry)| Setting::option(name, entry, entry)).collect::<Checked<Vec<_>>>()?;
+        let mut fixed =
+            given.map(|(name, entry)| JobSetting::option(name, entry, entry)).collect::<Checked<Vec<_>>>()?;
         for entry in flattened(set)? {
-            fixed.push(Setting::parameter(&recipe, &entry, &entry)?);
+            fixed.push(JobSetting::parameter(&recipe, &entry, &entry)?);
         }
         let axis = |entry: &Entry| match &entry.data {
             Data::List(items) if !items.is_empty() => {
-                items.iter().map(|item| Setting::either(&recipe, entry, item)).collect()
+                items.iter().map(|item| JobSetting::either(&recipe, entry, item)).collect()
             }
             _ => Err(entry.mismatch("a list of the values to try")),
         };
@@ -186,9 +188,9 @@ impl Job {
     }
 
     /// What differs from render to render: the sweep's values, the last key changing fastest; the seed; the draws.
-    pub fn varied(&self, render: Render) -> Vec<Setting> {
+    pub fn varied(&self, render: Render) -> Vec<JobSetting> {
         let mut rest = render.combination;
-        let pick = |axis: &Vec<Setting>| {
+        let pick = |axis: &Vec<JobSetting>| {
             let index = rest % axis.len();
             rest /= axis.len();
             axis[index].clone()
@@ -200,7 +202,7 @@ impl Job {
             Seeds::Run { start, .. } => Some(start.wrapping_add(render.seed as i64)),
             Seeds::List(seeds) => Some(seeds[render.seed]),
         };
-        let of_seed = |seed: i64| Setting {
+        let of_seed = |seed: i64| JobSetting {
             name: "seed".into(),
             is_parameter: false,
             text: seed.to_string(),
@@ -213,11 +215,11 @@ impl Job {
         settings
     }
 
-    pub fn settings(&self, render: Render) -> Vec<Setting> {
+    pub fn settings(&self, render: Render) -> Vec<JobSetting> {
         self.fixed.iter().cloned().chain(self.varied(render)).collect()
     }
 
-    pub fn seed<'a>(&self, mut settings: impl Iterator<Item = &'a Setting>) -> i64 {
+    pub fn seed<'a>(&self, mut settings: impl Iterator<Item = &'a JobSetting>) -> i64 {
         let given =
             settings.find(|setting| !setting.is_parameter && setting.name == "seed").map(|seed| seed.text.clone());
         let of_recipe = || self.recipe.view().settings().find(|(name, _)| *name == "seed").map(|(_, text)| text);
@@ -230,7 +232,7 @@ impl Job {
     }
 
     /// The output's name, with only what an export fills left to fill.
-    pub fn name(&self, render: Render, settings: &[Setting]) -> Name {
+    pub fn name(&self, render: Render, settings: &[JobSetting]) -> Name {
         let has_option = |name: &str| settings.iter().any(|setting| !setting.is_parameter && setting.name == name);
         self.output.fill(|slot| {
             // The view's seed comes before a field's own, and a map is named as its recipe spells it.
@@ -258,7 +260,7 @@ impl Job {
     }
 
     /// What `render` would be given.
-    pub fn request(&self, render: Render, settings: &[Setting]) -> Result<(Request, Export)> {
+    pub fn request(&self, render: Render, settings: &[JobSetting]) -> Result<(Request, Export)> {
         let mut export = Export::default();
         export.name = self.name(render, settings);
         settings.iter().try_fold((Request::new(&self.recipe), export), |both, setting| setting.apply(both))
@@ -266,8 +268,8 @@ impl Job {
 
     /// Checks a render, and gives each map's name and files. An error is put at the last setting without which it would
     /// be different.
-    pub fn files(&self, render: Render, settings: &[Setting]) -> Checked<Vec<(String, Files)>> {
-        let attempt = |settings: &[Setting]| {
+    pub fn files(&self, render: Render, settings: &[JobSetting]) -> Checked<Vec<(String, Files)>> {
+        let attempt = |settings: &[JobSetting]| {
             let (request, mut export) = self.request(render, settings)?;
             export.name = self.name(render, &self.settings(render));
             let of_map = |(export, plan): &(_, crate::plan::Plan)| {
@@ -285,7 +287,7 @@ impl Job {
             let suspects = (0..settings.len()).rev().filter(|&n| settings[n].span.is_some());
             // Leaving out a good setting can bring on another error, so one whose absence cures it comes first.
             match suspects.clone().find(|&n| without(n).is_ok()).or_else(|| suspects.clone().find(matters)) {
-                Some(n) => settings[n].fault(message),
+                Some(n) => settings[n].fault(&self.recipe, message),
                 None => Fault::new(&self.output_span, message),
             }
         })

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::setting::Setting;
+use super::setting::JobSetting;
 use super::tasks::Task;
 use super::{Batch, folder_of};
+use crate::disk::{hex, remove_leftovers, write_staged};
 use crate::error::{Error, Result, refuse};
-use crate::export::{remove_leftovers, write_staged};
 
 const VERSION: u64 = 1;
 /// Raise this with every change to what any plan gives, or to how a file is encoded. Files of another revision are
@@ -41,10 +41,6 @@ pub(super) struct Manifest {
     pub lines: BTreeMap<usize, Line>,
     /// From the manifests of runs that were split another way.
     pub others: BTreeMap<usize, Vec<Line>>,
-}
-
-pub(super) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn name_of(batch: &Batch) -> String {
@@ -76,7 +72,7 @@ impl Line {
                     .unwrap_or(json!(text))
             };
             // An option stays text: `size` may be 8 or 8x4, and an origin has more digits than a float.
-            let entry = |Setting { name, text, .. }: &Setting| {
+            let entry = |JobSetting { name, text, .. }: &JobSetting| {
                 (name.clone(), if is_parameter { typed(text) } else { json!(text) })
             };
             settings.iter().filter(|setting| setting.is_parameter == is_parameter).map(entry).collect()

@@ -7,8 +7,8 @@ use toml_edit::{InlineTable, Item, Table, TableLike, Value};
 
 use super::job::{VERSION, path_text};
 use super::setting::flattened;
+use crate::disk::Paths;
 use crate::document::{self, Checked, Data, Entry};
-use crate::export::Paths;
 use crate::names::normalise;
 use crate::recipe::{Kind, Recipe, built_in_name, decimal_commas, has_new_ranges, version_1_defaults};
 

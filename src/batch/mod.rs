@@ -16,9 +16,9 @@ use self::job::Job;
 use self::manifest::Manifest;
 pub use self::run::{BatchEvent, BatchSummary};
 use self::tasks::{Task, Tasks};
-use crate::document::{self, Entry, Fault};
+use crate::disk::Use;
+use crate::document::{self, Entry, TextFile};
 use crate::error::{Result, refuse};
-use crate::export::Use;
 
 /// A batch file that has been checked, and how to run it.
 ///
@@ -61,31 +61,32 @@ pub struct BatchFile {
 impl Batch {
     /// Reads a batch file, and checks every render in it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, text) = (path.as_ref(), document::load(path.as_ref())?);
-        let in_file = |fault: Fault| fault.in_file(&path.to_string_lossy(), &text);
-        let mut table = document::parse(&text).map_err(in_file)?;
-        let as_written = Entry::root(&table, &text);
-        migrate::migrate(&mut table, &as_written, folder_of(path)).map_err(in_file)?;
-        let jobs = job::read_all(&Entry::root(&table, &text), folder_of(path)).map_err(in_file)?;
-        let tasks = Tasks::new(&jobs, path).map_err(in_file)?;
+        let path = path.as_ref();
+        let file = TextFile::new(&path.to_string_lossy(), document::load(path)?);
+        let mut table = document::parse(&file)?;
+        let as_written = Entry::root(&table, &file);
+        migrate::migrate(&mut table, &as_written, folder_of(path))?;
+        let jobs = job::read_all(&Entry::root(&table, &file), folder_of(path))?;
+        let tasks = Tasks::new(&jobs, path)?;
         Ok(Self { path: path.into(), jobs, tasks, shard: None, manifest: None, contact_sheet: None, force: false })
     }
 
     /// The text of a batch file in the current version of the format, with its comments, or `None` if the path is not that
     /// of a batch file. [`load`](Self::load) reads every version, so no file needs this.
-    pub fn migrated(path: impl AsRef<Path>) -> Result<Option<String>> {
+    #[cfg(feature = "cli")]
+    pub(crate) fn migrated(path: impl AsRef<Path>) -> Result<Option<String>> {
         let path = path.as_ref();
         let Some((text, Ok(mut document))) =
             document::load(path).ok().map(|text| (text.clone(), text.parse::<toml_edit::DocumentMut>()))
         else {
             return Ok(None);
         };
-        let in_file = |fault: Fault| fault.in_file(&path.to_string_lossy(), &text);
-        let root = Entry::root(&document::parse(&text).map_err(in_file)?, &text);
+        let file = TextFile::new(&path.to_string_lossy(), text);
+        let root = Entry::root(&document::parse(&file)?, &file);
         if root.get("job").is_none() {
             return Ok(None);
         }
-        migrate::migrate(&mut document, &root, folder_of(path)).map_err(in_file)?;
+        migrate::migrate(&mut document, &root, folder_of(path))?;
         Ok(Some(document.to_string()))
     }
 

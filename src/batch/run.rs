@@ -12,9 +12,10 @@ use super::manifest::{Checksum, Manifest};
 use super::state::Recent;
 use super::tasks::Task;
 use super::{Batch, contact};
+use crate::disk::{remove_leftovers, write_staged};
 use crate::error::{Error, Result};
-use crate::export::crew::{self, News};
-use crate::export::{Exported, Files, remove_leftovers, write_staged};
+use crate::export::workers::{self, News};
+use crate::export::{Exported, Files};
 use crate::render::{Renderer, Shared};
 
 /// What happens as a batch runs.
@@ -108,8 +109,8 @@ impl Batch {
                 prepared.map,
             ))
         };
-        let workers = crew::workers(renderer.threads.count(), self.tasks.memory_bytes);
-        crew::run(pending.len(), workers, work, |n, news| {
+        let workers = workers::count(renderer.threads.count(), self.tasks.memory_bytes);
+        workers::run(pending.len(), workers, work, |n, news| {
             let path = &self.place(pending[n]);
             match news {
                 News::Advanced(share) => done += share * pending[n].pixels as f64,

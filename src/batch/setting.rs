@@ -10,7 +10,7 @@ use crate::recipe::{Recipe, Target, ambiguity, decimal_commas};
 use crate::request::Request;
 
 #[derive(Clone, Debug)]
-pub(super) struct Setting {
+pub(super) struct JobSetting {
     pub name: String,
     pub is_parameter: bool,
     /// As on the command line.
@@ -35,7 +35,7 @@ pub(super) fn flattened(table: Option<&Entry>) -> Checked<Vec<Entry>> {
     Ok(table.map_or(Ok(&[][..]), Entry::table)?.iter().flat_map(of_entry).collect())
 }
 
-impl Setting {
+impl JobSetting {
     pub fn parameter(recipe: &Recipe, key: &Entry, value: &Entry) -> Checked<Self> {
         // On a command line this would be two numbers. Here a list says that.
         if let Data::Text(text, _) = &value.data
@@ -111,9 +111,8 @@ impl Setting {
     }
 
     /// An error about this setting, at its key if the key is what is unknown.
-    pub fn fault(&self, message: String) -> Fault {
-        let is_key =
-            message.contains("unknown") && self.name.split('.').any(|part| message.contains(&format!("`{part}`")));
+    pub fn fault(&self, recipe: &Recipe, message: String) -> Fault {
+        let is_key = self.is_parameter && Target::find(recipe.contents(), &self.name).is_err();
         Fault::new(if is_key { &self.key_span } else { &self.span }, message)
     }
 }
@@ -121,7 +120,7 @@ impl Setting {
 /// A setting that is drawn anew for each seed.
 #[derive(Clone, Debug)]
 pub(super) struct Draw {
-    setting: Setting,
+    setting: JobSetting,
     ends: [f64; 2],
     is_whole: bool,
 }
@@ -134,7 +133,7 @@ impl Draw {
             return Err(entry.mismatch("two numbers, [low, high]"));
         };
         entry.blame(crate::error::check_span(ends))?;
-        let setting = Setting::either(recipe, entry, entry)?;
+        let setting = JobSetting::either(recipe, entry, entry)?;
         if !setting.is_parameter && !OPTIONS.contains(&&*setting.name) {
             fault!(
                 entry.key_span,
@@ -150,7 +149,7 @@ impl Draw {
     }
 
     /// `share` is from 0 to 1. Whole numbers are equally likely, and others are kept to 7 digits of the range.
-    pub fn at(&self, share: f64) -> Setting {
+    pub fn at(&self, share: f64) -> JobSetting {
         let [low, high] = self.ends;
         let text = if self.is_whole {
             (low + share * (high - low + 1.0)).floor().min(high).to_string()
@@ -159,11 +158,11 @@ impl Draw {
             let rounded = format!("{:.decimals$}", low + share * (high - low)).parse().unwrap_or(low);
             rounded.clamp(low, high).to_string()
         };
-        Setting { text, ..self.setting.clone() }
+        JobSetting { text, ..self.setting.clone() }
     }
 
     /// It depends on the seed and the name alone, so adding another draw changes none.
-    pub fn for_seed(&self, seed: i64) -> Setting {
+    pub fn for_seed(&self, seed: i64) -> JobSetting {
         let digest = Sha256::digest(format!("{seed} {}", self.setting.name));
         let bits = digest[..6].iter().fold(0u64, |bits, &byte| bits << 8 | u64::from(byte));
         self.at(bits as f64 / (1u64 << 48) as f64)

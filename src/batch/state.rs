@@ -8,8 +8,9 @@ use sha2::{Digest, Sha256};
 
 use super::Batch;
 use super::job::Render;
-use super::manifest::{Checksum, Line, Manifest, REVISION, hex};
+use super::manifest::{Checksum, Line, Manifest, REVISION};
 use super::tasks::Task;
+use crate::disk::hex;
 use crate::error::Result;
 use crate::export::{Export, File, Files};
 use crate::plan::Plan;

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 
 use super::folder_of;
 use super::job::{Job, Render};
+use crate::disk::{Paths, Use};
 use crate::document::{Checked, Fault, fault};
-use crate::export::{MAX_FILES, Paths, Places, Use};
+use crate::export::{MAX_FILES, Places};
 
 const MAX_NOTES: usize = 20;
 /// Combinations that are checked side by side.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use noisekiln::{Batch, BatchEvent};
+use crate::{Batch, BatchEvent};
 
 use super::options::{Machine, say_once};
 use super::progress::Bar;
@@ -80,7 +80,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
                 }
             }
             BatchEvent::Failed { path, error, .. } if failures.next() < Some(MOST_FAILURES) => match error {
-                noisekiln::Error::Write { .. } => bar.say(format_args!("error: {error}")),
+                crate::Error::Write { .. } => bar.say(format_args!("error: {error}")),
                 _ => bar.say(format_args!("error: {}: {error}", path.display())),
             },
             _ => {}

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use noisekiln::{Field, NodeInfo, Param, ParamKind, Plan, Recipe, Value, View, fields, node_types};
+use crate::{Field, NodeInfo, Param, ParamKind, Plan, Recipe, Value, View, fields, node_types};
 use serde_json::json;
 
 use super::options::open;
@@ -31,7 +31,7 @@ pub fn list(out: &mut dyn Write) -> Outcome {
 }
 
 pub fn adapters(out: &mut dyn Write) -> Outcome {
-    let adapters = noisekiln::adapters();
+    let adapters = crate::adapters();
     for adapter in &adapters {
         writeln!(out, "{adapter}  {}", adapter.driver)?;
     }
@@ -115,7 +115,7 @@ fn recipe(recipe: &Recipe, json: bool, out: &mut dyn Write) -> Outcome {
 fn field(field: &Field, json: bool, out: &mut dyn Write) -> Outcome {
     let info = field.info();
     let plan_of = |&name: &&'static str| Ok((name, Plan::new(&field.clone().set("output", name)?, &View::default())?));
-    let outputs = info.outputs().iter().map(plan_of).collect::<noisekiln::Result<Vec<_>>>()?;
+    let outputs = info.outputs().iter().map(plan_of).collect::<crate::Result<Vec<_>>>()?;
     if json {
         let output =
             |(name, plan): &(_, Plan)| json!({ "name": name, "channels": plan.channels(), "range": plan.range() });

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use noisekiln::{Export, Result};
+use crate::{Export, Result};
 
-use super::options::given;
+use super::parse::given;
 
 const FILE: &str = "File";
 

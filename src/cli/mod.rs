@@ -19,9 +19,9 @@ mod verify;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use crate::Error;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser};
-use noisekiln::Error;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -86,7 +86,9 @@ fn say(message: impl std::fmt::Display) {
     _ = writeln!(io::stderr(), "{message}");
 }
 
-pub fn run() -> ExitCode {
+/// Runs the `noisekiln` command on this process's arguments. Unlike the rest of the library it prints, and for `--help` or
+/// a bad argument it exits.
+pub fn run_command() -> ExitCode {
     let out = &mut io::stdout().lock();
     let outcome = match Command::try_parse().unwrap_or_else(|error| with_hint(error).exit()) {
         Command::Render(args) => render::run(&args),
@@ -119,12 +121,12 @@ fn with_hint(mut error: clap::Error) -> clap::Error {
     let typed = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
     let typed = typed.map(ToString::to_string).unwrap_or_default();
     let is_parameter = |name: &&str| {
-        noisekiln::node_types().iter().flat_map(|info| &info.params).any(|param| param.name == name.replace('-', "_"))
+        crate::node_types().iter().flat_map(|info| &info.params).any(|param| param.name == name.replace('-', "_"))
     };
     let hint = match typed.strip_prefix("--").filter(is_parameter) {
         Some(name) => format!("a field's parameter is given as '--set {name}=VALUE'"),
         None if typed.starts_with("--til") => "to make an image tile, use '--seamless'".into(),
-        None if noisekiln::View::default().set("seamless", &typed).is_ok() => {
+        None if crate::View::default().set("seamless", &typed).is_ok() => {
             format!("axes are given as '--seamless={typed}'")
         }
         None => return error,

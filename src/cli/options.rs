@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use noisekiln::{Backend, Paths, Plan, Recipe, Renderer, RendererBuilder, Request, Result, View};
+use crate::disk::Paths;
+use crate::{Backend, Plan, Recipe, Renderer, RendererBuilder, Request, Result, View};
 
 use super::file_options::FileOptions;
-use super::{parse, say};
+use super::parse::{self, given};
+use super::say;
 
 /// What to render.
 #[derive(clap::Args)]
@@ -97,13 +99,6 @@ pub fn paths_reading(recipe: &Recipe) -> Result<Paths> {
     let mut paths = Paths::default();
     recipe.path().into_iter().try_for_each(|path| paths.read(path))?;
     Ok(paths)
-}
-
-/// The options that have a text.
-pub fn given<'a>(
-    options: impl IntoIterator<Item = (&'a str, &'a Option<String>)>,
-) -> impl Iterator<Item = (&'a str, &'a str)> {
-    options.into_iter().filter_map(|(name, text)| Some((name, text.as_deref()?)))
 }
 
 impl Subject {

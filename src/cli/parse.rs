@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::disk::Paths;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use noisekiln::Paths;
 
 type Parsed<T> = Result<T, String>;
 
@@ -20,4 +20,11 @@ pub fn shard(text: &str) -> Parsed<(u32, u32)> {
 /// A name with braces in it is typed between quotes, where a shell leaves `~` alone.
 pub fn path() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().map(Paths::typed)
+}
+
+/// The options that have a text.
+pub fn given<'a>(
+    options: impl IntoIterator<Item = (&'a str, &'a Option<String>)>,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    options.into_iter().filter_map(|(name, text)| Some((name, text.as_deref()?)))
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use noisekiln::Preview;
+use crate::preview::Preview;
 
 use super::Outcome;
 use super::options::Options;

@@ -4,7 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use noisekiln::{Batch, Error, Paths, Plan, Recipe, View, write_file};
+use crate::disk::{Paths, write_file};
+use crate::{Batch, Error, Plan, Recipe, View};
 
 use super::options::open;
 use super::{Outcome, parse, say};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use noisekiln::Export;
+use crate::export::{Export, Files};
 
 use super::options::{Options, join, say_once, size_of};
 use super::progress::Bar;
@@ -31,7 +31,8 @@ pub fn run(Args { source, output, options }: &Args) -> Outcome {
     for (export, plan) in &exports {
         notes.extend(plan.notes().iter().cloned().chain(export.notes(plan)?));
     }
-    let mut renderer = options.machine.builder().for_exports(&exports).build()?;
+    let effort = exports.iter().map(|(export, plan)| Ok(Files::new(export, plan)?.effort()));
+    let mut renderer = options.machine.builder().for_effort(effort.sum::<crate::Result<_>>()?).build()?;
     let backend = renderer.to_string();
     say_once(&notes);
     let bar = Bar::new();

@@ -4,7 +4,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use noisekiln::{Bounds, NodeInfo, Param, ParamKind};
+use crate::{Bounds, NodeInfo, Param, ParamKind};
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -107,7 +107,7 @@ pub fn run(out: &mut dyn Write) -> Outcome {
         "description": { "type": "string" },
         "view": view(),
         "params": named(json!({ "anyOf": [input(), table(knob, &["default"])] }), "the knobs, which --set changes"),
-        "nodes": named(json!({ "oneOf": noisekiln::node_types().iter().map(node).collect::<Vec<_>>() }), "the nodes, in any order"),
+        "nodes": named(json!({ "oneOf": crate::node_types().iter().map(node).collect::<Vec<_>>() }), "the nodes, in any order"),
         "maps": named(json!({ "anyOf": [input(), table(map, &["node"])] }), "the results; the first is the default"),
     });
     let mut schema = json!({ "$schema": "http://json-schema.org/draft-07/schema#", "title": "noisekiln recipe" });

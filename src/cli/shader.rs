@@ -5,7 +5,8 @@ use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use noisekiln::{Error, Format, Function, Kernel, Language, Paths, Plan, Target, write_file};
+use crate::disk::{Paths, write_file};
+use crate::{Error, Format, Function, Kernel, Language, Plan, Target};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -144,7 +145,7 @@ fn kernel(args: &Args, plan: &Plan, language: Language, mut paths: Paths) -> Out
 }
 
 fn checksum(description: &Value) -> String {
-    Sha256::digest(description.to_string())[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    crate::disk::hex(&Sha256::digest(description.to_string())[..8])
 }
 
 /// Whether this command wrote the JSON file for a kernel of this name, and nobody has changed it since.

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use noisekiln::{Backend, Error, Export, PixelError, Plan, Renderer, Request, Verdict, verify_suite};
+use crate::{Backend, Error, Export, PixelError, Plan, Renderer, Request, Verdict, verify_suite};
 use serde_json::json;
 
 use super::options::{Options, Subject, join, paths_reading, say_notes};

@@ -4,52 +4,34 @@
 //! instruction set (a multiply-add is always fused or never), and whatever they skip for a block of pixels could not
 //! have changed one.
 
-mod assembler;
-mod band;
-mod blend;
-mod border;
-mod bounds;
 mod cells;
 mod cellular;
-mod columns;
-mod f1;
-mod fbm;
-mod field;
+mod fields;
 mod hex;
-mod hex_points;
-mod lattice;
-mod machine;
-mod math;
-mod memory;
-mod nearest;
-mod ops;
-mod prune;
-mod schedule;
-mod shuffle;
-mod simplex;
-mod spots;
-mod sweep;
+mod interpreter;
+mod kernel;
+mod simd;
+mod smooth;
 #[cfg(test)]
 mod tests;
-mod tile;
-mod voronoi;
-mod worley;
-mod worley_q10;
 
 use std::cell::RefCell;
 
 pub(crate) use fearless_simd::Level;
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 use rayon::prelude::*;
 
-use self::machine::Machine;
-pub(crate) use self::schedule::Schedule;
-use self::spots::Places;
-use self::tile::{TILE_HEIGHT, TILE_WIDTH};
+use self::cells::positions::Places;
+use self::fields::RowForm;
+use self::interpreter::machine::Machine;
+pub(crate) use self::interpreter::schedule::Schedule;
+use self::simd::tile::{TILE_HEIGHT, TILE_WIDTH};
+use self::simd::with_simd;
+use self::smooth::lattice;
 use crate::fixed::Fixed;
-use crate::plan::Circuit;
-use crate::render::Threads;
-use crate::tape::Tape;
+use crate::plan::BoundProgram;
+use crate::plan::lower::LoweredField;
+use crate::threads::Threads;
 use crate::view::Region;
 
 /// The most points that `sample` takes at once.
@@ -90,25 +72,33 @@ fn jobs(region: Region, most: [usize; 3], channels: usize, values: &mut [f32]) -
 }
 
 /// The largest job. A sum of lattices gains from more rows and slices, while every thread still gets several jobs.
-fn job_size(direct: Option<&Tape>, region: Region, threads: usize) -> [usize; 3] {
+fn job_size(direct: Option<(RowForm, &LoweredField)>, region: Region, threads: usize) -> [usize; 3] {
     let share = region.pixels() as usize / if threads == 1 { 1 } else { 4 * threads };
-    let Some(tape) = direct.filter(|tape| fbm::is_linear(tape)) else { return [TILE_WIDTH, TILE_HEIGHT, 1] };
+    let Some((RowForm::Linear(_), field)) = direct else { return [TILE_WIDTH, TILE_HEIGHT, 1] };
     // Every octave's lines should fit in the first-level cache together.
-    let most_width = if tape.octaves.len() > 3 { TILE_WIDTH / 2 } else { TILE_WIDTH };
+    let most_width = if field.octaves.len() > 3 { TILE_WIDTH / 2 } else { TILE_WIDTH };
     let slice = most_width.min(region.size[0] as usize) * lattice::HEIGHT.min(region.size[1] as usize);
     [most_width, if share < slice { TILE_HEIGHT } else { lattice::HEIGHT }, (share.min(1 << 18) / slice).max(1)]
 }
 
 /// Renders on these threads, or with none on this one. So does a single job, which is done sooner than handed over.
-pub(crate) fn render(level: Level, circuit: &Circuit, region: Region, values: &mut [f32], threads: Option<&Threads>) {
-    let direct = circuit.bare().map(|tap| &tap.tape).filter(|tape| field::goes_by_rows(tape));
-    let schedule = if direct.is_some() { Schedule::default() } else { Schedule::new(circuit, Some(region)) };
+pub(crate) fn render(
+    level: Level,
+    program: &BoundProgram,
+    region: Region,
+    values: &mut [f32],
+    threads: Option<&Threads>,
+) {
+    let direct = program.bare().and_then(|field| Some((RowForm::of(field)?, field)));
+    let schedule = if direct.is_some() { Schedule::default() } else { Schedule::new(program, Some(region)) };
     let mut jobs =
-        jobs(region, job_size(direct, region, threads.map_or(1, Threads::count)), circuit.channels(), values);
+        jobs(region, job_size(direct, region, threads.map_or(1, Threads::count)), program.channels(), values);
     let run = |job: &mut Job| {
         MACHINE.with_borrow_mut(|machine| match direct {
-            Some(tape) => dispatch!(level, simd => field::draw_rows(simd, tape, job.region, &mut machine.workspace, &mut job.rows)),
-            None => dispatch!(level, simd => render_job(simd, circuit, &schedule, job, machine)),
+            Some((form, field)) => {
+                with_simd!(level, simd => form.draw(simd, field, job.region, &mut machine.workspace, &mut job.rows))
+            }
+            None => with_simd!(level, simd => render_job(simd, program, &schedule, job, machine)),
         })
     };
     match threads.filter(|_| jobs.len() > 1) {
@@ -118,25 +108,31 @@ pub(crate) fn render(level: Level, circuit: &Circuit, region: Region, values: &m
 }
 
 /// Evaluates up to `BATCH` positions on this thread. The schedule must not be one for tiles.
-pub(crate) fn sample(level: Level, circuit: &Circuit, schedule: &Schedule, points: &[[Fixed; 3]], values: &mut [f32]) {
+pub(crate) fn sample(
+    level: Level,
+    program: &BoundProgram,
+    schedule: &Schedule,
+    points: &[[Fixed; 3]],
+    values: &mut [f32],
+) {
     MACHINE.with_borrow_mut(
-        |machine| dispatch!(level, simd => machine.run_row(simd, circuit, schedule, Places::Points(points), 0, values)),
+        |machine| with_simd!(level, simd => machine.run_row(simd, program, schedule, Places::Points(points), 0, values)),
     );
 }
 
 /// Stores a constant, on the same threads: what no kernel can beat.
 pub(crate) fn store_constant(level: Level, values: &mut [f32]) {
-    values.par_chunks_mut(1 << 16).for_each(|chunk| dispatch!(level, _simd => chunk.fill(0.5)));
+    values.par_chunks_mut(1 << 16).for_each(|chunk| with_simd!(level, _simd => chunk.fill(0.5)));
 }
 
 #[inline(always)]
-fn render_job<S: Simd>(simd: S, circuit: &Circuit, schedule: &Schedule, job: &mut Job, machine: &mut Machine) {
+fn render_job<S: Simd>(simd: S, program: &BoundProgram, schedule: &Schedule, job: &mut Job, machine: &mut Machine) {
     let height = schedule.tile_height();
     for (tile, rows) in job.region.split([TILE_WIDTH as u32, height as u32, 1]).zip(job.rows.chunks_mut(height)) {
-        machine.draw_grids(simd, circuit, schedule, tile);
+        machine.draw_grids(simd, program, schedule, tile);
         for (y, row) in rows.iter_mut().enumerate() {
             let first = [tile.corner[0], tile.corner[1] + y as i64, tile.corner[2]];
-            machine.run_row(simd, circuit, schedule, Places::Row { first, len: tile.size[0] as usize }, y, row);
+            machine.run_row(simd, program, schedule, Places::Row { first, len: tile.size[0] as usize }, y, row);
         }
     }
 }

@@ -1,14 +1,17 @@
-use super::math::HUGE;
-use super::memory::Memory;
-use super::ops::{ACCUMULATOR, FORMS, NUMBER, Op};
-use super::tile::Row;
+//! What only the CPU backend's insides can show.
+
+use super::interpreter::math::HUGE;
+use super::interpreter::memory::Memory;
+use super::interpreter::ops::{self, ACCUMULATOR, FORMS, NUMBER, Op};
+use super::simd::shuffle;
+use super::simd::tile::Row;
 use super::*;
 
 /// The processor's own instruction set, and each lower one.
 fn levels() -> Vec<Level> {
     let best = Level::new();
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    let lower = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2), best.as_sse2().map(Level::Sse2)];
+    let lower = [best.as_avx2().map(Level::Avx2), best.as_sse2().map(Level::Sse2)];
     #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
     let lower = [Some(Level::baseline())];
     lower.into_iter().flatten().chain([best]).collect()
@@ -16,11 +19,11 @@ fn levels() -> Vec<Level> {
 
 #[test]
 fn every_instruction_set_gives_the_same_bytes() {
-    for case in crate::verify_suite() {
+    for case in crate::suite::verify_suite() {
         let plan = case.plan().unwrap();
         let bits = |level: Level| {
             let mut values = vec![0.0; plan.region.pixels() as usize * plan.channels()];
-            render(level, &plan.circuit, plan.region, &mut values, None);
+            render(level, &plan.program, plan.region, &mut values, None);
             values.into_iter().map(f32::to_bits).collect::<Vec<_>>()
         };
         let want = bits(Level::new());
@@ -45,7 +48,7 @@ fn every_form_of_an_instruction_gives_its_function() {
             let operands = [0, 1, 2].map(|n| if place(n) == NUMBER { numbers[n].to_bits() } else { n as u32 + 1 });
             let program = [Op::load(0), Op::new(code, operands), Op::HOLD, Op::store(0)];
             let mut memory = Memory { registers: rows.to_vec(), planes: Vec::new() };
-            dispatch!(level, simd => ops::run(simd, &program, &mut memory, 0, LEN, &[]));
+            with_simd!(level, simd => ops::run(simd, &program, &mut memory, 0, LEN, &[]));
             for (x, &got) in memory.registers[0].0[..LEN].iter().enumerate() {
                 let arguments = [0, 1, 2].map(|n| match place(n) {
                     ACCUMULATOR => rows[0].0[x],
@@ -69,7 +72,7 @@ fn channels_are_woven_into_pixels_at_any_length() {
     for level in levels() {
         for (len, channels) in (1..=TILE_WIDTH).flat_map(|len| [2, 3, 4].map(|channels| (len, channels))) {
             let mut got = vec![-1.0; len * channels];
-            dispatch!(level, simd => match channels {
+            with_simd!(level, simd => match channels {
                 2 => shuffle::interleave(simd, [a, b], &mut got),
                 3 => shuffle::interleave(simd, [a, b, c], &mut got),
                 _ => shuffle::interleave(simd, [a, b, c, d], &mut got),
@@ -78,4 +81,40 @@ fn channels_are_woven_into_pixels_at_any_length() {
             assert_eq!(got, want, "{level:?}");
         }
     }
+}
+
+#[test]
+fn a_field_with_no_grid_form_is_drawn_in_its_point_form() {
+    use super::cells::positions::Positions;
+    use super::cells::workspace::Workspace;
+    use super::kernel::FieldKernel;
+    use super::simd::tile::Plane;
+    use crate::fields::{Field, Params};
+    use crate::plan::Plan;
+    use crate::plan::lower::Octave;
+
+    struct PointFormOnly<'a>(&'a crate::fields::hex::Hex);
+
+    impl FieldKernel for PointFormOnly<'_> {
+        fn add_at<S: Simd>(
+            &self,
+            simd: S,
+            field: &LoweredField,
+            octave: &Octave,
+            positions: &Positions,
+            space: &mut Workspace,
+            sum: &mut [Plane],
+        ) {
+            self.0.add_at(simd, field, octave, positions, space, sum);
+        }
+    }
+
+    let plan = Plan::new(&Field::new("hex").unwrap(), &crate::view::View::new(37, 5)).unwrap();
+    let (field, mut sum) = (plan.program.bare().unwrap(), <[Plane; 3]>::default());
+    let Params::Hex(hex) = &field.bound.params else { panic!() };
+    sum.iter_mut().for_each(|plane| plane.fill(plan.region, 0.0));
+    let (level, space) = (Level::new(), &mut Workspace::default());
+    with_simd!(level, simd => PointFormOnly(hex).add_over(simd, field, &field.octaves[0], plan.region, space, &mut sum));
+    let values: Vec<_> = (0..37 * 5 * 3).map(|n| sum[n % 3][n / 3 / 37].0[n / 3 % 37]).collect();
+    assert!(plan.verify(&values).unwrap().passed());
 }

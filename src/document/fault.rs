@@ -1,13 +1,44 @@
 //! Errors that point into a file.
 
+use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use crate::error::{Error, Location, Refusal};
 
-/// Bytes of a file. What was set from code or the command line has none.
-pub(crate) type Span = Option<Range<usize>>;
+/// The text of a recipe or a batch file, with the name that errors call it by.
+pub(crate) struct TextFile {
+    pub name: String,
+    pub text: String,
+}
+
+impl TextFile {
+    pub fn new(name: &str, text: String) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), text })
+    }
+
+    pub fn span(self: &Arc<Self>, bytes: Option<Range<usize>>) -> Span {
+        bytes.map(|bytes| FileSpan { file: Arc::clone(self), bytes })
+    }
+}
+
+impl fmt::Debug for TextFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "TextFile({})", self.name)
+    }
+}
+
+/// Some bytes of a file.
+#[derive(Clone, Debug)]
+pub(crate) struct FileSpan {
+    pub file: Arc<TextFile>,
+    pub bytes: Range<usize>,
+}
+
+/// Where something was written. What was set from code or the command line has no such place.
+pub(crate) type Span = Option<FileSpan>;
 
 /// A message, and what it is about.
 #[derive(Debug)]
@@ -22,15 +53,18 @@ impl Fault {
     pub fn new(span: &Span, message: impl ToString) -> Self {
         Self { message: message.to_string(), span: span.clone() }
     }
+}
 
-    /// The message, then the file, line and column, with the line quoted.
-    pub fn in_file(self, name: &str, text: &str) -> Error {
-        let Some(span) = self.span else { return Error::invalid(self.message) };
+/// The message, then the file, line and column, with the line quoted.
+impl From<Fault> for Error {
+    fn from(Fault { message, span }: Fault) -> Self {
+        let Some(FileSpan { file, bytes: span }) = span else { return Error::invalid(message) };
+        let TextFile { name, text } = &*file;
         // A byte-order mark would count as a column.
         let body = text.trim_start_matches('\u{FEFF}');
         let [start, end] = [span.start, span.end].map(|at| at.saturating_sub(text.len() - body.len()).min(body.len()));
         let snippet = Snippet::source(body).path(name).annotation(AnnotationKind::Primary.span(start..end));
-        let report = [Level::ERROR.no_name().primary_title(&self.message).element(snippet)];
+        let report = [Level::ERROR.no_name().primary_title(&message).element(snippet)];
         let before = &body[..body.floor_char_boundary(start)];
         let location = Location {
             file: name.into(),

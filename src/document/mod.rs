@@ -7,10 +7,11 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use toml_edit::{Item, TableLike};
 
-pub(crate) use self::fault::{Checked, Fault, Span, fault};
+pub(crate) use self::fault::{Checked, Fault, Span, TextFile, fault};
 use crate::error::{Error, Result, refuse};
 use crate::names;
 
@@ -42,9 +43,11 @@ pub(crate) fn check_len(len: usize) -> Checked<()> {
 }
 
 /// Parses TOML, keeping the spans.
-pub(crate) fn parse(text: &str) -> Checked<toml_edit::Table> {
-    let document = toml_edit::Document::parse(text).map_err(|error| {
-        typos::explain(text, &error).unwrap_or_else(|| Fault::new(&error.span(), error.message().trim()))
+pub(crate) fn parse(file: &Arc<TextFile>) -> Checked<toml_edit::Table> {
+    let document = toml_edit::Document::parse(&file.text).map_err(|error| {
+        let known =
+            typos::explain(&file.text, &error).map(|(bytes, message)| Fault::new(&file.span(Some(bytes)), message));
+        known.unwrap_or_else(|| Fault::new(&file.span(error.span()), error.message().trim()))
     })?;
     Ok(document.into_table())
 }
@@ -70,9 +73,9 @@ pub(crate) enum Data {
 }
 
 impl Entry {
-    /// `file` is the text that the table was parsed from.
-    pub fn root(table: &toml_edit::Table, file: &str) -> Self {
-        Self { key: "the file".into(), key_span: None, span: None, data: Data::of_table(table, file) }
+    /// `file` is what the table was parsed from. The root's key is at the file's start.
+    pub fn root(table: &toml_edit::Table, file: &Arc<TextFile>) -> Self {
+        Self { key: "the file".into(), key_span: file.span(Some(0..0)), span: None, data: Data::of_table(table, file) }
     }
 
     /// An entry that is in no file.
@@ -80,23 +83,24 @@ impl Entry {
         Self { key: key.into(), key_span: None, span: None, data: Data::Text(text.into(), None) }
     }
 
-    fn new(key: &toml_edit::Key, item: &Item, file: &str) -> Self {
+    fn new(key: &toml_edit::Key, item: &Item, file: &Arc<TextFile>) -> Self {
         let list = |items: &mut dyn Iterator<Item = (Span, Data)>| {
-            let entry = |(span, data)| Self { key: names::brief(key.get()), key_span: key.span(), span, data };
+            let entry =
+                |(span, data)| Self { key: names::brief(key.get()), key_span: file.span(key.span()), span, data };
             Data::List(items.map(entry).collect())
         };
         let data = match item {
             Item::Value(value) => Data::of_value(value, key, file),
             Item::ArrayOfTables(tables) => {
-                list(&mut tables.iter().map(|table| (table.span(), Data::of_table(table, file))))
+                list(&mut tables.iter().map(|table| (file.span(table.span()), Data::of_table(table, file))))
             }
             Item::Table(table) => Data::of_table(table, file),
             Item::None => Data::Table(Vec::new()),
         };
         Self {
             key: key.get().into(),
-            key_span: key.span(),
-            span: item.span().or(key.span().filter(|_| !item.is_value())),
+            key_span: file.span(key.span()),
+            span: file.span(item.span().or(key.span().filter(|_| !item.is_value()))),
             data,
         }
     }
@@ -181,8 +185,8 @@ impl Entry {
 
     /// Where part of a text is in the file or, if that cannot be told, where all of it is.
     pub fn span_of(&self, part: &Range<usize>) -> Span {
-        match self.data {
-            Data::Text(_, Some(start)) => Some(start + part.start..start + part.end),
+        match (&self.data, &self.span) {
+            (Data::Text(_, Some(start)), Some(whole)) => whole.file.span(Some(start + part.start..start + part.end)),
             _ => self.span.clone(),
         }
     }
@@ -190,7 +194,7 @@ impl Entry {
     /// The version that the file says it is, which must be from 1 to `newest`.
     pub fn version(&self, what: &str, newest: u32) -> Checked<u32> {
         let Some(entry) = self.get("version") else {
-            fault!(Some(0..0), "a {what} starts with the line `version = {newest}`, before any table");
+            fault!(self.key_span, "a {what} starts with the line `version = {newest}`, before any table");
         };
         match entry.text()?.trim().parse::<u32>() {
             Ok(version) if version > newest => fault!(
@@ -221,12 +225,12 @@ pub(crate) fn respace(table: &mut toml_edit::InlineTable, old_len: usize) {
 }
 
 impl Data {
-    fn of_table(table: &dyn TableLike, file: &str) -> Self {
+    fn of_table(table: &dyn TableLike, file: &Arc<TextFile>) -> Self {
         let entry = |(key, item)| Some(Entry::new(table.key(key)?, item, file));
         Self::Table(table.iter().filter_map(entry).collect())
     }
 
-    fn of_value(value: &toml_edit::Value, key: &toml_edit::Key, file: &str) -> Self {
+    fn of_value(value: &toml_edit::Value, key: &toml_edit::Key, file: &Arc<TextFile>) -> Self {
         use toml_edit::Value;
         match value {
             Value::Integer(number) => Self::Integer(*number.value()),
@@ -235,14 +239,14 @@ impl Data {
             Value::Datetime(date) => Self::Text(date.value().to_string(), None),
             Value::InlineTable(table) => Self::of_table(table, file),
             Value::String(text) => {
-                let start = value.span().and_then(|span| Some(span.start + file[span].find(text.value())?));
+                let start = value.span().and_then(|span| Some(span.start + file.text[span].find(text.value())?));
                 Self::Text(text.value().clone(), start)
             }
             Value::Array(items) => {
                 let entry = |item: &Value| Entry {
                     key: names::brief(key.get()),
-                    key_span: key.span(),
-                    span: item.span(),
+                    key_span: file.span(key.span()),
+                    span: file.span(item.span()),
                     data: Self::of_value(item, key, file),
                 };
                 Self::List(items.iter().map(entry).collect())

@@ -1,17 +1,17 @@
 //! Names the cause of the mistakes that people make most in typing TOML. The parser says only what it expected.
 
-use super::Fault;
+use std::ops::Range;
 
 const CURLY_QUOTES: [char; 7] = ['“', '”', '‘', '’', '„', '«', '»'];
 
-/// The fault on the line where the parser stopped, if it is a known one.
-pub(super) fn explain(text: &str, error: &toml_edit::TomlError) -> Option<Fault> {
+/// If the line where the parser stopped has a known mistake: where it is, and what to say.
+pub(super) fn explain(text: &str, error: &toml_edit::TomlError) -> Option<(Range<usize>, String)> {
     let span = error.span()?;
     let at = text.floor_char_boundary(span.start);
     let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
     let line = text[start..].lines().next().unwrap_or_default();
     let (before, after) = line.split_at_checked(at - start).unwrap_or((line, ""));
-    let here = |message: &str| Some(Fault::new(&Some(span.clone()), message));
+    let here = |message: &str| Some((span.clone(), message.to_owned()));
 
     for (offset, letter) in outside_strings(line) {
         let message = match letter {
@@ -24,7 +24,7 @@ pub(super) fn explain(text: &str, error: &toml_edit::TomlError) -> Option<Fault>
             '−' | '–' => format!("`{letter}` is a dash: use a plain minus, -"),
             _ => continue,
         };
-        return Some(Fault::new(&Some(start + offset..start + offset + letter.len_utf8()), message));
+        return Some((start + offset..start + offset + letter.len_utf8(), message));
     }
     let problem = error.message();
     if problem.contains("escape") || problem.contains("unicode") && before.contains('\\') {

@@ -5,7 +5,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 
-use super::formats::Format;
+use super::format::Format;
 use crate::recipe::{Kind, Pixel};
 
 /// Pixels that are worked on at once.

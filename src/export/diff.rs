@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
-use super::atomic::atomically;
+use super::Export;
 use super::coding::Coding;
-use super::formats::{Format, Layout, Strip};
-use super::{Export, Paths};
+use super::format::Format;
+use super::layout::{Layout, Strip};
+use crate::disk::Paths;
+use crate::disk::atomically;
 use crate::error::{Result, refuse};
 use crate::plan::Plan;
 use crate::recipe::{Kind, Pixel};
-use crate::render::Threads;
+use crate::threads::Threads;
 use crate::verify::Verdict;
 
 /// Writes rows of sRGB values as an 8-bit image.
@@ -23,7 +25,7 @@ pub(crate) fn write_rgb(
     let layout = Layout::still(format, [width, height, 1], coding);
     layout.check()?;
     atomically(path, |sink| {
-        layout.write(sink, &Threads::SHARED, &mut |take| {
+        super::writers::write(&layout, sink, &Threads::SHARED, &mut |take| {
             rows.try_for_each(|values| {
                 let mut strip = Strip { values, bytes: Vec::new() };
                 coding.encode(&strip.values, &mut strip.bytes);

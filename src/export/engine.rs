@@ -1,6 +1,6 @@
 //! What Unreal, Unity and Godot expect of each kind of map.
 
-use super::formats::Format;
+use super::format::Format;
 use crate::names::named_enum;
 use crate::plan::Plan;
 use crate::recipe::{Green, Kind, Pixel};
@@ -36,7 +36,7 @@ fn has_map_of(plan: &Plan, kind: Kind) -> bool {
 /// a bare height, line up with that height. A source that tiles and has a colour or a normal is a material instead.
 fn is_on_terrain(plan: &Plan) -> bool {
     let has = |kind| has_map_of(plan, kind);
-    let is_material = (has(Kind::Color) || has(Kind::Normal)) && plan.circuit.view.seamless[..2] == [true; 2];
+    let is_material = (has(Kind::Color) || has(Kind::Normal)) && plan.program.view.seamless[..2] == [true; 2];
     (has(Kind::Mask) || has(Kind::Height)) && !plan.is_volume() && !is_material
 }
 
@@ -54,7 +54,7 @@ impl Engine {
     pub(super) fn conventions(self, plan: &Plan, format: Format, is_still: bool, overlap: Option<u32>) -> Conventions {
         let (is_on_terrain, own_overlap) = (is_still && is_on_terrain(plan), (self == Self::Unity).into());
         // On corners, an image that tiles ends with its first row. Laid side by side, its copies would have that twice.
-        let repeats_a_row = plan.circuit.view.seamless[..2].contains(&true) && overlap.unwrap_or(own_overlap) == 0;
+        let repeats_a_row = plan.program.view.seamless[..2].contains(&true) && overlap.unwrap_or(own_overlap) == 0;
         Conventions {
             pixel: match plan.kind() {
                 Kind::Height if self == Self::Godot => Some(Pixel::F32),

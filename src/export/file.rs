@@ -6,11 +6,11 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, mpsc};
 use std::thread::{self, Scope};
 
-use super::atomic::Sink;
 use super::coding::Survey;
-use super::formats::{Layout, Strip};
+use super::layout::{Layout, Strip};
 use super::picture::Picture;
 use super::{Exported, range_holding};
+use crate::disk::Sink;
 use crate::error::{Error, Result, show};
 use crate::recipe::{Kind, Pixel};
 use crate::render::Shared;
@@ -113,7 +113,7 @@ impl File {
         thread::scope(|scope| {
             let scope = parts().nth(1).map(|_| scope);
             let mut strips = ahead(scope, ahead(scope, parts().map(render)).map(encode));
-            self.layout.write(sink, renderer.threads, &mut |take| {
+            super::writers::write(&self.layout, sink, renderer.threads, &mut |take| {
                 strips.try_for_each(|next: Result<_>| {
                     let (strip, survey): (Strip, _) = next.map_err(io::Error::other)?;
                     take(&strip)?;

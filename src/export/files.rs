@@ -4,14 +4,15 @@ use std::ops::ControlFlow;
 
 use super::coding::Coding;
 use super::file::File;
-use super::formats::{Format, Layout};
+use super::format::Format;
+use super::layout::Layout;
 use super::name::Name;
 use super::picture::{Picture, Shape, Times};
 use super::places::Places;
 use super::{Export, Exported};
 use crate::error::{Result, check_range, check_span, refuse, show};
 use crate::plan::Plan;
-use crate::recipe::{Green, Kind, MAX_CARRIED_BYTES, Pixel, Stamp};
+use crate::recipe::{Green, Kind, MAX_CARRIED_BYTES, Pixel, Storage};
 use crate::reference;
 use crate::render::Shared;
 use crate::view::{Align, Region};
@@ -29,13 +30,13 @@ pub(crate) struct Files {
     /// From one tile to the next, in pixels.
     stride: [u32; 2],
     /// What to write into the recipe that each file carries, if they carry one.
-    stamp: Option<Stamp>,
+    storage: Option<Storage>,
     pub notes: Vec<String>,
 }
 
 /// How many frames there are, and when.
 fn frames(export: &Export, plan: &Plan, notes: &mut Vec<String>) -> Result<Option<(u32, Times)>> {
-    let view = &plan.circuit.view;
+    let view = &plan.program.view;
     export.fps.into_iter().try_for_each(|fps| check_range("fps", fps, 1e-3, 1e4))?;
     let cells = export.sheet.filter(|_| !plan.is_volume()).map(|[columns, rows]| columns.saturating_mul(rows));
     let filling = export.fps.zip(view.loop_seconds).map(|(fps, seconds)| (fps * seconds).round().max(1.0) as u32);
@@ -164,7 +165,7 @@ impl Files {
             refuse!("{pixel} holds values as computed: a range is for u8 and u16, as in a .png");
         }
         let green = export.green.or(conventions.green).or(plan.map().green).filter(|_| plan.kind() == Kind::Normal);
-        let stamp = Stamp { pixel: export.pixel.or(conventions.pixel).map(|_| pixel), green };
+        let storage = Storage { pixel: export.pixel.or(conventions.pixel).map(|_| pixel), green };
         if let Some([low, high]) = export.range {
             plan = plan.with_range(low, high)?;
         }
@@ -210,7 +211,7 @@ impl Files {
             colored: colored.filter(File::must_hold_values),
             frames: frames.unwrap_or(1),
             stride,
-            stamp: is_carried.then_some(stamp),
+            storage: is_carried.then_some(storage),
             notes,
         })
     }
@@ -222,6 +223,12 @@ impl Files {
     /// In each file.
     pub fn pixels(&self) -> u64 {
         self.first.layout.pixels()
+    }
+
+    /// Roughly what they all cost the CPU, in pixels of one octave.
+    #[cfg(feature = "cli")]
+    pub fn effort(&self) -> f64 {
+        self.pixels() as f64 * self.count() as f64 * self.first.picture.plan.program.effort()
     }
 
     /// For each file that is being written.
@@ -242,7 +249,7 @@ impl Files {
         let is_checked_as_written = is_alone && self.count() == 1 && self.colored.is_none();
         !is_checked_as_written
             && file.must_hold_values()
-            && !file.layout.coding.holds(reference::bounds(&file.picture.plan.circuit))
+            && !file.layout.coding.holds(reference::bounds(&file.picture.plan.program))
     }
 
     /// Renders every file without writing any, and refuses values that would be lost. `advance` is told each share.
@@ -267,8 +274,8 @@ impl Files {
 
     pub fn get(&self, n: usize) -> Result<File> {
         let mut file = self.moved(&self.first, n);
-        if let Some(stamp) = &self.stamp {
-            file.layout.recipe = file.picture.frame(0)?.stamped(stamp);
+        if let Some(storage) = &self.storage {
+            file.layout.recipe = file.picture.frame(0)?.embedded_text(storage);
         }
         if file.layout.recipe.as_ref().is_some_and(|text| text.len() > MAX_CARRIED_BYTES) {
             refuse!("with its settings the recipe is over 2 MiB, which is too long for an image to carry");

@@ -1,38 +1,31 @@
 //! Writes a plan to files, a strip of rows at a time. Each file appears whole or not at all.
 
-mod atomic;
 mod coding;
 mod coverage;
-pub(crate) mod crew;
 mod diff;
 mod engine;
 mod file;
 mod files;
-mod formats;
+mod format;
+mod layout;
 mod mips;
 mod name;
 mod options;
-mod paths;
 mod picture;
 mod places;
+pub(crate) mod workers;
 mod write;
+mod writers;
 
 use std::path::PathBuf;
 
-pub use self::atomic::write_file;
-pub(crate) use self::atomic::{remove_leftovers, write_staged};
 pub(crate) use self::diff::write_rgb;
 pub use self::engine::Engine;
 pub(crate) use self::file::File;
 pub(crate) use self::files::Files;
-pub use self::formats::Compression;
-use self::formats::Format;
-pub(crate) use self::formats::carried_recipe;
+pub use self::format::Compression;
+use self::format::Format;
 pub(crate) use self::name::Name;
-pub use self::paths::Paths;
-pub(crate) use self::paths::Use;
-#[cfg(feature = "preview")]
-pub(crate) use self::paths::real_path;
 pub(crate) use self::places::Places;
 pub(crate) use self::write::MAX_FILES;
 use crate::error::Result;
@@ -100,12 +93,14 @@ impl Exported {
     }
 
     /// The same for one map among several, which the range must name.
-    pub fn note_for(&self, map: &str) -> Option<String> {
+    #[cfg(feature = "cli")]
+    pub(crate) fn note_for(&self, map: &str) -> Option<String> {
         self.note_with(|[low, high]| format!("--range {map}={low},{high}"))
     }
 
     /// The same as a batch file's job would give it.
-    pub fn note_for_job(&self, map: &str) -> Option<String> {
+    #[cfg(feature = "cli")]
+    pub(crate) fn note_for_job(&self, map: &str) -> Option<String> {
         self.note_with(|[low, high]| format!("range = {{ {map} = [{low}, {high}] }}"))
     }
 

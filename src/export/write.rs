@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use super::atomic::atomically;
-use super::crew::{self, News};
-use super::paths::check_writable;
-use super::{Export, Exported, Files, Paths, Use};
+use super::workers::{self, News};
+use super::{Export, Exported, Files};
+use crate::disk::atomically;
+use crate::disk::check_writable;
+use crate::disk::{Paths, Use};
 use crate::error::{Error, Result, refuse};
 use crate::plan::Plan;
 use crate::render::{Renderer, Shared};
@@ -47,8 +48,8 @@ fn write_files(files: &Files, renderer: &Shared, advance: Advance) -> Result<Exp
     if files.count() == 1 {
         return write(0, advance);
     }
-    let (workers, mut all) = (crew::workers(renderer.threads.count(), files.memory_bytes()), Exported::NOTHING);
-    crew::run(files.count(), workers, write, |_, news| match news {
+    let (workers, mut all) = (workers::count(renderer.threads.count(), files.memory_bytes()), Exported::NOTHING);
+    workers::run(files.count(), workers, write, |_, news| match news {
         News::Advanced(share) => advance(share / files.count() as f64).continue_value().ok_or(Error::Cancelled),
         News::Done(written) => written.map(|written| all = all.and(written)),
     })?;

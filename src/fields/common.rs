@@ -1,7 +1,5 @@
 //! The parameters that several fields share.
 
-use super::Field;
-use super::layers::Setting;
 use super::param::{Bounds, Param, ParamKind, number};
 use crate::names::named_enum;
 
@@ -33,7 +31,8 @@ impl Output {
         match self {
             Self::Color => 3,
             Self::ToPoint | Self::Gradient => dims,
-            _ => 1,
+            Self::F1 | Self::F2 | Self::F3 | Self::Edge | Self::Gap | Self::Border | Self::Smooth => 1,
+            Self::Cell | Self::Band | Self::Value | Self::Sum | Self::Noise => 1,
         }
     }
 }
@@ -85,9 +84,15 @@ named_enum! {
     }
 }
 
-pub(super) const fn output(names: &'static [&'static str], help: &'static str) -> Param {
-    Param::new("output", names[0], ParamKind::Choice(names), help)
+/// A field's first parameter: these variants of `Output`, the default first, and then its help.
+macro_rules! output {
+    ([$($variant:ident),+], $help:expr $(,)?) => {{
+        use $crate::fields::param::{Param, ParamKind};
+        const NAMES: &[&str] = &[$($crate::fields::common::Output::$variant.name()),+];
+        Param::new("output", NAMES[0], ParamKind::Choice(NAMES), $help)
+    }};
 }
+pub(super) use output;
 
 pub(super) const HASH: Param = Param::new(
     "hash",
@@ -119,29 +124,18 @@ pub(super) const FRACTAL: Param = Param::new(
     "folds each octave at its middle value: ridged makes crests, billow makes creases",
 );
 pub(super) const EVOLVE: Param =
-    Param::new("evolve", "0", SPEED, "changes the pattern in place as time passes, in keyframes a second");
+    Param::new("evolve", "0", SPEED, "changes the pattern in place as time passes, in keyframes a second")
+        .switched_on_at("0.5")
+        .off_at_zero();
 pub(super) const PERIOD: Param = Param::new(
     "period",
     "0",
     ParamKind::Vector { bounds: Bounds::new(1.0, 1e12).or_zero(), min_len: 1 },
     "repeats after this many cells, on all axes or on each; 0 never repeats",
-);
+)
+.switched_on_at("4")
+.off_at_zero();
 pub(super) const SPEED: ParamKind = number(-1000.0, 1000.0);
-
-impl Field {
-    /// A number that only one output reads.
-    pub(super) fn number_for(&self, name: &str, output: Output, setting: &mut Setting) -> f64 {
-        if self.is_set(name) && self.choice::<Output>("output") != output {
-            setting.notes.push(format!("{name} is not used: it is for output={output}"));
-        }
-        self.number(name)
-    }
-
-    /// The hash in force. `needs_modern` is for what the classic hashes cannot do.
-    pub(super) fn hash(&self, needs_modern: bool) -> Hash {
-        if needs_modern { Hash::Modern } else { self.choice("hash") }
-    }
-}
 
 /// A fractal's octave count and the fall of their weights.
 #[derive(Clone, Copy, Debug)]

@@ -1,19 +1,25 @@
 //! `fbm`, `perlin` and `simplex`: octaves of smooth noise. They share their parameters and differ in the basis.
 
+use super::checked::{CheckedField, steepness};
 use super::common::{self, Fade, Fractal, Hash, Octaves, Output};
-use super::layers::{SQRT_3, Setting, Stack};
-use super::node::{Node, Spec, steepness};
-use super::param::{Param, ParamKind, number, vector};
-use super::{Field, FieldInfo};
+use super::family::{Family, Lowering};
+use super::field::{Field, FieldInfo};
+use super::layers::{FitContext, SQRT_3, Stack};
+use super::param::{Derived, Param, ParamKind, number, vector};
+use super::shader_code::{Constant, GridForm, ShaderCode, Uniform, wgsl};
 use crate::error::{Result, refuse};
 
-const OUTPUT: Param = common::output(
-    &["value", "sum", "gradient"],
+const OUTPUT: Param = common::output!(
+    [Value, Sum, Gradient],
     "value: scaled to 0-1, with contrast; sum: the weighted octaves as they are; gradient: slope of sum",
 );
+const GAIN: Param = common::GAIN.replacing(&["hurst"]).derived(Derived::HalfToThePowerOf("hurst"));
 const HURST: Param =
-    Param::new("hurst", "1", number(0.0, 1.0), "smoothness: another way to give gain, as 2^-hurst; set only one");
-const CONTRAST: Param = Param::new("contrast", "1", number(0.0, 32.0), "for output=value: stretches values about 0.5");
+    Param::new("hurst", "1", number(0.0, 1.0), "smoothness: another way to give gain, as 2^-hurst; set only one")
+        .replacing(&["gain"])
+        .derived(Derived::MinusLog2Of("gain"));
+const CONTRAST: Param = Param::new("contrast", "1", number(0.0, 32.0), "for output=value: stretches values about 0.5")
+    .only_for(Output::Value.name());
 const FADE: Param = Param::new(
     "fade",
     "quintic",
@@ -28,7 +34,7 @@ const DRIFT: Param = Param::new(
     "added to the position each second, so the picture slides the other way",
 );
 
-pub(super) const FBM: FieldInfo = FieldInfo {
+const FBM: FieldInfo = FieldInfo {
     name: "fbm",
     summary: "fractal value noise, for clouds, smoke and terrain",
     default_scale: 4.0,
@@ -37,7 +43,7 @@ pub(super) const FBM: FieldInfo = FieldInfo {
         OUTPUT,
         common::OCTAVES.with_default("6"),
         common::LACUNARITY,
-        common::GAIN,
+        GAIN,
         HURST,
         common::FRACTAL,
         CONTRAST,
@@ -48,10 +54,9 @@ pub(super) const FBM: FieldInfo = FieldInfo {
         common::PERIOD,
         common::HASH,
     ],
-    build: |field, setting| build(Basis::Value, field, setting),
 };
 
-pub(super) const PERLIN: FieldInfo = FieldInfo {
+const PERLIN: FieldInfo = FieldInfo {
     name: "perlin",
     summary: "gradient noise on a square lattice: rolling hills, with octaves for terrain",
     default_scale: 8.0,
@@ -60,7 +65,7 @@ pub(super) const PERLIN: FieldInfo = FieldInfo {
         OUTPUT,
         common::OCTAVES,
         common::LACUNARITY,
-        common::GAIN,
+        GAIN,
         HURST,
         common::FRACTAL,
         CONTRAST,
@@ -70,10 +75,9 @@ pub(super) const PERLIN: FieldInfo = FieldInfo {
         common::EVOLVE,
         common::PERIOD,
     ],
-    build: |field, setting| build(Basis::Perlin, field, setting),
 };
 
-pub(super) const SIMPLEX: FieldInfo = FieldInfo {
+const SIMPLEX: FieldInfo = FieldInfo {
     name: "simplex",
     summary: "gradient noise on a triangular lattice: like perlin, with less of a grain along the axes",
     default_scale: 8.0,
@@ -82,7 +86,7 @@ pub(super) const SIMPLEX: FieldInfo = FieldInfo {
         OUTPUT,
         common::OCTAVES,
         common::LACUNARITY,
-        common::GAIN,
+        GAIN,
         HURST,
         common::FRACTAL,
         CONTRAST,
@@ -91,7 +95,6 @@ pub(super) const SIMPLEX: FieldInfo = FieldInfo {
         common::EVOLVE,
         common::PERIOD,
     ],
-    build: |field, setting| build(Basis::Simplex, field, setting),
 };
 
 /// The square of the radius within which a simplex lattice point has any say.
@@ -137,61 +140,109 @@ pub(crate) struct Fbm {
     pub contrast: f64,
 }
 
-fn build(basis: Basis, field: &Field, setting: &mut Setting) -> Result<Node> {
-    if field.is_set("gain") && field.is_set("hurst") {
-        refuse!("gain and hurst are two ways to give one thing (gain = 2^-hurst): set only one");
+impl Fbm {
+    /// What brings one octave to between −½ and ½.
+    pub fn amplitude(&self, dims: usize) -> f32 {
+        (0.5 / self.basis.bound(dims)) as f32
     }
-    let gain = if field.is_set("hurst") { libm::exp2(-field.number("hurst")) } else { field.number("gain") };
-    let octaves = Octaves { count: field.number("octaves"), gain };
-    let (output, evolve, dims) = (field.choice("output"), field.number("evolve"), setting.dims());
-    let fbm = Fbm {
-        basis,
-        fade: if basis == Basis::Simplex { Fade::Cubic } else { field.choice("fade") },
-        fractal: field.choice("fractal"),
-        contrast: field.number_for("contrast", Output::Value, setting),
-    };
-    if basis == Basis::Simplex && output == Output::Value && fbm.fractal != Fractal::Plain && fbm.contrast > 16.0 {
-        refuse!(
-            "with fractal={}, simplex's contrast must be from 0 to 16, not {}: the fold doubles its slope, and f32 \
+}
+
+impl Family for Fbm {
+    const FIELDS: &[FieldInfo] = &[FBM, PERLIN, SIMPLEX];
+
+    fn check(field: &Field, context: &mut FitContext) -> Result<(Self, CheckedField)> {
+        let basis = match field.info().name {
+            name if name == PERLIN.name => Basis::Perlin,
+            name if name == SIMPLEX.name => Basis::Simplex,
+            _ => Basis::Value,
+        };
+        if field.is_set("gain") && field.is_set("hurst") {
+            refuse!("gain and hurst are two ways to give one thing (gain = 2^-hurst): set only one");
+        }
+        let gain = if field.is_set("hurst") { libm::exp2(-field.number("hurst")) } else { field.number("gain") };
+        let octaves = Octaves { count: field.number("octaves"), gain };
+        let (output, evolve, dims) = (field.choice("output"), field.number("evolve"), context.dims());
+        let fbm = Self {
+            basis,
+            fade: if basis == Basis::Simplex { Fade::Cubic } else { field.choice("fade") },
+            fractal: field.choice("fractal"),
+            contrast: field.number("contrast"),
+        };
+        if basis == Basis::Simplex && output == Output::Value && fbm.fractal != Fractal::Plain && fbm.contrast > 16.0 {
+            refuse!(
+                "with fractal={}, simplex's contrast must be from 0 to 16, not {}: the fold doubles its slope, and f32 \
              would miss the tolerance",
-            fbm.fractal,
-            fbm.contrast
-        );
+                fbm.fractal,
+                fbm.contrast
+            );
+        }
+        // Gradient noise is zero on its lattice points, so even its first octave is kept off whole positions.
+        let (stagger, first_stagger) = match basis {
+            Basis::Value => ([31.40625, -17.71875, 11.28125], 0),
+            _ => ([40503.0, 27146.0, 47976.0].map(|n| n / 65536.0), 1),
+        };
+        let layers = context.layers(Stack {
+            octaves: octaves.count,
+            lacunarity: field.number("lacunarity"),
+            tall_axis: (basis == Basis::Simplex && dims == 2).then_some(1),
+            period: field.vector("period"),
+            offset: field.vector("offset"),
+            drift: (field.vector("drift"), "drift"),
+            evolve,
+            stagger,
+            first_stagger,
+        })?;
+        let folded = if fbm.fractal == Fractal::Plain { 1.0 } else { 2.0 };
+        let slope = folded * basis.slope(fbm.fade, dims) * steepness(octaves, &layers, dims);
+        let range = match (output, basis) {
+            (Output::Gradient, _) => [-slope, slope],
+            (Output::Sum, Basis::Value) => [0.0, octaves.total()],
+            (Output::Sum, _) => [-octaves.total(), octaves.total()],
+            _ => [0.0, 1.0],
+        };
+        let checked = CheckedField {
+            hash: if basis == Basis::Value { field.hash(dims == 3 || evolve != 0.0) } else { Hash::Modern },
+            octaves,
+            has_shape: basis != Basis::Value,
+            ..CheckedField::new(field, context, layers, range)
+        };
+        Ok((fbm, checked))
     }
-    // Gradient noise is zero on its lattice points, so even its first octave is kept off whole positions.
-    let (stagger, first_stagger) = match basis {
-        Basis::Value => ([31.40625, -17.71875, 11.28125], 0),
-        _ => ([40503.0, 27146.0, 47976.0].map(|n| n / 65536.0), 1),
-    };
-    let layers = setting.layers(Stack {
-        octaves: octaves.count,
-        lacunarity: field.number("lacunarity"),
-        tall_axis: (basis == Basis::Simplex && dims == 2).then_some(1),
-        period: field.vector("period"),
-        offset: field.vector("offset"),
-        drift: (field.vector("drift"), "drift"),
-        evolve,
-        stagger,
-        first_stagger,
-    })?;
-    let folded = if fbm.fractal == Fractal::Plain { 1.0 } else { 2.0 };
-    let slope = folded * basis.slope(fbm.fade, dims) * steepness(octaves, &layers, dims);
-    let range = match (output, basis) {
-        (Output::Gradient, _) => [-slope, slope],
-        (Output::Sum, Basis::Value) => [0.0, octaves.total()],
-        (Output::Sum, _) => [-octaves.total(), octaves.total()],
-        _ => [0.0, 1.0],
-    };
-    Ok(Node {
-        spec: Spec::Fbm(fbm),
-        output,
-        hash: if basis == Basis::Value { field.hash(dims == 3 || evolve != 0.0) } else { Hash::Modern },
-        seed: setting.view.seed,
-        dims,
-        octaves,
-        layers,
-        range,
-        classic_range: range,
-        mean: [0.0; 3],
-    })
+
+    fn shader_code(&self, field: &CheckedField) -> ShaderCode {
+        let (is_simplex, is_sloped) = (self.basis == Basis::Simplex, self.basis != Basis::Value);
+        let cell_words = if is_sloped { field.dims as u32 } else { 1 };
+        ShaderCode {
+            constants: vec![
+                ("FRACTAL", Constant::Choice(self.fractal as usize, Fractal::NAMES)),
+                ("FADE", Constant::Choice(self.fade as usize, Fade::NAMES)),
+                ("SLOPED", Constant::Flag(is_sloped)),
+                ("IS_SIMPLEX", Constant::Flag(is_simplex)),
+                ("PARTS", Constant::Count(if field.output == Output::Gradient { 1 + field.dims } else { 1 })),
+            ],
+            grid: Some(GridForm { cell_words, margin: 1, layers: 1, leaves_pixels: false }),
+            ..ShaderCode::new(if is_simplex {
+                wgsl!["smooth/lattice", "smooth/simplex", "fields/fbm"]
+            } else {
+                wgsl!["smooth/lattice", "smooth/blend", "fields/fbm"]
+            })
+        }
+    }
+
+    fn shader_numbers(&self, field: &CheckedField) -> Vec<(&'static str, Uniform)> {
+        vec![("amplitude", self.amplitude(field.dims).into())]
+    }
+
+    fn lowering(&self, field: &CheckedField) -> Lowering {
+        Lowering {
+            bias: (field.range[0] + field.range[1]) / 2.0,
+            scale: match (field.output, self.basis) {
+                (Output::Value, _) => self.contrast / field.octaves.total(),
+                (_, Basis::Value) => 1.0,
+                _ => 2.0,
+            },
+            is_clamped: field.output == Output::Value,
+            ..Lowering::weighted_mean(field)
+        }
+    }
 }

@@ -7,6 +7,8 @@ use crate::view::{Length, MAX_POSITION_CELLS, Mapping, Scene};
 
 pub(crate) const SQRT_3: f64 = 1.732_050_807_568_877_2;
 pub(crate) const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
+/// A warp moves a position by at most this many of an octave's cells. An f32 has no use for more.
+pub(crate) const MAX_WARP_CELLS: f32 = 500_000.0;
 /// Rounding that changes a size or a speed by more than this is worth telling the user.
 const NOTABLE_CHANGE: f64 = 0.05;
 
@@ -112,8 +114,8 @@ struct Repeat {
     laps: Option<i64>,
 }
 
-/// The view that a field is being fitted to, as its node sees it, and what the user should be told about the fit.
-pub(crate) struct Setting {
+/// What a field is checked against: the view as its node sees it. It collects what the user should be told.
+pub(crate) struct FitContext {
     pub view: Scene,
     pub notes: Vec<String>,
     /// Whether any motion has been fitted to the loop.
@@ -126,7 +128,7 @@ fn whole(value: f64, least: f64) -> Result<i64> {
     Ok(value.abs().round().max(least).copysign(value) as i64)
 }
 
-impl Setting {
+impl FitContext {
     pub fn new(view: Scene) -> Self {
         Self { view, notes: Vec::new(), moves: false }
     }

@@ -2,63 +2,9 @@
 
 use std::fmt;
 
+pub use super::value::Value;
 use crate::error::{Result, refuse, show};
 use crate::names;
-
-/// A parameter's value.
-///
-/// Text is read as on the command line, so `"1.5,-2"` and `[1.5, -2.0]` are the same.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Value {
-    /// One number.
-    Number(f64),
-    /// A number per axis or channel.
-    Vector(Vec<f64>),
-    /// True or false.
-    Flag(bool),
-    /// A choice's name, an expression, or any other value as typed.
-    Text(String),
-    /// Several values, such as a warp's nodes or a ramp's stops.
-    List(Vec<Value>),
-}
-
-macro_rules! value_from {
-    ($($from:ty => $variant:ident),+) => {$(
-        impl From<$from> for Value {
-            fn from(value: $from) -> Self {
-                Self::$variant(value.into())
-            }
-        }
-    )+};
-}
-value_from!(f64 => Number, f32 => Number, i32 => Number, u32 => Number, bool => Flag, &str => Text, String => Text);
-value_from!([f64; 2] => Vector, [f64; 3] => Vector);
-
-impl<const N: usize> From<[&str; N]> for Value {
-    fn from(texts: [&str; N]) -> Self {
-        Self::List(texts.map(Self::from).into())
-    }
-}
-
-/// Pairs, such as a ramp's stops.
-impl<A: Into<Self>, B: Into<Self>, const N: usize> From<[(A, B); N]> for Value {
-    fn from(pairs: [(A, B); N]) -> Self {
-        Self::List(pairs.map(|(a, b)| Self::List(vec![a.into(), b.into()])).into())
-    }
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&match self {
-            Self::Number(number) => show(*number),
-            Self::Vector(numbers) => numbers.iter().map(|&number| show(number)).collect::<Vec<_>>().join(","),
-            Self::Flag(flag) => flag.to_string(),
-            Self::Text(text) => text.clone(),
-            Self::List(items) => items.iter().map(Self::to_string).collect::<Vec<_>>().join(","),
-        })
-    }
-}
 
 /// The numbers that a parameter allows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -160,16 +106,88 @@ pub struct Param {
     /// A line of help.
     pub help: &'static str,
     default: &'static str,
+    pub(crate) applies: Applies,
+    pub(crate) editing: Editing,
+}
+
+/// When a parameter has an effect.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Applies {
+    Always,
+    /// When this is the field's output.
+    WithOutput(&'static str),
+    /// When this other parameter is given.
+    With(&'static str),
+    /// When this other parameter is not.
+    Without(&'static str),
+}
+
+/// What an editor, such as the window, needs to know of a parameter besides its kind.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Editing {
+    /// The parameters that cannot be given beside it, and so must go when it is set.
+    pub replaces: &'static [&'static str],
+    /// If being given at all changes the kernel, it gets a switch, so that no drag compiles one. This is its value when
+    /// it is switched on.
+    pub switched_on_at: Option<&'static str>,
+    /// Whether 0 is the same as not giving it.
+    pub is_off_at_zero: bool,
+    /// Whether it is in degrees.
+    pub is_angle: bool,
+    /// Its value while a parameter that replaces it is given.
+    pub derived: Option<Derived>,
+}
+
+/// A number that follows from the parameter named.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Derived {
+    HalfToThePowerOf(&'static str),
+    MinusLog2Of(&'static str),
 }
 
 impl Param {
     /// `default` is written as a user would type it, and is empty if there is none.
     pub(crate) const fn new(name: &'static str, default: &'static str, kind: ParamKind, help: &'static str) -> Self {
-        Self { name, kind, help, default }
+        let editing =
+            Editing { replaces: &[], switched_on_at: None, is_off_at_zero: false, is_angle: false, derived: None };
+        Self { name, kind, help, default, applies: Applies::Always, editing }
     }
 
     pub(crate) const fn with_default(self, default: &'static str) -> Self {
         Self { default, ..self }
+    }
+
+    pub(crate) const fn applying(self, applies: Applies) -> Self {
+        Self { applies, ..self }
+    }
+
+    pub(crate) const fn only_for(self, output: &'static str) -> Self {
+        self.applying(Applies::WithOutput(output))
+    }
+
+    pub(crate) const fn replacing(mut self, others: &'static [&'static str]) -> Self {
+        self.editing.replaces = others;
+        self
+    }
+
+    pub(crate) const fn switched_on_at(mut self, value: &'static str) -> Self {
+        self.editing.switched_on_at = Some(value);
+        self
+    }
+
+    pub(crate) const fn off_at_zero(mut self) -> Self {
+        self.editing.is_off_at_zero = true;
+        self
+    }
+
+    pub(crate) const fn angle(mut self) -> Self {
+        self.editing.is_angle = true;
+        self
+    }
+
+    pub(crate) const fn derived(mut self, derived: Derived) -> Self {
+        self.editing.derived = Some(derived);
+        self
     }
 
     /// Its value when no parameter is set. Every parameter of a field has one.

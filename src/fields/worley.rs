@@ -1,41 +1,44 @@
 //! `worley`: distances to one random point in each cell.
 
+use super::cell_search::{CellSearch, SMOOTH_POINTS};
+use super::checked::{CheckedField, steepness};
 use super::common::{self, Fractal, Metric, Octaves, Output, Search};
 use super::distances::Points;
-use super::layers::{Setting, Stack};
-use super::node::{Node, Spec, steepness};
+use super::family::{Family, Lowering};
+use super::field::{Field, FieldInfo};
+use super::layers::{FitContext, Stack};
 use super::param::{Bounds, Param, ParamKind, number};
-use super::{Field, FieldInfo};
+use super::shader_code::{Constant, ShaderCode, Uniform, wgsl};
 use crate::error::{Result, refuse};
 
-/// `smooth` blends this many nearest points.
-pub(crate) const SMOOTH_POINTS: usize = 6;
 /// Added to a classic seed for each octave.
 pub(crate) const OCTAVE_SEED_STEP: i64 = 0x9E37_79B9;
 /// The modern hash's stream for `cell`; each variant takes one of those after it.
 pub(crate) const CELL_STREAM: u32 = 3;
 
-pub(super) const INFO: FieldInfo = FieldInfo {
+const INFO: FieldInfo = FieldInfo {
     name: "worley",
     summary: "cellular noise: distances to scattered points, for stone, scales, cracks and caustics",
     default_scale: 8.0,
     has_3d: true,
     params: &[
-        common::output(
-            &["f1", "f2", "f3", "edge", "gap", "border", "smooth", "cell", "to_point", "gradient"],
+        common::output!(
+            [F1, F2, F3, Edge, Gap, Border, Smooth, Cell, ToPoint, Gradient],
             "f1, f2, f3: distance to the nearest points; edge: sqrt(f2^2 - f1^2); gap: f2 - f1; border: distance to \
              the cell's outline; smooth: f1 without creases; cell: a random value; to_point: vector to the nearest \
              point; gradient: slope of f1",
         ),
         common::JITTER,
         Param::new("metric", "euclidean", ParamKind::Choice(Metric::NAMES), "how distance is measured"),
-        Param::new("smoothness", "0.3", number(0.001, 1.0), "for output=smooth: the width of the blend, in cells"),
+        Param::new("smoothness", "0.3", number(0.001, 1.0), "for output=smooth: the width of the blend, in cells")
+            .only_for(Output::Smooth.name()),
         Param::new(
             "variant",
             "0",
             ParamKind::Integer(Bounds::new(0.0, 65535.0)),
             "for output=cell: picks another, independent value for the same cells",
-        ),
+        )
+        .only_for(Output::Cell.name()),
         common::OCTAVES,
         common::LACUNARITY,
         common::GAIN.with_default("0.55"),
@@ -45,7 +48,6 @@ pub(super) const INFO: FieldInfo = FieldInfo {
         common::SEARCH,
         common::HASH,
     ],
-    build,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -58,53 +60,83 @@ pub(crate) struct Worley {
     pub fractal: Fractal,
 }
 
-fn build(field: &Field, setting: &mut Setting) -> Result<Node> {
-    let (output, metric, dims) = (field.choice("output"), field.choice("metric"), setting.dims());
-    let worley = Worley {
-        jitter: field.number("jitter"),
-        metric,
-        search: field.choice("search"),
-        smoothness: field.number_for("smoothness", Output::Smooth, setting),
-        variant: field.number_for("variant", Output::Cell, setting) as u32,
-        fractal: field.choice("fractal"),
-    };
-    if worley.fractal != Fractal::Plain && matches!(output, Output::ToPoint | Output::Gradient) {
-        refuse!("fractal={} folds one number, and output={output} is a vector: use fractal=plain", worley.fractal);
-    }
-    let octaves = Octaves { count: field.number("octaves"), gain: field.number("gain") };
-    let evolve = field.number("evolve");
-    let layers = setting.layers(Stack {
-        octaves: octaves.count,
-        lacunarity: field.number("lacunarity"),
-        period: field.vector("period"),
-        evolve,
-        ..Stack::PLAIN
-    })?;
-    let slope = steepness(octaves, &layers, dims) / octaves.total();
-    let classic_range = worley.classic_range(output, dims, slope);
-    let [low, high] = worley.bounds(output, dims).unwrap_or(classic_range);
-    // A fold is about the middle of the classic range, so a value beyond that range goes beyond it again.
-    let top = classic_range[1];
-    let folded = (2.0 * high - top).max(top - 2.0 * low);
-    Ok(Node {
-        spec: Spec::Worley(worley),
-        output,
-        hash: field.hash(dims == 3 || evolve != 0.0),
-        seed: setting.view.seed,
-        dims,
-        octaves,
-        layers,
-        range: match worley.fractal {
+impl Family for Worley {
+    const FIELDS: &[FieldInfo] = &[INFO];
+
+    fn check(field: &Field, context: &mut FitContext) -> Result<(Self, CheckedField)> {
+        let (output, metric, dims) = (field.choice("output"), field.choice("metric"), context.dims());
+        let worley = Self {
+            jitter: field.number("jitter"),
+            metric,
+            search: field.choice("search"),
+            smoothness: field.number("smoothness"),
+            variant: field.number("variant") as u32,
+            fractal: field.choice("fractal"),
+        };
+        if worley.fractal != Fractal::Plain && matches!(output, Output::ToPoint | Output::Gradient) {
+            refuse!("fractal={} folds one number, and output={output} is a vector: use fractal=plain", worley.fractal);
+        }
+        let octaves = Octaves { count: field.number("octaves"), gain: field.number("gain") };
+        let evolve = field.number("evolve");
+        let layers = context.layers(Stack {
+            octaves: octaves.count,
+            lacunarity: field.number("lacunarity"),
+            period: field.vector("period"),
+            evolve,
+            ..Stack::PLAIN
+        })?;
+        let slope = steepness(octaves, &layers, dims) / octaves.total();
+        let classic_range = worley.classic_range(output, dims, slope);
+        let [low, high] = worley.bounds(output, dims).unwrap_or(classic_range);
+        // A fold is about the middle of the classic range, so a value beyond that range goes beyond it again.
+        let top = classic_range[1];
+        let folded = (2.0 * high - top).max(top - 2.0 * low);
+        let range = match worley.fractal {
             Fractal::Plain => [low, high],
             Fractal::Billow => [0.0, folded],
             Fractal::Ridged => [top - folded, top],
-        },
-        classic_range,
-        mean: [0.0; 3],
-    })
+        };
+        let checked = CheckedField {
+            hash: field.hash(dims == 3 || evolve != 0.0),
+            octaves,
+            classic_range,
+            has_shape: output != Output::Cell,
+            ..CheckedField::new(field, context, layers, range)
+        };
+        Ok((worley, checked))
+    }
+
+    fn shader_code(&self, field: &CheckedField) -> ShaderCode {
+        let mut code =
+            self.cell_search(field).shader_code(wgsl!["cellular/search", "cellular/border", "fields/worley"]);
+        code.constants.push(("FRACTAL", Constant::Choice(self.fractal as usize, Fractal::NAMES)));
+        code
+    }
+
+    fn shader_numbers(&self, field: &CheckedField) -> Vec<(&'static str, Uniform)> {
+        let own = [
+            ("jitter", (self.jitter as f32).into()),
+            ("variant", self.variant.into()),
+            ("fold_top", (field.classic_range[1] as f32).into()),
+        ];
+        [&own[..], &self.cell_search(field).shader_numbers()].concat()
+    }
+
+    fn lowering(&self, field: &CheckedField) -> Lowering {
+        Lowering { classic_seed_step: OCTAVE_SEED_STEP, ..Lowering::weighted_mean(field) }
+    }
 }
 
 impl Worley {
+    pub fn cell_search(&self, field: &CheckedField) -> CellSearch {
+        CellSearch {
+            metric: self.metric,
+            spread: self.jitter as f32 / 2.0,
+            smoothness: self.smoothness as f32,
+            ..CellSearch::new(field.output, field.dims, self.search)
+        }
+    }
+
     /// The least and the most that one octave of a distance can be. Other outputs keep to their classic range.
     fn bounds(self, output: Output, dims: usize) -> Option<[f64; 2]> {
         let points = Points { dims, metric: self.metric, jitter: self.jitter };

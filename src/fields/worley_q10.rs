@@ -1,27 +1,29 @@
 //! `worley-q10`: Worley noise in integers, the same bytes on every backend and machine.
 
-use super::common::{self, Metric, Octaves, Output, Search};
+use super::cell_search::CellSearch;
+use super::checked::CheckedField;
+use super::common::{self, Metric, Output, Search};
 use super::distances::Points;
-use super::layers::{Setting, Stack};
-use super::node::{Node, Spec};
-use super::{Field, FieldInfo};
+use super::family::Family;
+use super::field::{Field, FieldInfo};
+use super::layers::{FitContext, Stack};
+use super::shader_code::{ShaderCode, Uniform, wgsl};
 use crate::error::Result;
 
-pub(super) const INFO: FieldInfo = FieldInfo {
+const INFO: FieldInfo = FieldInfo {
     name: "worley-q10",
     summary: "cellular noise in integers, identical on every backend and machine, for lockstep simulation",
     default_scale: 8.0,
     has_3d: false,
     params: &[
-        common::output(
-            &["f1", "f2", "f3", "band"],
+        common::output!(
+            [F1, F2, F3, Band],
             "f1, f2, f3: distance to the nearest points, in steps of 1/1024; band: f1 sorted into classes 0 to 4",
         ),
         common::PERIOD,
         common::SEARCH,
         common::HASH,
     ],
-    build,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -34,30 +36,40 @@ pub(crate) fn quantise(value: f64) -> f64 {
     (value * 1024.0).round() / 1024.0
 }
 
-fn build(field: &Field, setting: &mut Setting) -> Result<Node> {
-    let output = field.choice("output");
-    let mut layers = setting.layers(Stack { period: field.vector("period"), ..Stack::PLAIN })?;
-    layers[0].visibility = quantise(layers[0].visibility);
-    let points = Points { dims: 2, metric: Metric::Euclidean, jitter: 1.0 };
-    Ok(Node {
-        spec: Spec::WorleyQ10(WorleyQ10 { search: field.choice("search") }),
-        output,
-        hash: field.choice("hash"),
-        seed: setting.view.seed,
-        dims: 2,
-        octaves: Octaves::ONE,
-        layers,
-        range: match output {
-            Output::F1 => [0.0, points.farthest(1)],
-            Output::F2 => [0.0, points.farthest(2)],
-            Output::F3 => [0.0, points.farthest(3)],
-            _ => [0.0, 4.0],
-        },
-        classic_range: match output {
-            Output::F1 => [0.0, 1.0],
-            Output::Band => [0.0, 4.0],
-            _ => [0.0, 1.5],
-        },
-        mean: [0.0; 3],
-    })
+impl Family for WorleyQ10 {
+    const FIELDS: &[FieldInfo] = &[INFO];
+
+    fn check(field: &Field, context: &mut FitContext) -> Result<(Self, CheckedField)> {
+        let output = field.choice("output");
+        let mut layers = context.layers(Stack { period: field.vector("period"), ..Stack::PLAIN })?;
+        layers[0].visibility = quantise(layers[0].visibility);
+        let points = Points { dims: 2, metric: Metric::Euclidean, jitter: 1.0 };
+        let (highest, classic_highest) = match output {
+            Output::F1 => (points.farthest(1), 1.0),
+            Output::F2 => (points.farthest(2), 1.5),
+            Output::F3 => (points.farthest(3), 1.5),
+            _ => (4.0, 4.0),
+        };
+        let checked = CheckedField {
+            hash: field.choice("hash"),
+            classic_range: [0.0, classic_highest],
+            ..CheckedField::new(field, context, layers, [0.0, highest])
+        };
+        Ok((Self { search: field.choice("search") }, checked))
+    }
+
+    fn shader_code(&self, field: &CheckedField) -> ShaderCode {
+        self.cell_search(field).shader_code(wgsl!["cellular/search", "fields/worley_q10"])
+    }
+
+    fn shader_numbers(&self, field: &CheckedField) -> Vec<(&'static str, Uniform)> {
+        self.cell_search(field).shader_numbers().into()
+    }
+}
+
+impl WorleyQ10 {
+    /// A position counts to 10 bits of a cell.
+    pub fn cell_search(&self, field: &CheckedField) -> CellSearch {
+        CellSearch { position_mask: !0 << 22, ..CellSearch::new(field.output, 2, self.search) }
+    }
 }

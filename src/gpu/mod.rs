@@ -22,7 +22,7 @@ pub use self::recorder::Recorder;
 use self::staging::Staging;
 use self::stopwatch::Stopwatch;
 use crate::error::{Error, Result};
-use crate::plan::Circuit;
+use crate::plan::BoundProgram;
 use crate::shader::{AdapterKind, Blueprint, Entry, Format, MAX_UNIFORM_BYTES, Placement, Target, Tiling};
 use crate::view::Region;
 
@@ -80,23 +80,23 @@ impl Gpu {
         Ok(Self { info, device, queue, failure, pipelines: HashMap::new(), kind, trial_tiling, spare: Vec::new() })
     }
 
-    pub fn render(&mut self, circuit: &Circuit, region: Region, values: &mut [f32]) -> Result<()> {
-        self.render_entry(circuit, Entry::Tile, region, values)
+    pub fn render(&mut self, program: &BoundProgram, region: Region, values: &mut [f32]) -> Result<()> {
+        self.render_entry(program, Entry::Tile, region, values)
     }
 
-    fn render_entry(&mut self, circuit: &Circuit, entry: Entry, region: Region, values: &mut [f32]) -> Result<()> {
-        let blueprint = self.blueprint(circuit);
+    fn render_entry(&mut self, program: &BoundProgram, entry: Entry, region: Region, values: &mut [f32]) -> Result<()> {
+        let blueprint = self.blueprint(program);
         // Each piece is read while the adapter works on the next.
         let mut in_flight = None;
-        for piece in pieces(&blueprint, circuit, region).map(Some).chain([None]) {
+        for piece in pieces(&blueprint, program, region).map(Some).chain([None]) {
             let next = piece.map(|piece| {
-                let (mut encoder, staging) = self.record(&blueprint, circuit, entry, piece, None)?;
-                staging.record_copy(&mut encoder, piece);
+                let (mut encoder, staging) = self.record(&blueprint, program, entry, piece, None)?;
+                staging.record_copy(&mut encoder, piece, program.channels());
                 Ok::<_, Error>((piece, staging, self.queue.submit([encoder.finish()])))
             });
             if let Some((piece, staging, submission)) = std::mem::replace(&mut in_flight, next.transpose()?) {
                 self.wait(Some(submission))?;
-                staging.read(piece, region, circuit.channels(), values)?;
+                staging.read(piece, region, program.channels(), values)?;
                 self.spare.push(staging);
             }
         }
@@ -111,12 +111,12 @@ impl Gpu {
 
     /// Runs an entry point over a region and waits for it, reading nothing back. Returns the time that the adapter
     /// spent, if it has a clock.
-    pub fn run(&mut self, circuit: &Circuit, entry: Entry, region: Region) -> Result<Option<Duration>> {
-        let blueprint = self.blueprint(circuit);
-        let stopwatch = Stopwatch::new(&self.device, pieces(&blueprint, circuit, region).count());
-        for (pass, piece) in pieces(&blueprint, circuit, region).enumerate() {
+    pub fn run(&mut self, program: &BoundProgram, entry: Entry, region: Region) -> Result<Option<Duration>> {
+        let blueprint = self.blueprint(program);
+        let stopwatch = Stopwatch::new(&self.device, pieces(&blueprint, program, region).count());
+        for (pass, piece) in pieces(&blueprint, program, region).enumerate() {
             let lap = stopwatch.as_ref().map(|stopwatch| stopwatch.lap(pass));
-            let (encoder, staging) = self.record(&blueprint, circuit, entry, piece, lap)?;
+            let (encoder, staging) = self.record(&blueprint, program, entry, piece, lap)?;
             self.queue.submit([encoder.finish()]);
             self.spare.push(staging);
         }
@@ -124,16 +124,16 @@ impl Gpu {
         stopwatch.map(|stopwatch| stopwatch.total(self)).transpose()
     }
 
-    fn blueprint(&self, circuit: &Circuit) -> Blueprint {
-        let format = if circuit.channels() == 1 { Format::R32Float } else { Format::Rgba32Float };
+    fn blueprint(&self, program: &BoundProgram) -> Blueprint {
+        let format = if program.channels() == 1 { Format::R32Float } else { Format::Rgba32Float };
         let uniform_bytes = self.device.limits().max_uniform_buffer_binding_size as usize;
-        Blueprint::new(circuit, self.kind, Target::Texture2d(format), uniform_bytes).with_tiling(self.trial_tiling)
+        Blueprint::new(program, self.kind, Target::Texture2d(format), uniform_bytes).with_tiling(self.trial_tiling)
     }
 
     fn record(
         &mut self,
         blueprint: &Blueprint,
-        circuit: &Circuit,
+        program: &BoundProgram,
         entry: Entry,
         piece: Region,
         lap: Option<wgpu::ComputePassTimestampWrites>,
@@ -141,13 +141,13 @@ impl Gpu {
         let compile = || Pipeline::new(&self.device, blueprint, entry);
         let pipeline = self.pipelines.entry((blueprint.clone(), entry)).or_insert_with(compile).clone();
         let staging = match self.spare.pop() {
-            Some(staging) if staging.fits(piece, circuit.channels()) => staging,
-            _ => Staging::new(&self.device, piece, circuit.channels()),
+            Some(staging) if staging.fits(piece, program.channels()) => staging,
+            _ => Staging::new(&self.device, piece, program.channels()),
         };
         self.check()?;
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let (block, image) =
-            (blueprint.block(circuit, piece, &Placement::PLAIN), wgpu::BindingResource::TextureView(&staging.view));
+            (blueprint.block(program, piece, &Placement::PLAIN), wgpu::BindingResource::TextureView(&staging.view));
         let workgroups = blueprint.workgroups(entry, piece);
         let recorded = pipeline.record(&self.device, &mut encoder, &block, image, workgroups, lap);
         self.check().and(recorded).map(|()| (encoder, staging))
@@ -183,10 +183,11 @@ fn texture(device: &wgpu::Device, format: Format, [width, height]: [u32; 2]) -> 
 }
 
 /// Splits a region into pieces that fit a texture and are quick: Windows resets a GPU that is busy for 2 s.
-fn pieces(blueprint: &Blueprint, circuit: &Circuit, region: Region) -> impl Iterator<Item = Region> + use<> {
-    let pixels = ((1 << 25) / blueprint.cost(circuit).max(1)) as u32;
+fn pieces(blueprint: &Blueprint, program: &BoundProgram, region: Region) -> impl Iterator<Item = Region> + use<> {
+    let pixels = ((1 << 25) / blueprint.cost(program).max(1)) as u32;
     let width = region.size[0].min(MAX_SIDE).min((pixels / 32).max(32).next_power_of_two());
     let rows = (pixels / width).next_power_of_two().clamp(32, MAX_SIDE);
+    let rows = rows.min(MAX_SIDE / program.channels().div_ceil(4) as u32).max(1);
     region.split([width, rows, (rows / region.size[1]).max(1)])
 }
 

@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::error::{Error, Result};
+use crate::image::Image;
 use crate::plan::Plan;
-use crate::render::Image;
 
 /// An image that the GPU has been asked for, by [`Recorder::read`](crate::Recorder::read).
 #[derive(Debug)]
@@ -37,6 +37,6 @@ impl Readback {
         let Some(outcome) = self.mapped.get() else { return Ok(None) };
         outcome.as_ref().map_err(|error| Error::Gpu(error.to_string()))?;
         let bytes = self.buffer.get_mapped_range(..).map_err(|error| Error::Gpu(error.to_string()))?;
-        Ok(Some(Image::new(&self.plan, bytemuck::pod_collect_to_vec(&bytes))))
+        Ok(Some(Image::new(self.plan.size(), self.plan.channels(), bytemuck::pod_collect_to_vec(&bytes))))
     }
 }

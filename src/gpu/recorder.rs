@@ -135,7 +135,7 @@ impl Recorder {
         image: wgpu::BindingResource,
     ) -> Result<()> {
         let (blueprint, pipeline) = self.pipeline(plan, target)?;
-        let block = blueprint.block(&plan.circuit, piece, placement);
+        let block = blueprint.block(&plan.program, piece, placement);
         pipeline.record(&self.device, encoder, &block, image, blueprint.workgroups(Entry::Tile, piece), None)
     }
 

@@ -1,17 +1,21 @@
 //! What only the host's insides can show.
 
 use super::*;
-use crate::{Field, Plan, Recipe, View, reference};
+use crate::fields::{Field, fields};
+use crate::plan::Plan;
+use crate::recipe::Recipe;
+use crate::reference;
+use crate::view::View;
 
 fn render(gpu: &mut Gpu, plan: &Plan) -> Result<Vec<f32>> {
     let mut values = vec![0.0; plan.region.pixels() as usize * plan.channels()];
-    gpu.render(&plan.circuit, plan.region, &mut values).map(|()| values)
+    gpu.render(&plan.program, plan.region, &mut values).map(|()| values)
 }
 
 fn assert_right(plan: &Plan, values: &[f32]) {
     for (n, pixel) in values.chunks(plan.channels()).enumerate() {
-        let miss = reference::miss(&plan.circuit, plan.region.pixel(n), pixel, false);
-        assert!(miss.share() <= 1.0, "{:?}, pixel {n}: {miss:?}", plan.circuit.taps[0].tape.structure);
+        let miss = reference::miss(&plan.program, plan.region.pixel(n), pixel, false);
+        assert!(miss.share() <= 1.0, "{:?}, pixel {n}: {miss:?}", plan.program.evaluations[0].outputs[0].structure);
     }
 }
 
@@ -32,7 +36,7 @@ fn changing_a_number_compiles_nothing() {
 #[ignore = "needs a GPU adapter: tests/run provides one"]
 fn the_tiles_meant_for_hardware_are_right_too() {
     let mut gpu = Gpu { kind: AdapterKind::Hardware, ..Gpu::open(None, false).unwrap() };
-    for plan in crate::verify_suite().iter().map(|case| case.plan().unwrap()) {
+    for plan in crate::suite::verify_suite().iter().map(|case| case.plan().unwrap()) {
         assert_right(&plan, &render(&mut gpu, &plan).unwrap());
     }
 }
@@ -41,10 +45,10 @@ fn the_tiles_meant_for_hardware_are_right_too() {
 #[ignore = "needs a GPU adapter: tests/run provides one"]
 fn the_baseline_draws_the_same_field() {
     let mut gpu = Gpu::open(None, false).unwrap();
-    for info in crate::fields() {
+    for info in fields() {
         let plan = Plan::new(&Field::from(info), &View::new(70, 40)).unwrap();
         let (region, mut values) = (plan.region, vec![0.0; 70 * 40 * plan.channels()]);
-        gpu.render_entry(&plan.circuit, Entry::Baseline, region, &mut values).unwrap();
+        gpu.render_entry(&plan.program, Entry::Baseline, region, &mut values).unwrap();
         assert_right(&plan, &values);
     }
 }

@@ -6,53 +6,67 @@ pub(crate) const HUGE: f64 = 1e18;
 /// A divisor smaller than this counts as 0.
 pub(crate) const TINY: f64 = 1e-18;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Func {
-    Add,
-    Sub,
-    Mul,
-    Div,
+/// Declares each function with its name in WGSL, after `op_`, and the number of its arguments.
+macro_rules! funcs {
+    ($($(#[$doc:meta])* $func:ident($name:literal, $arity:literal),)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Func {
+            $($(#[$doc])* $func,)+
+        }
+
+        impl Func {
+            /// So that the CPU and the shaders can check, as they compile, that they have every one.
+            pub const ALL: &[Self] = &[$(Self::$func),+];
+
+            pub const fn wgsl_name(self) -> &'static str {
+                [$(concat!("op_", $name)),+][self as usize]
+            }
+
+            pub const fn arity(self) -> usize {
+                [$($arity),+][self as usize]
+            }
+        }
+    };
+}
+
+funcs! {
+    Add("add", 2),
+    Sub("sub", 2),
+    Mul("mul", 2),
+    Div("div", 2),
     /// a · b + c.
-    MulAdd,
-    Min,
-    Max,
-    Abs,
-    Floor,
-    Fract,
+    MulAdd("muladd", 3),
+    Min("min", 2),
+    Max("max", 2),
+    Abs("abs", 1),
+    Floor("floor", 1),
+    Fract("fract", 1),
     /// Has the sign of the divisor.
-    Mod,
-    Sqrt,
-    Pow,
-    Exp,
-    Log,
-    Sin,
-    Cos,
-    Atan2,
-    Less,
-    AtMost,
-    Equal,
+    Mod("mod", 2),
+    Sqrt("sqrt", 1),
+    Pow("pow", 2),
+    Exp("exp", 1),
+    Log("log", 1),
+    Sin("sin", 1),
+    Cos("cos", 1),
+    // naga changes a name that ends in a digit.
+    Atan2("atantwo", 2),
+    Less("less", 2),
+    AtMost("atmost", 2),
+    Equal("equal", 2),
     /// b if a is not 0, and otherwise c.
-    If,
-    Clamp,
-    Mix,
+    If("if", 3),
+    Clamp("clamp", 3),
+    Mix("mix", 3),
     /// 1 / a, or `HUGE` for a width of 0, which makes a rise a step.
-    Steepness,
+    Steepness("steepness", 1),
     /// clamp((a − b) · c, 0, 1).
-    Rise,
+    Rise("rise", 3),
     /// A rise, eased at both ends.
-    SmoothRise,
+    SmoothRise("smoothrise", 3),
 }
 
 impl Func {
-    pub fn arity(self) -> usize {
-        use Func::*;
-        match self {
-            Abs | Floor | Fract | Sqrt | Exp | Log | Sin | Cos | Steepness => 1,
-            Add | Sub | Mul | Div | Min | Max | Mod | Pow | Atan2 | Less | AtMost | Equal => 2,
-            MulAdd | If | Clamp | Mix | Rise | SmoothRise => 3,
-        }
-    }
-
     /// The definition. Arguments past the arity are ignored.
     pub fn apply(self, [a, b, c]: [f64; 3]) -> f64 {
         let is_zero = |value: f64| value.abs() < TINY;

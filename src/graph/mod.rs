@@ -1,18 +1,19 @@
-//! What a recipe's nodes come down to: a list of scalar terms, each made from earlier ones.
-//! It knows nothing of a view or of TOML. Equal terms are shared, and calls on constants are worked out at once.
+//! What a recipe's nodes come down to: a list of scalar terms, each made from earlier ones, and the positions at which
+//! they evaluate fields. It knows nothing of a view. Equal terms are shared, and calls on constants are worked out at once.
 
 mod func;
+mod position;
+mod probe;
 mod program;
 
-use std::collections::{BTreeSet, HashMap};
-use std::ops::Range;
+use std::collections::HashMap;
+use std::hash::Hash;
 
 pub(crate) use self::func::{Func, HUGE, TINY};
-pub(crate) use self::program::Program;
+pub(crate) use self::position::{ExactStep, PROBE_CELLS, Position, PositionId, Transform};
+pub(crate) use self::program::{Extract, Program};
+use crate::document::Span;
 use crate::fields::Field;
-
-/// How far away, in cells, `normal` and `slope` look.
-pub(crate) const PROBE_CELLS: f64 = 1.0 / 1024.0;
 
 /// A term's place in its list.
 pub(crate) type Id = usize;
@@ -23,10 +24,9 @@ pub(crate) enum Term {
     Number(usize),
     /// x, y, z, u, v or w.
     Coordinate(usize),
-    Field {
-        tap: usize,
-        channel: usize,
-    },
+    /// One channel of one output of an evaluation. In a graph, `output` counts among all the field's outputs. In a
+    /// [`Program`], it counts among those that are read.
+    Field { evaluation: usize, output: usize, channel: usize },
     /// Arguments past the function's arity repeat the first.
     Call(Func, [Id; 3]),
 }
@@ -41,22 +41,22 @@ pub(crate) enum Number {
     Probe {
         axis: usize,
     },
-    /// The low or the high end of a source's range.
+    /// The low or the high end of the range of one of an evaluation's outputs, or of its classic range.
     RangeEnd {
-        source: usize,
+        evaluation: usize,
+        output: usize,
         end: usize,
-    },
-    /// The same of its classic range.
-    ClassicRangeEnd {
-        source: usize,
-        end: usize,
+        is_classic: bool,
     },
 }
 
 impl Number {
-    /// For an end of a source's range, that of its classic range. Any other number stays as it is.
-    pub fn classic(self) -> Self {
-        if let Self::RangeEnd { source, end } = self { Self::ClassicRangeEnd { source, end } } else { self }
+    /// For an end of an output's range, that of its classic range. Any other number stays as it is.
+    pub fn classic(mut self) -> Self {
+        if let Self::RangeEnd { is_classic, .. } = &mut self {
+            *is_classic = true;
+        }
+        self
     }
 }
 
@@ -64,58 +64,69 @@ impl Number {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Label {
     pub name: String,
-    pub span: Option<Range<usize>>,
+    pub span: Span,
 }
 
-/// A field node.
+/// A node of a recipe that is a field.
 #[derive(Clone, Debug)]
-pub(crate) struct Source {
+pub(crate) struct FieldNode {
     pub label: Label,
     pub field: Field,
-    pub frequency: [f64; 3],
-    /// In degrees, if the node has the setting.
-    pub rotation: Option<f64>,
     pub seed: i64,
 }
 
-impl Source {
-    /// The cosine and sine of the rotation: exact at right angles.
-    pub fn turn(&self) -> [f64; 2] {
-        let degrees = self.rotation.unwrap_or(0.0).rem_euclid(360.0);
-        let (sin, cos) = libm::sincos(degrees.to_radians());
-        if degrees % 90.0 == 0.0 { [cos.round(), sin.round()] } else { [cos, sin] }
+/// A field node at one position. Any of its outputs can be read from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Evaluation {
+    pub node: usize,
+    pub position: PositionId,
+}
+
+/// A list that holds equal items once.
+#[derive(Clone, Debug)]
+pub(crate) struct Interned<T> {
+    items: Vec<T>,
+    indices: HashMap<T, usize>,
+}
+
+impl<T> Default for Interned<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), indices: HashMap::new() }
     }
 }
 
-/// One evaluation of a source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Tap {
-    pub source: usize,
-    /// How many probes from the pixel it is, along x and y.
-    pub probes: [u32; 2],
-    /// What moves the position along each of the node's own axes, in its own cells.
-    pub warp: Option<[Id; 3]>,
+impl<T: Copy + Eq + Hash> Interned<T> {
+    /// The item's index, having added it if it is new.
+    pub fn insert(&mut self, item: T) -> usize {
+        *self.indices.entry(item).or_insert_with(|| {
+            self.items.push(item);
+            self.items.len() - 1
+        })
+    }
+}
+
+impl<T> std::ops::Deref for Interned<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.items
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Graph {
-    pub terms: Vec<Term>,
+    pub terms: Interned<Term>,
     pub numbers: Vec<Number>,
-    pub taps: Vec<Tap>,
-    pub sources: Vec<Source>,
-    known_terms: HashMap<Term, Id>,
-    known_taps: HashMap<Tap, usize>,
-    /// Each term's twin a probe further along x, and along y.
-    probed: [HashMap<Id, Id>; 2],
-    probe_steps: [Option<Id>; 4],
+    pub field_nodes: Vec<FieldNode>,
+    pub transforms: Vec<Transform>,
+    positions: Interned<Position>,
+    pub evaluations: Interned<Evaluation>,
+    probes: probe::Probes,
 }
 
 impl Graph {
     pub fn term(&mut self, term: Term) -> Id {
-        *self.known_terms.entry(term).or_insert_with(|| {
-            self.terms.push(term);
-            self.terms.len() - 1
-        })
+        self.terms.insert(term)
     }
 
     /// Equal numbers are never merged: the terms must stay the same when one of them changes.
@@ -152,60 +163,13 @@ impl Graph {
         }
     }
 
-    pub fn field(&mut self, tap: Tap, channel: usize) -> Id {
-        let tap = *self.known_taps.entry(tap).or_insert_with(|| {
-            self.taps.push(tap);
-            self.taps.len() - 1
-        });
-        self.term(Term::Field { tap, channel })
-    }
-
     /// The terms that one is made from.
     pub fn inputs(&self, id: Id) -> impl Iterator<Item = Id> + use<> {
         let inputs = match self.terms[id] {
             Term::Call(_, arguments) => Some(arguments),
-            Term::Field { tap, .. } => self.taps[tap].warp,
+            Term::Field { evaluation, .. } => self.displacement(self.evaluations[evaluation].position),
             Term::Number(_) | Term::Coordinate(_) => None,
         };
         inputs.into_iter().flatten()
-    }
-
-    /// The same term, evaluated `PROBE_CELLS` further along x or y.
-    pub fn probe(&mut self, root: Id, axis: usize) -> Id {
-        let (mut needed, mut unseen) = (BTreeSet::new(), vec![root]);
-        while let Some(id) = unseen.pop() {
-            if !self.probed[axis].contains_key(&id) && needed.insert(id) {
-                unseen.extend(self.inputs(id));
-            }
-        }
-        for id in needed {
-            let twins = |graph: &Self, ids: [Id; 3]| ids.map(|id| graph.probed[axis][&id]);
-            let twin = match self.terms[id] {
-                Term::Coordinate(n) if n % 3 == axis => {
-                    let step = self.probe_step(n);
-                    self.call(Func::Add, &[id, step])
-                }
-                Term::Number(_) | Term::Coordinate(_) => id,
-                Term::Call(func, arguments) => self.term(Term::Call(func, twins(self, arguments))),
-                Term::Field { tap, channel } => {
-                    let mut tap = self.taps[tap];
-                    tap.probes[axis] += 1;
-                    tap.warp = tap.warp.map(|warp| twins(self, warp));
-                    self.field(tap, channel)
-                }
-            };
-            self.probed[axis].insert(id, twin);
-        }
-        self.probed[axis][&root]
-    }
-
-    /// What a probe adds to x, y, u or v.
-    fn probe_step(&mut self, coordinate: usize) -> Id {
-        let (axis, is_share) = (coordinate % 3, coordinate >= 3);
-        let slot = axis + 2 * usize::from(is_share);
-        let step = self.probe_steps[slot].unwrap_or_else(|| {
-            self.number(if is_share { Number::Probe { axis } } else { Number::Constant(PROBE_CELLS) })
-        });
-        *self.probe_steps[slot].insert(step)
     }
 }

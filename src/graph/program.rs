@@ -1,21 +1,24 @@
-//! The part of a graph that one map needs, as a program: its shape alone, with the numbers kept apart.
+//! The part of a graph that some maps need, as a program: its shape alone, with the numbers kept apart.
 
-use super::{Graph, Id, Number, Tap, Term};
+use super::{Evaluation, Graph, Id, Number, Term};
+use crate::fields::common::Output;
 
-/// Scalar terms in the order of evaluation. Two plans with one program, whose taps have the same structures, share
+/// Scalar terms in the order of evaluation. Two plans with one program, whose fields have the same structures, share
 /// a GPU pipeline.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Program {
     pub terms: Vec<Term>,
-    /// For each tap, the terms that move it. They come before any term that reads the tap.
+    /// For each evaluation, the terms that displace its position. They come before any term that reads it.
     pub warps: Vec<Option<[Id; 3]>>,
+    /// The channels of each map in turn.
     pub outputs: Vec<Id>,
 }
 
 impl Program {
     /// Whether the result is one unwarped field as it stands.
     pub fn is_bare(&self) -> bool {
-        let is_channel = |(channel, &id): (usize, &Id)| self.terms[id] == Term::Field { tap: 0, channel };
+        let is_channel =
+            |(channel, &id): (usize, &Id)| self.terms[id] == Term::Field { evaluation: 0, output: 0, channel };
         self.warps == [None] && self.outputs.iter().enumerate().all(is_channel)
     }
 
@@ -26,7 +29,7 @@ impl Program {
         for (id, &term) in self.terms.iter().enumerate().rev() {
             let inputs = match term {
                 Term::Call(_, arguments) => Some(arguments),
-                Term::Field { tap, .. } => self.warps[tap],
+                Term::Field { evaluation, .. } => self.warps[evaluation],
                 Term::Number(_) | Term::Coordinate(_) => None,
             };
             inputs.into_iter().flatten().for_each(|input| needed[input] |= needed[id]);
@@ -35,12 +38,13 @@ impl Program {
     }
 }
 
-/// A program, with what its numbers and taps are in the graph.
+/// A program, with what its numbers and evaluations are in the graph.
 #[derive(Default)]
 pub(crate) struct Extract {
     pub program: Program,
     pub numbers: Vec<Number>,
-    pub taps: Vec<Tap>,
+    /// Each with the outputs that are read from it.
+    pub evaluations: Vec<(Evaluation, Vec<usize>)>,
     /// For each of the program's terms, the graph's.
     pub origins: Vec<Id>,
 }
@@ -51,9 +55,9 @@ impl Graph {
         // In 2D nothing has a z, and what moves along it is never looked at.
         let is_missing = |term: Term| match term {
             Term::Coordinate(n) => n % 3 >= dims,
-            Term::Field { tap, channel } => {
-                let field = &self.sources[self.taps[tap].source].field;
-                channel >= field.choice::<crate::fields::common::Output>("output").channels(dims)
+            Term::Field { evaluation, output, channel } => {
+                let name = self.field_nodes[self.evaluations[evaluation].node].field.info().outputs()[output];
+                channel >= 2 && name.parse::<Output>().is_ok_and(|output| channel >= output.channels(dims))
             }
             _ => false,
         };
@@ -67,21 +71,24 @@ impl Graph {
         }
 
         let mut extract = Extract::default();
-        let (mut ids, mut taps) = (vec![0; self.terms.len()], vec![None; self.taps.len()]);
+        let (mut ids, mut indices) = (vec![0; self.terms.len()], vec![None; self.evaluations.len()]);
         for (id, &term) in self.terms.iter().enumerate().filter(|(id, _)| needed[*id]) {
             let term = match term {
                 _ if is_missing(term) => extract.number(Number::Constant(0.0)),
                 Term::Number(index) => extract.number(self.numbers[index]),
                 Term::Coordinate(_) => term,
                 Term::Call(func, arguments) => Term::Call(func, arguments.map(|id| ids[id])),
-                Term::Field { tap, channel } => {
-                    let tap = *taps[tap].get_or_insert_with(|| {
+                Term::Field { evaluation, output, channel } => {
+                    let evaluation = *indices[evaluation].get_or_insert_with(|| {
                         let moved = |warp: [Id; 3]| [0, 1, 2].map(|axis| ids[warp[axis.min(dims - 1)]]);
-                        extract.program.warps.push(self.taps[tap].warp.map(moved));
-                        extract.taps.push(self.taps[tap]);
-                        extract.taps.len() - 1
+                        extract.program.warps.push(self.displacement(self.evaluations[evaluation].position).map(moved));
+                        extract.evaluations.push((self.evaluations[evaluation], Vec::new()));
+                        extract.evaluations.len() - 1
                     });
-                    Term::Field { tap, channel }
+                    let read = &mut extract.evaluations[evaluation].1;
+                    let index = read.iter().position(|&other| other == output).unwrap_or(read.len());
+                    read.extend((index == read.len()).then_some(output));
+                    Term::Field { evaluation, output: index, channel }
                 }
             };
             ids[id] = extract.program.terms.len();

@@ -1,31 +1,37 @@
 //! A field or a recipe's map, and a view, checked together. Backends take a plan, and so cannot meet bad input.
 
-mod circuit;
-mod fitter;
+mod binder;
+mod bound_field;
+mod frame;
+pub(crate) mod lower;
+#[cfg(feature = "export")]
+mod origin;
+mod program;
 mod seam_proof;
 mod seams;
-mod tap;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use self::circuit::Circuit;
-use self::fitter::Fitter;
+use self::binder::Binder;
+pub(crate) use self::bound_field::BoundField;
+pub(crate) use self::program::{BoundEvaluation, BoundProgram};
 use self::seams::Seams;
-pub(crate) use self::tap::Tap;
 use crate::error::{Result, check_span, refuse};
 use crate::fixed::Fixed;
 use crate::graph::Id;
 use crate::recipe::{Kind, Map, Pixel, Recipe};
 use crate::view::{MAX_POSITION_CELLS, Point, Region, View};
 
-/// Evaluations of field nodes, in one map.
-const MAX_TAPS: usize = 1024;
+/// Evaluations of field nodes, in one plan.
+const MAX_EVALUATIONS: usize = 1024;
 const MAX_CHUNK_PIXELS: u64 = 1 << 62;
 
 /// A field or one map of a recipe, and a view, that have been checked: ready for any backend, and cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Plan {
-    pub(crate) circuit: Arc<Circuit>,
+    pub(crate) program: Arc<BoundProgram>,
     pub(crate) region: Region,
     is_volume: bool,
     /// In place of the map's own.
@@ -42,78 +48,84 @@ pub struct Plan {
 struct About {
     /// What it was made from: the view has the recipe's defaults filled in.
     recipe: Recipe,
-    map: String,
     view: View,
-    range: [f64; 2],
-    classic_range: [f64; 2],
-    pixel: Option<Pixel>,
+    /// Their channels come in this order. What a plan says of its map, it says of the first.
+    maps: Vec<BoundMap>,
     notes: Vec<String>,
     /// A chunk within this many pixels of the view's corner needs no further check.
     safe_pixels: OnceLock<u64>,
+}
+
+#[derive(Debug)]
+struct BoundMap {
+    name: String,
+    range: [f64; 2],
+    classic_range: [f64; 2],
+    pixel: Option<Pixel>,
 }
 
 impl Plan {
     /// Checks a [`Field`](crate::Field), or the first map of a [`Recipe`], against the view and the limits.
     pub fn new(source: impl Into<Recipe>, view: &View) -> Result<Self> {
         let recipe = source.into();
-        Self::build(&recipe, &recipe.maps()[0], view, Seams::All)
+        Self::build(&recipe, &[&recipe.maps()[0]], view, Seams::All)
     }
 
     /// The same for the recipe's map of this name.
     pub fn of_map(recipe: &Recipe, map: &str, view: &View) -> Result<Self> {
-        Self::build(recipe, recipe.map(map)?, view, Seams::All)
+        Self::build(recipe, &[recipe.map(map)?], view, Seams::All)
     }
 
-    fn build(recipe: &Recipe, map: &Map, view: &View, unchecked: Seams) -> Result<Self> {
-        let (contents, signal) = (recipe.contents(), &map.signal);
-        let scales = contents.graph.sources.iter().map(|source| source.field.info().default_scale);
+    /// Several maps share the terms that they have in common. A pixel has each one's channels in turn.
+    fn build(recipe: &Recipe, maps: &[&Map], view: &View, unchecked: Seams) -> Result<Self> {
+        let contents = recipe.contents();
+        let scales = contents.graph.field_nodes.iter().map(|node| node.field.info().default_scale);
         let asked = view.or(recipe.view());
         let view = asked.checked(scales.fold(8.0, f64::min))?;
 
-        let channels = if signal.is_spatial { &signal.channels[..view.dims] } else { &signal.channels };
-        let extract = contents.graph.extract(channels, view.dims);
-        if extract.taps.len() > MAX_TAPS {
+        let channels = maps
+            .iter()
+            .map(|Map { signal, .. }| if signal.is_spatial { &signal.channels[..view.dims] } else { &signal.channels });
+        let channels: Vec<_> = channels.collect();
+        let extract = contents.graph.extract(&channels.concat(), view.dims);
+        if extract.evaluations.len() > MAX_EVALUATIONS {
             refuse!(
-                "map `{}` evaluates fields {} times, and the limit is {MAX_TAPS}; a normal or slope triples those of its input",
-                map.name,
-                extract.taps.len()
+                "map `{}` evaluates fields {} times, and the limit is {MAX_EVALUATIONS}; a normal or slope triples those of its input",
+                maps[0].name,
+                extract.evaluations.len()
             );
         }
-        let mut fitter = Fitter::new(recipe, view);
-        let taps = extract.taps.iter().map(|tap| Ok(Tap::new(fitter.fit(tap.source)?, &view.grid.mapping, tap.probes)));
-        let taps = taps.collect::<Result<_>>()?;
-        let numbers =
-            extract.numbers.iter().map(|&number| Ok((number, fitter.number(number)?))).collect::<Result<_>>()?;
-        let range = [fitter.number(signal.range[0])?, fitter.number(signal.range[1])?];
-        let classic_range = [fitter.number(signal.range[0].classic())?, fitter.number(signal.range[1].classic())?];
-        let circuit = Circuit::new(extract.program, numbers, taps, view);
+        let mut binder = Binder::new(recipe, view);
+        let program = binder.program(&extract)?;
+        binder.check_not_flat(&program)?;
 
         let in_program = |id: &Id| extract.origins.binary_search(id).ok();
+        let (mut bound_maps, mut first) = (Vec::new(), 0);
+        for (map, channels) in maps.iter().zip(channels) {
+            let [low, high] = map.signal.range;
+            let range = [binder.number(low)?, binder.number(high)?];
+            let classic_range = [binder.number(low.classic())?, binder.number(high.classic())?];
+            let own = first..first + channels.len();
+            first = own.end;
+            seams::check(recipe, map, &program, own, unchecked, range[1] - range[0], in_program)?;
+            bound_maps.push(BoundMap { name: map.name.clone(), range, classic_range, pixel: map.pixel });
+        }
+
         let uses = |ids: &[Id]| ids.iter().any(|id| in_program(id).is_some());
-        fitter.check_not_flat(&circuit)?;
-        seams::check(recipe, map, &circuit, unchecked, range[1] - range[0], in_program)?;
         let mut notes: Vec<_> =
             contents.notes.iter().filter(|(ids, _)| uses(ids)).map(|(_, note)| note.clone()).collect();
-        notes.extend(fitter.notes(&circuit));
+        notes.extend(binder.notes(&program));
         notes.extend(
             asked.tiles_in_vain().then(|| "only a volume can be seamless along z: give the size a depth".into()),
         );
-        let about = About {
-            recipe: recipe.clone(),
-            map: map.name.clone(),
-            view: asked,
-            range,
-            classic_range,
-            pixel: map.pixel,
-            notes,
-            safe_pixels: OnceLock::new(),
-        };
+        let about =
+            About { recipe: recipe.clone(), view: asked, maps: bound_maps, notes, safe_pixels: OnceLock::new() };
         Ok(Self {
-            circuit: circuit.into(),
+            program: program.into(),
             region: view.region,
             is_volume: view.is_volume,
             range: None,
-            kind: map.kind,
+            kind: maps[0].kind,
             source: recipe.clone(),
             colors_source: false,
             about: about.into(),
@@ -132,7 +144,7 @@ impl Plan {
 
     /// The number of values for each pixel, from 1 to 4.
     pub fn channels(&self) -> usize {
-        self.circuit.channels()
+        self.program.channels()
     }
 
     /// What the values mean. A field's single channel counts as a height.
@@ -143,7 +155,7 @@ impl Plan {
     /// The values that an integer file holds as black and white. A field's values never pass its own range; an
     /// expression's can pass the one that it gets, which is 0 to 1 unless its map states another.
     pub fn range(&self) -> [f64; 2] {
-        self.range.unwrap_or(self.about.range)
+        self.range.unwrap_or(self.about.maps[0].range)
     }
 
     /// The same with another range: the values that a `Rgba8Unorm` texture or an integer file holds as 0 and 1.
@@ -154,7 +166,7 @@ impl Plan {
 
     /// The same with the map's classic range.
     pub(crate) fn with_classic_range(self) -> Self {
-        Self { range: Some(self.about.classic_range), ..self }
+        Self { range: Some(self.about.maps[0].classic_range), ..self }
     }
 
     /// Marks it as showing its source's map through a colour map, over that map's own range.
@@ -176,7 +188,7 @@ impl Plan {
 
     /// How the map asks to be stored, if it does.
     pub fn pixel(&self) -> Option<Pixel> {
-        self.about.pixel
+        self.about.maps[0].pixel
     }
 
     /// What the user should know about how the request was met, such as a speed rounded to close a loop.
@@ -197,7 +209,7 @@ impl Plan {
     /// # Ok::<(), noisekiln::Error>(())
     /// ```
     pub fn chunk(&self, offset: [i64; 3]) -> Result<Self> {
-        let (view, mut region) = (&self.circuit.view, self.region);
+        let (view, mut region) = (&self.program.view, self.region);
         if view.dims == 2 && offset[2] != 0 {
             refuse!("a 2D plan has no chunks along z: give its view a depth or a 3D origin");
         }
@@ -215,24 +227,24 @@ impl Plan {
                     |along: u32| (start + (region.corner[axis] as f64 + f64::from(along)) * view.grid.step_cells).abs();
                 at(0).max(at(region.size[axis]))
             };
-            self.circuit.check_reach([0, 1, 2].map(reach))?;
+            self.program.check_reach([0, 1, 2].map(reach))?;
         }
         Ok(Self { region, ..self.clone() })
     }
 
     fn safe_pixels(&self) -> u64 {
-        let grid = &self.circuit.view.grid;
+        let grid = &self.program.view.grid;
         let reach =
             |pixels: u64| grid.mapping.axes.map(|axis| axis.start.to_f64().abs() + pixels as f64 * grid.step_cells);
         [1 << 56, 1 << 44, 1 << 32]
             .into_iter()
-            .find(|&pixels| self.circuit.check_reach(reach(pixels)).is_ok())
+            .find(|&pixels| self.program.check_reach(reach(pixels)).is_ok())
             .unwrap_or(0)
     }
 
     /// Where in the world a pixel is, counting from the first one that is rendered.
     pub fn position(&self, pixel: [u32; 3]) -> Point {
-        let view = &self.circuit.view;
+        let view = &self.program.view;
         let pixel = [0, 1, 2].map(|axis| self.region.corner[axis] + i64::from(pixel[axis]));
         Point::from_fixed(view.grid.mapping.at(pixel), view.dims)
     }
@@ -245,26 +257,26 @@ impl Plan {
     /// The same box of pixels of another view.
     fn with_view(&self, view: &View, unchecked: Seams) -> Result<Self> {
         let recipe = &self.about.recipe;
-        let Self { circuit, about, is_volume, .. } =
-            Self::build(recipe, recipe.map(&self.about.map)?, view, unchecked)?;
-        Self { circuit, about, is_volume, ..self.clone() }.chunk([0; 3])
+        let maps = self.about.maps.iter().map(|map| recipe.map(&map.name)).collect::<Result<Vec<_>>>()?;
+        let Self { program, about, is_volume, .. } = Self::build(recipe, &maps, view, unchecked)?;
+        Self { program, about, is_volume, ..self.clone() }.chunk([0; 3])
     }
 
     /// A point in fixed point, if the plan can be evaluated there.
     pub(crate) fn check_point(&self, point: Point) -> Result<[Fixed; 3]> {
-        let dims = self.circuit.view.dims;
+        let dims = self.program.view.dims;
         if point.dimensions() != dims {
             refuse!("every point needs {dims} coordinates here, not {}: 2D and 3D do not mix", point.dimensions());
         }
         let position = point.checked("a point", MAX_POSITION_CELLS)?;
-        self.circuit.check_reach(position.map(|at| at.to_f64().abs()))?;
+        self.program.check_reach(position.map(|at| at.to_f64().abs()))?;
         Ok(position)
     }
 
     /// The plan of one pixel at exactly this position.
     pub(crate) fn at(&self, point: Point) -> Result<Self> {
-        let circuit = self.circuit.moved_to(self.check_point(point)?).into();
-        Ok(Self { circuit, region: Region::FIRST_PIXEL, is_volume: false, ..self.clone() })
+        let program = self.program.moved_to(self.check_point(point)?).into();
+        Ok(Self { program, region: Region::FIRST_PIXEL, is_volume: false, ..self.clone() })
     }
 
     /// Refuses a slice that is not the size of the image.
@@ -283,66 +295,5 @@ impl Plan {
             refuse!("{job} can have at most 2^{bits} pixels ({0}x{0}), not {pixels}: use a crop", 1 << (bits / 2));
         }
         Ok(())
-    }
-}
-
-/// What it was made from.
-#[cfg(feature = "export")]
-impl Plan {
-    pub(crate) fn recipe(&self) -> &Recipe {
-        &self.about.recipe
-    }
-
-    pub(crate) fn map(&self) -> &Map {
-        self.recipe().map(&self.about.map).expect("the plan was made from this map")
-    }
-
-    pub(crate) fn view(&self) -> &View {
-        &self.about.view
-    }
-
-    /// The same, sampled on the corners of its pixels.
-    pub(crate) fn on_corners(&self) -> Result<Self> {
-        self.with_view(&self.view().clone().align(crate::view::Align::Corner), Seams::All)
-    }
-
-    /// Whether a map that tiles now may not at another moment.
-    pub(crate) fn may_gain_a_seam(&self) -> bool {
-        self.circuit.view.seamless.contains(&true) && !self.recipe().contents().readers.is_empty()
-    }
-
-    /// The same pixels of the map that it colours, if the colour map's range was not chosen.
-    pub(crate) fn colored_map(&self) -> Result<Option<Self>> {
-        let plan = self.colors_source.then(|| Self::of_map(&self.source, &self.about.map, self.view())).transpose()?;
-        Ok(plan.map(|plan| Self { region: self.region, ..plan }))
-    }
-
-    /// The recipe that the user named.
-    pub(crate) fn source(&self) -> &Recipe {
-        &self.source
-    }
-
-    /// Whether the range is the user's choice, so that values outside it may be clipped.
-    pub(crate) fn has_chosen_range(&self) -> bool {
-        self.range.is_some() || self.map().range.is_some() || self.map().has_classic_range
-    }
-
-    /// The text of a recipe that gives these pixels. A chunk outside its view has none.
-    pub(crate) fn stamped(&self, stamp: &crate::recipe::Stamp) -> Option<String> {
-        self.recipe().stamped(&self.about.map, &self.view().narrowed_to(self.region)?, self.range, stamp)
-    }
-
-    /// Everything that decides its values, and nothing else: no names, comments, or nodes that the map does not use.
-    pub(crate) fn definition(&self) -> impl std::fmt::Debug {
-        let Circuit { program, numbers, taps, view, coordinates: _ } = &*self.circuit;
-        let of_tap = |tap: &Tap| {
-            let crate::graph::Source { field, frequency, rotation, seed, label: _ } = &tap.fitted.source;
-            (field.to_string(), *frequency, *rotation, *seed, tap.offset)
-        };
-        // The other numbers are told by their values: they hold the index of a node, which another node can change.
-        let of_number =
-            |&(number, value)| (number == crate::graph::Number::Time, number == crate::graph::Number::Phase, value);
-        let numbers: Vec<_> = numbers.iter().map(of_number).collect();
-        (program, numbers, taps.iter().map(of_tap).collect::<Vec<_>>(), view, self.region)
     }
 }

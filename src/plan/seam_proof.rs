@@ -5,10 +5,11 @@
 
 use std::f64::consts::PI;
 
-use super::Circuit;
-use super::seams::TIME;
+use super::BoundProgram;
 use crate::graph::{Func, Number, Term};
 
+/// The loop, as an axis after the three of space.
+pub(super) const TIME: usize = 3;
 /// More than f64 loses, and than a term changes by between an edge and just inside it.
 const NEGLIGIBLE: f64 = 1e-7;
 
@@ -84,13 +85,13 @@ impl Relation {
 }
 
 /// For each term, whether it is sure to be the same at these two shares of the way across the image or the loop.
-pub(super) fn agreeing_terms(circuit: &Circuit, axis: usize, shares: [f64; 2]) -> Vec<bool> {
-    let (view, program) = (&circuit.view, &circuit.program);
+pub(super) fn agreeing_terms(program: &BoundProgram, axis: usize, shares: [f64; 2]) -> Vec<bool> {
+    let (view, shape) = (&program.view, &program.shape);
     let across = |start: f64, length: f64| Relation::Values(shares.map(|share| start + share * length));
-    let mut relations: Vec<Relation> = Vec::with_capacity(program.terms.len());
-    for &term in &program.terms {
+    let mut relations: Vec<Relation> = Vec::with_capacity(shape.terms.len());
+    for &term in &shape.terms {
         relations.push(match term {
-            Term::Number(index) => match circuit.numbers[index] {
+            Term::Number(index) => match program.numbers[index] {
                 (Number::Time, _) if axis == TIME => across(0.0, view.loop_seconds.unwrap_or(0.0)),
                 (Number::Phase, _) if axis == TIME => across(0.0, 1.0),
                 (_, value) => Relation::Values([value; 2]),
@@ -98,7 +99,11 @@ pub(super) fn agreeing_terms(circuit: &Circuit, axis: usize, shares: [f64; 2]) -
             Term::Coordinate(n) if n % 3 != axis => SAME,
             Term::Coordinate(n) if n == axis => across(view.origin[n].to_f64(), view.grid.extent[n].to_f64()),
             Term::Coordinate(_) => across(0.0, 1.0),
-            Term::Field { tap, .. } if program.warps[tap].iter().flatten().all(|&id| relations[id].is_same()) => SAME,
+            Term::Field { evaluation, .. }
+                if shape.warps[evaluation].iter().flatten().all(|&id| relations[id].is_same()) =>
+            {
+                SAME
+            }
             Term::Field { .. } => Relation::Unknown,
             Term::Call(func, ids) => Relation::of_call(func, ids.map(|id| relations[id])),
         });

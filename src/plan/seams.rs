@@ -3,19 +3,18 @@
 //! Fields repeat by construction, but an expression over the position or the time may not: `sin(2 * pi * u)` does, and
 //! `u` does not. Most that do are shown to by `seam_proof.rs`. The rest are evaluated all along the seam.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
-use super::Circuit;
-use super::seam_proof::agreeing_terms;
+use super::BoundProgram;
+use super::seam_proof::{TIME, agreeing_terms};
 use crate::error::{Result, show};
 use crate::fields::layers::AXIS_NAMES;
 use crate::fixed::Fixed;
 use crate::graph::{Id, Number};
 use crate::recipe::{Map, Recipe, VARIABLES};
-use crate::reference;
 
-/// The loop, after the three axes of space.
-pub(super) const TIME: usize = 3;
 /// As a share of the map's range, or of its values' if that is less: far less than an 8-bit level, and more than a rounded π leaves.
 const UNSEEN: f64 = 1e-3;
 
@@ -40,16 +39,18 @@ pub(super) enum Seams {
     InSpace,
 }
 
-/// `span` is the width of the map's range. `in_program` finds a term of the graph among those that the map needs.
+/// `channels` are the map's among the program's, and `span` is the width of its range.
+/// `in_program` finds a term of the graph among those that the map needs.
 pub(super) fn check(
     recipe: &Recipe,
     map: &Map,
-    circuit: &Circuit,
+    program: &BoundProgram,
+    channels: Range<usize>,
     seams: Seams,
     span: f64,
     in_program: impl Fn(&Id) -> Option<Id>,
 ) -> Result<()> {
-    let view = &circuit.view;
+    let view = &program.view;
     let repeats =
         [view.seamless[0], view.seamless[1], view.seamless[2], view.loop_seconds.is_some() && seams == Seams::All];
     for axis in (0..=TIME).filter(|&axis| repeats[axis]) {
@@ -60,13 +61,14 @@ pub(super) fn check(
             continue;
         }
         let [continuous, after, before] =
-            [CONTINUOUS, REPEATING[0], REPEATING[1]].map(|shares| agreeing_terms(circuit, axis, shares));
+            [CONTINUOUS, REPEATING[0], REPEATING[1]].map(|shares| agreeing_terms(program, axis, shares));
         let is_proven =
             |ids: &[Id]| ids.iter().all(|&id| continuous[id]) || ids.iter().all(|&id| after[id] && before[id]);
-        if is_proven(&circuit.program.outputs) {
+        if is_proven(&program.shape.outputs[channels.clone()]) {
             continue;
         }
-        let Some(jump) = find_jump(circuit, axis, UNSEEN * span.min(swing(circuit, axis)).clamp(1e-4, 1.0)) else {
+        let unseen = UNSEEN * span.min(swing(program, &channels, axis)).clamp(1e-4, 1.0);
+        let Some(jump) = find_jump(program, &channels, axis, unseen) else {
             continue;
         };
 
@@ -95,11 +97,11 @@ pub(super) fn check(
     Ok(())
 }
 
-/// The circuit with its first pixel on the seam, as its expressions see it at this share of the way across.
-fn at_share(circuit: &Circuit, axis: usize, share: f64) -> Circuit {
-    let view = &circuit.view;
+/// The program with its first pixel on the seam, as its expressions see it at this share of the way across.
+fn at_share(program: &BoundProgram, axis: usize, share: f64) -> BoundProgram {
+    let view = &program.view;
     let first = [0, 1, 2].map(|n| if n == axis { view.origin[n] } else { view.grid.mapping.axes[n].start });
-    let mut moved = circuit.moved_to(first);
+    let mut moved = program.moved_to(first);
     if axis == TIME {
         for (number, value) in &mut moved.numbers {
             match number {
@@ -116,31 +118,37 @@ fn at_share(circuit: &Circuit, axis: usize, share: f64) -> Circuit {
     moved
 }
 
+/// How far apart two programs are at a pixel, in whichever of these channels that is most.
+fn gap(programs: [&BoundProgram; 2], channels: &Range<usize>, pixel: [i64; 3]) -> f64 {
+    let [a, b] = programs.map(|program| program.values_at(pixel));
+    channels.clone().map(|channel| (a[channel] - b[channel]).abs()).fold(0.0, f64::max)
+}
+
 /// Roughly how much the map changes on its way across, which may be far less than its range.
-fn swing(circuit: &Circuit, axis: usize) -> f64 {
-    let middle = at_share(circuit, axis, 0.5);
+fn swing(program: &BoundProgram, channels: &Range<usize>, axis: usize) -> f64 {
+    let middle = at_share(program, axis, 0.5);
     let at = |n: u32| {
         let [share, others @ ..] =
             [0.618_033_989, 0.754_877_666, 0.569_840_291].map(|step| (step * f64::from(n)).fract());
-        let along = |k: usize| if k == axis { 0 } else { (others[k % 2] * f64::from(circuit.view.size[k])) as i64 };
-        reference::gap(&middle, &at_share(circuit, axis, share), [0, 1, 2].map(along))
+        let along = |k: usize| if k == axis { 0 } else { (others[k % 2] * f64::from(program.view.size[k])) as i64 };
+        gap([&middle, &at_share(program, axis, share)], channels, [0, 1, 2].map(along))
     };
     (1..=32).map(at).fold(0.0, f64::max)
 }
 
 /// The size of a jump that is larger than `unseen`, if a pixel on the seam has one.
-fn find_jump(circuit: &Circuit, axis: usize, unseen: f64) -> Option<f64> {
+fn find_jump(program: &BoundProgram, channels: &Range<usize>, axis: usize, unseen: f64) -> Option<f64> {
     let [continuous, after, before] =
-        [CONTINUOUS, REPEATING[0], REPEATING[1]].map(|shares| shares.map(|share| at_share(circuit, axis, share)));
+        [CONTINUOUS, REPEATING[0], REPEATING[1]].map(|shares| shares.map(|share| at_share(program, axis, share)));
     let jump = |pixel: [i64; 3]| {
-        let gap = |[near, far]: &[Circuit; 2]| reference::gap(near, far, pixel);
+        let gap = |sides: &[BoundProgram; 2]| gap(sides.each_ref(), channels, pixel);
         Some(gap(&continuous)).filter(|&jump| jump > unseen && (gap(&after) > unseen || gap(&before) > unseen))
     };
 
-    let sides = [0, 1, 2].map(|n| if n == axis { 1 } else { u64::from(circuit.view.size[n]) });
+    let sides = [0, 1, 2].map(|n| if n == axis { 1 } else { u64::from(program.view.size[n]) });
     let pixels: u64 = sides.iter().product();
-    let octaves: usize = circuit.taps.iter().map(|tap| tap.tape.octaves.len()).sum();
-    let affordable = OPERATIONS / (circuit.program.terms.len() + OPERATIONS_IN_AN_OCTAVE * octaves) as u64;
+    let octaves: usize = program.fields().map(|field| field.octaves.len()).sum();
+    let affordable = OPERATIONS / (program.shape.terms.len() + OPERATIONS_IN_AN_OCTAVE * octaves) as u64;
     let count = affordable.max(sides.into_iter().fold(1, u64::max).min(MOST_ON_AN_EDGE)).min(pixels);
     (0..count).into_par_iter().find_map_first(|n| {
         if count == pixels {

@@ -17,9 +17,8 @@ use crate::error::Result;
 use crate::recipe::COLORMAPS;
 use crate::{Export, Green, Renderer, Request};
 
-/// What `noisekiln preview` was asked for. This is for that command alone, and no part of the library's API.
-#[doc(hidden)]
-pub struct Preview {
+/// What `noisekiln preview` was asked for.
+pub(crate) struct Preview {
     pub request: Request,
     /// Text that the window's adapter must have in its description.
     pub adapter: Option<String>,

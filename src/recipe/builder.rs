@@ -2,13 +2,14 @@
 //! file as it was written, and saving keeps its comments and order.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use toml_edit::{Array, InlineTable, Item, Table, TableLike};
 
 use super::read::{Contents, VERSION, read};
 use super::target::Target;
 use super::{Inner, Recipe};
-use crate::document::{self, Entry};
+use crate::document::{self, Entry, TextFile};
 use crate::error::Result;
 use crate::fields::param::Value;
 use crate::names::normalise;
@@ -54,8 +55,7 @@ pub(super) struct WithOutput {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct RecipeBuilder {
-    pub(super) name: String,
-    pub(super) text: String,
+    pub(super) file: Arc<TextFile>,
     /// The file that the text came from.
     pub(super) path: Option<PathBuf>,
     /// Whether it is a field or a bundled recipe, changed by nothing but settings, and so holds no work of the user's.
@@ -71,8 +71,7 @@ pub struct RecipeBuilder {
 impl RecipeBuilder {
     pub(super) fn new(name: &str, text: String) -> Self {
         Self {
-            name: name.into(),
-            text,
+            file: TextFile::new(name, text),
             path: None,
             is_built_in: false,
             notes: Vec::new(),
@@ -123,10 +122,9 @@ impl RecipeBuilder {
 
     /// Checks the recipe.
     pub fn build(self) -> Result<Recipe> {
-        let in_file = |fault: document::Fault| fault.in_file(&self.name, &self.text);
-        let mut table = document::parse(&self.text).map_err(in_file)?;
+        let mut table = document::parse(&self.file)?;
         self.apply(&mut table);
-        let mut contents = read(&Entry::root(&table, &self.text)).map_err(in_file)?;
+        let mut contents = read(&Entry::root(&table, &self.file))?;
         let outputs: Vec<_> = contents.maps.iter().flat_map(|map| map.signal.channels.clone()).collect();
         contents.notes.extend(self.notes.iter().map(|note| (outputs.clone(), note.clone())));
         Ok(Recipe(Inner { source: Self { current: Vec::new(), ..self }, contents }.into()))

@@ -7,7 +7,7 @@ use super::builder::{WithOutput, to_toml};
 use super::commas::{ambiguity, decimal_commas};
 use super::read::VERSION;
 use super::{Kind, Map, Recipe, RecipeBuilder, node_types};
-use crate::document::{self, Data, Entry, Fault};
+use crate::document::{self, Data, Entry};
 use crate::error::Result;
 use crate::fields::param::ParamKind;
 use crate::graph::Number;
@@ -38,9 +38,8 @@ pub(crate) fn has_new_ranges(node_type: &str) -> bool {
 
 /// Checks a text of any version.
 pub(super) fn read_any_version(builder: RecipeBuilder) -> Result<Recipe> {
-    let in_file = |fault: Fault| fault.in_file(&builder.name, &builder.text);
-    let root = Entry::root(&document::parse(&builder.text).map_err(in_file)?, &builder.text);
-    if root.version("recipe", VERSION).map_err(in_file)? == VERSION {
+    let root = Entry::root(&document::parse(&builder.file)?, &builder.file);
+    if root.version("recipe", VERSION)? == VERSION {
         return builder.build();
     }
     let mut migration = Migration { builder, edits: Vec::new() };
@@ -131,8 +130,9 @@ impl Migration {
     fn map(&mut self, recipe: &Recipe, map: &Map, is_implied: bool) {
         let range = match map.signal.range {
             _ if map.range.is_some() || map.has_classic_range => None,
-            [Number::RangeEnd { source, .. }, _] => {
-                let field = &recipe.contents().graph.sources[source].field;
+            [Number::RangeEnd { evaluation, .. }, _] => {
+                let graph = &recipe.contents().graph;
+                let field = &graph.field_nodes[graph.evaluations[evaluation].node].field;
                 has_new_ranges(field.info().name).then(|| "classic".into())
             }
             // It was clipped, which now takes a stated range.

@@ -3,6 +3,10 @@
 mod builder;
 mod bundled;
 mod commas;
+#[cfg(feature = "export")]
+mod embed;
+#[cfg(feature = "export")]
+mod embedded;
 mod functions;
 mod knobs;
 mod maps;
@@ -12,8 +16,6 @@ mod open;
 mod read;
 mod scope;
 mod signal;
-#[cfg(feature = "export")]
-mod stamp;
 mod syntax;
 mod target;
 
@@ -26,6 +28,8 @@ pub(crate) use self::builder::UNSET;
 use self::bundled::BUNDLED;
 #[cfg(feature = "export")]
 pub(crate) use self::commas::{ambiguity, decimal_commas};
+#[cfg(feature = "export")]
+pub(crate) use self::embed::{MAX_CARRIED_BYTES, RECIPE_KEY, Storage};
 pub use self::knobs::Knob;
 pub use self::maps::{Green, Map, Pixel};
 #[cfg(feature = "export")]
@@ -38,8 +42,6 @@ pub(crate) use self::open::{BUILT_IN_PREFIX, built_in_name};
 pub(crate) use self::read::{Contents, MAX_ENTRIES};
 pub(crate) use self::scope::VARIABLES;
 pub use self::signal::Kind;
-#[cfg(feature = "export")]
-pub(crate) use self::stamp::{MAX_CARRIED_BYTES, Stamp};
 pub(crate) use self::target::Target;
 use crate::document::Fault;
 use crate::error::{Error, Result};
@@ -74,7 +76,7 @@ impl Recipe {
     /// Writes the TOML to a file, which appears whole or not at all.
     #[cfg(feature = "export")]
     pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
-        crate::export::write_file(path, self.to_string())
+        crate::disk::write_file(path, self.to_string())
     }
 
     /// The names of the recipes that come with noisekiln.
@@ -114,7 +116,7 @@ impl Recipe {
 
     /// The name or path that it was opened by.
     pub fn name(&self) -> &str {
-        &self.0.source.name
+        &self.0.source.file.name
     }
 
     /// What it says it is, or nothing.
@@ -161,15 +163,20 @@ impl Recipe {
         &self.0.contents
     }
 
+    #[cfg(test)]
+    pub(crate) fn graph_mut(&mut self) -> &mut crate::graph::Graph {
+        &mut Arc::make_mut(&mut self.0).contents.graph
+    }
+
     /// A message with the node that it is about, unless that is the only field and there is no file to look in.
     pub(crate) fn about(&self, node: &Label, message: impl fmt::Display) -> String {
-        let is_plain = self.contents().graph.sources.len() == 1 && node.span.is_none();
+        let is_plain = self.contents().graph.field_nodes.len() == 1 && node.span.is_none();
         if is_plain { message.to_string() } else { format!("node `{}`: {message}", node.name) }
     }
 
     /// An error that shows where the node is.
     pub(crate) fn blame(&self, node: &Label, message: impl fmt::Display) -> Error {
-        Fault::new(&node.span, self.about(node, message)).in_file(self.name(), &self.0.source.text)
+        Fault::new(&node.span, self.about(node, message)).into()
     }
 }
 
@@ -181,7 +188,7 @@ impl From<&Field> for Recipe {
         let builder = field.settings().fold(builder, |builder, (name, value)| builder.with(name, value.clone()));
         let mut recipe = builder.build().expect("a field's parameters were checked as they were set");
         // The same field, but it may already know its mean.
-        Arc::make_mut(&mut recipe.0).contents.graph.sources[0].field = field.clone();
+        Arc::make_mut(&mut recipe.0).contents.graph.field_nodes[0].field = field.clone();
         recipe
     }
 }
@@ -194,7 +201,7 @@ impl From<&Self> for Recipe {
 
 impl fmt::Display for Recipe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut document: toml_edit::DocumentMut = self.0.source.text.parse().map_err(|_| fmt::Error)?;
+        let mut document: toml_edit::DocumentMut = self.0.source.file.text.parse().map_err(|_| fmt::Error)?;
         self.0.source.apply(&mut document);
         document.fmt(f)
     }

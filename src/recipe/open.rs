@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::bundled::BUNDLED;
 use super::migrate::read_any_version;
 use super::{Recipe, RecipeBuilder};
-use crate::document::{self, Entry};
+use crate::document::{self, Entry, TextFile};
 use crate::error::{Error, Result, refuse};
 use crate::fields::{Field, fields};
 use crate::names;
@@ -25,8 +25,10 @@ fn namesake(folder: &Path, typed: &str) -> Option<String> {
     let name = built_in_name(typed).ok().filter(|_| !typed.starts_with(BUILT_IN_PREFIX))?;
     // A batch file is often named after its source, and is no recipe.
     let is_recipe = |file: &String| {
-        let is_batch =
-            |text: String| document::parse(&text).is_ok_and(|table| Entry::root(&table, &text).get("job").is_some());
+        let is_batch = |text: String| {
+            let file = TextFile::new(file, text);
+            document::parse(&file).is_ok_and(|table| Entry::root(&table, &file).get("job").is_some())
+        };
         folder.join(file).is_file() && !document::load(&folder.join(file)).is_ok_and(is_batch)
     };
     let files = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
@@ -43,7 +45,8 @@ impl Recipe {
 
     /// As [`open`](Self::open), for a name that a person typed. `marble` is refused if there is a `marble.toml`, since it
     /// could mean either, and `builtin:marble` is then the bundled one.
-    pub fn open_typed(name: impl AsRef<Path>) -> Result<Self> {
+    #[cfg(feature = "cli")]
+    pub(crate) fn open_typed(name: impl AsRef<Path>) -> Result<Self> {
         Self::open_typed_from(Path::new(""), name.as_ref())
     }
 
@@ -78,8 +81,8 @@ impl Recipe {
         let path = path.as_ref();
         let of_text = |text| RecipeBuilder::of_file(path, text);
         #[cfg(feature = "export")]
-        if let Some(text) = crate::export::carried_recipe(path)? {
-            let (text, is_built_in) = super::stamp::unmarked(&text);
+        if let Some(text) = super::embedded::text_in(path)? {
+            let (text, is_built_in) = super::embed::unmarked(&text);
             return read_any_version(of_text(text.into()).built_in(is_built_in));
         }
         read_any_version(of_text(document::load(path)?))
@@ -101,7 +104,7 @@ impl FromStr for Recipe {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        document::check_len(text.len()).map_err(|fault| fault.in_file("recipe", text))?;
+        document::check_len(text.len())?;
         read_any_version(RecipeBuilder::new("recipe", text.into()))
     }
 }

@@ -86,7 +86,7 @@ pub(super) fn read(root: &Entry) -> Checked<Contents> {
     let implied;
     let maps = match entries(maps)? {
         [] => {
-            implied = [only_result(nodes, &is_used)?];
+            implied = [only_result(root, nodes, &is_used)?];
             &implied[..]
         }
         maps => maps,
@@ -163,11 +163,11 @@ fn build_order(drafts: &[Draft], named: &[Vec<(&str, Span)>]) -> Checked<(Vec<us
 }
 
 /// With no `[maps]`, the one node that no other uses is the map.
-fn only_result(nodes: &[Entry], is_used: &[bool]) -> Checked<Entry> {
+fn only_result(root: &Entry, nodes: &[Entry], is_used: &[bool]) -> Checked<Entry> {
     let mut results = nodes.iter().zip(is_used).filter(|(_, is_used)| !**is_used).map(|(node, _)| node);
     match (results.next(), results.next()) {
         (None, _) => {
-            fault!(Some(0..0), "a recipe needs a node: add a table such as [nodes.ground] with type = \"fbm\"")
+            fault!(root.key_span, "a recipe needs a node: add a table such as [nodes.ground] with type = \"fbm\"")
         }
         (Some(only), None) => Ok(Entry::of_text(&only.key, &only.key)),
         (Some(first), Some(second)) => fault!(

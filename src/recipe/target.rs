@@ -25,7 +25,7 @@ fn find_name(what: &str, typed: &str, names: &[&str]) -> Result<usize> {
 
 impl<'a> Target<'a> {
     pub fn find(contents: &'a Contents, name: &str) -> Result<Self> {
-        let (node, key) = match (name.split_once('.'), &contents.graph.sources[..]) {
+        let (node, key) = match (name.split_once('.'), &contents.graph.field_nodes[..]) {
             (Some(both), _) => both,
             (None, [only]) if contents.knobs.is_empty() => (only.label.name.as_str(), name),
             (None, _) => return Self::knob(contents, name),

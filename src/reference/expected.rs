@@ -1,7 +1,7 @@
 //! The values that a pixel may have: usually one, and more where an octave has a tie.
 
-use super::Channels;
 use super::interval::Interval;
+use crate::formulas::Channels;
 
 /// One octave's weighted value, then any others that a tie allows.
 pub(super) struct Term(pub Vec<Channels>);
@@ -115,7 +115,7 @@ impl Expected {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::reference::scalar;
+    use crate::formulas::scalar;
 
     #[test]
     fn a_tie_allows_each_owner_and_nothing_between() {

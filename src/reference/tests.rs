@@ -1,25 +1,25 @@
 //! Checks that need the reference's own f64 values.
 
-use super::field::expect;
-use crate::{Field, Plan, Point, View, fields};
+use crate::fields::{Field, fields};
+use crate::plan::Plan;
+use crate::view::{Point, View};
 
 /// The largest difference, over some points a billion cells out, between a gradient and central differences.
 fn worst_slope_error(slopes: &Plan, heights: &Plan) -> f64 {
     const H: f64 = 1e-7;
     let value = |plan: &Plan, [x, y, z]: [f64; 3]| {
         let cell = 1_000_000_000;
-        let point = if plan.circuit.view.dims == 3 {
+        let point = if plan.program.view.dims == 3 {
             Point::from_cell_3d([cell; 3], [x, y, z])
         } else {
             Point::from_cell([cell; 2], [x, y])
         };
-        let plan = plan.at(point).unwrap();
-        expect(&plan.circuit.taps[0].fitted.node, &plan.circuit.taps[0].mapping, [0; 3], None, false).value()
+        plan.at(point).unwrap().program.values_at([0; 3])
     };
     let (mut rng, mut worst) = (fastrand::Rng::with_seed(1), 0.0);
     for _ in 0..100 {
         let at = [(); 3].map(|()| rng.f64() * 8.0);
-        for axis in 0..slopes.circuit.view.dims {
+        for axis in 0..slopes.program.view.dims {
             let [before, after] =
                 [-H, H].map(|by| value(heights, [0, 1, 2].map(|n| at[n] + if n == axis { by } else { 0.0 }))[0]);
             worst = (value(slopes, at)[axis] - (after - before) / (2.0 * H)).abs().max(worst);
@@ -62,7 +62,7 @@ fn gradients_match_central_differences() {
 #[cfg(feature = "export")]
 #[test]
 fn every_bundled_height_and_data_map_is_bound_to_its_range() {
-    use crate::{Kind, Recipe};
+    use crate::recipe::{Kind, Recipe};
 
     let mut loose = Vec::new();
     for plain in Recipe::bundled().map(|name| Recipe::open(name).unwrap()) {
@@ -73,7 +73,7 @@ fn every_bundled_height_and_data_map_is_bound_to_its_range() {
             let recipe = plain.set_all(ends).unwrap();
             for map in recipe.maps().iter().filter(|map| matches!(map.kind, Kind::Height | Kind::Data)) {
                 let plan = Plan::of_map(&recipe, &map.name, &View::default()).unwrap();
-                let [low, high] = super::bounds(&plan.circuit);
+                let [low, high] = super::bounds(&plan.program);
                 assert_eq!((map.range, plan.range()), (None, [0.0, 1.0]));
                 loose.extend(
                     (low < -1e-5 || high > 1.0 + 1e-5)

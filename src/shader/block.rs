@@ -1,12 +1,13 @@
-//! The uniform block, laid out as in `shaders/kernel.wgsl` and `shaders/types.wgsl`.
+//! The uniform block, laid out as in `shaders/shared/kernel.wgsl` and `shaders/shared/types.wgsl`.
 
 use bytemuck::{Pod, Zeroable, bytes_of};
 
+use super::group::{Group, numbers_of};
 use super::{Blueprint, Format, Target};
 use crate::fixed::Fixed;
 use crate::graph::Term;
-use crate::plan::{Circuit, Plan};
-use crate::tape::{self, Keyframes, Numbers};
+use crate::plan::lower::{self, Keyframes, LoweredField};
+use crate::plan::{BoundProgram, Plan};
 use crate::view::Region;
 
 /// More cells than any kernel looks to the left of a position.
@@ -33,7 +34,7 @@ pub(super) struct Axis {
     pub stride: [u32; 4],
     pub period: [u32; 2],
     pub inverse_period: f32,
-    pub pull: f32,
+    pub warp_scale: f32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -49,6 +50,43 @@ pub(super) struct Octave {
     pub modern_seed: [u32; 2],
     pub weight: [f32; 3],
     padding: u32,
+}
+
+/// What every field's numbers start with.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Sum {
+    pub bias: [f32; 3],
+    pub octaves: u32,
+    /// Where its octaves start in the block, and how many of them take the grid form.
+    pub first: u32,
+    pub cached: u32,
+    /// Used only inside an exported function.
+    pub time: [u32; 2],
+}
+
+impl Sum {
+    pub fn new(field: &LoweredField, first: usize, cached: usize) -> Self {
+        Self {
+            bias: field.bias,
+            octaves: field.octaves.len() as u32,
+            first: first as u32,
+            cached: cached as u32,
+            time: [0; 2],
+        }
+    }
+}
+
+/// Where a member of this many words starts, at or after an offset in bytes. WGSL aligns a vector of 3 as one of 4.
+fn aligned(offset: usize, words: usize) -> usize {
+    offset.next_multiple_of(4 * words.next_power_of_two())
+}
+
+impl Group {
+    /// The size of its `Numbers` struct.
+    fn numbers_bytes(&self) -> usize {
+        aligned(self.members.iter().fold(size_of::<Sum>(), |end, member| aligned(end, member.len) + 4 * member.len), 4)
+    }
 }
 
 /// Where in its target a piece goes, and how its values are stored.
@@ -84,7 +122,7 @@ pub(super) fn words<const N: usize>(value: i128) -> [u32; N] {
 }
 
 impl Axis {
-    pub fn new(start: Fixed, stride: Fixed, period: u64, pull: f32) -> Self {
+    pub fn new(start: Fixed, stride: Fixed, period: u64, warp_scale: f32) -> Self {
         // The kernel wraps only positive indices, within a few thousand periods.
         let margin = if period == 0 { 0 } else { WRAP_MARGIN.next_multiple_of(period) };
         Self {
@@ -92,7 +130,7 @@ impl Axis {
             stride: words(stride.0),
             period: words(period.into()),
             inverse_period: if period == 0 { 0.0 } else { 1.0 / period as f32 },
-            pull,
+            warp_scale,
         }
     }
 }
@@ -103,9 +141,10 @@ fn within_period(position: Fixed, period: u64) -> Fixed {
 
 impl Octave {
     /// With its own mapping, exactly.
-    pub fn new(octave: &tape::Octave) -> Self {
+    pub fn new(octave: &lower::Octave) -> Self {
         let axes = octave.mapping.axes;
-        let [x, y, z] = [0, 1, 2].map(|n| Axis::new(axes[n].start, axes[n].step, octave.period[n], octave.pull[n]));
+        let [x, y, z] =
+            [0, 1, 2].map(|n| Axis::new(axes[n].start, axes[n].step, octave.period[n], octave.warp_scale[n]));
         let [skew_x, skew_y] = octave.mapping.skew.map(|skew| words(skew.0));
         let (classic_seed, modern_seed) = (words(octave.classic_seed.into()), words(octave.modern_seed.into()));
         Self {
@@ -123,53 +162,57 @@ impl Octave {
     }
 
     /// Counting pixels from `first`, in steps of less than a period.
-    fn from_pixel(octave: &tape::Octave, first: [i64; 3]) -> Self {
+    fn from_pixel(octave: &lower::Octave, first: [i64; 3]) -> Self {
         let mut mapping = octave.mapping.moved_to(octave.mapping.at(first));
         (0..3).for_each(|n| mapping.axes[n].step = within_period(mapping.axes[n].step, octave.period[n]));
         (0..2).for_each(|n| mapping.skew[n] = within_period(mapping.skew[n], octave.period[n]));
-        Self::new(&tape::Octave { mapping, ..*octave })
+        Self::new(&lower::Octave { mapping, ..*octave })
     }
 }
 
-pub(super) fn octave_count(circuit: &Circuit) -> usize {
-    circuit.taps.iter().map(|tap| tap.tape.octaves.len() + tap.tape.fill.len()).sum()
+pub(super) fn octave_count(program: &BoundProgram) -> usize {
+    program.fields().map(|field| field.octaves.len() + field.inner.len()).sum()
 }
 
 impl Blueprint {
     pub(super) fn number_vectors(&self) -> usize {
-        self.program.terms.iter().filter(|term| matches!(term, Term::Number(_))).count().div_ceil(4).max(1)
+        self.shape.terms.iter().filter(|term| matches!(term, Term::Number(_))).count().div_ceil(4).max(1)
     }
 
     pub(super) fn bytes_before_octaves(&self) -> usize {
         size_of::<Header>()
             + 6 * size_of::<Axis>()
             + 16 * self.number_vectors()
-            + size_of::<Numbers>() * self.taps.len().max(1)
+            + self.groups.iter().map(|group| group.numbers_bytes() * group.len()).sum::<usize>()
     }
 
     /// The block for one piece of an image.
-    pub fn block(&self, circuit: &Circuit, piece: Region, placement: &Placement) -> Vec<u8> {
+    pub fn block(&self, program: &BoundProgram, piece: Region, placement: &Placement) -> Vec<u8> {
         let (skip, &Placement { corner, pitch, corner_word, gain, bias }) = (self.tiling.skip(piece), placement);
         let first = [piece.corner[0] - i64::from(skip[0]), piece.corner[1] - i64::from(skip[1]), piece.corner[2]];
         let size = [piece.size[0], piece.size[1]];
         let mut bytes =
             bytes_of(&Header { skip, size, corner, two: 2, pitch, corner_word, padding: 0, gain, bias }).to_vec();
-        for (n, coordinate) in circuit.coordinates.iter().enumerate() {
+        for (n, coordinate) in program.coordinates.iter().enumerate() {
             bytes.extend(bytes_of(&Axis::new(coordinate.pixels.at(first[n % 3]), coordinate.pixels.step, 0, 0.0)));
         }
-        let numbers = circuit.numbers.iter().map(|&(_, number)| number as f32).chain(std::iter::repeat(0.0));
+        let numbers = program.numbers.iter().map(|&(_, number)| number as f32).chain(std::iter::repeat(0.0));
         bytes.extend(numbers.take(4 * self.number_vectors()).flat_map(f32::to_ne_bytes));
 
         let mut octaves = Vec::new();
-        for group in self.groups() {
-            for tape in group.unwarped.iter().chain(&group.warped).map(|&tap| &circuit.taps[tap].tape) {
-                let cached = self.tiling.band(&group.structure).cached_octaves(tape) as u32;
-                bytes.extend(bytes_of(&Numbers { first: octaves.len() as u32, cached, ..tape.numbers }));
-                octaves.extend(tape.octaves.iter().map(|octave| Octave::from_pixel(octave, first)));
-                octaves.extend(tape.fill.iter().map(Octave::new));
+        for group in &self.groups {
+            for field in group.fields().map(|index| index.of(program)) {
+                let cached = self.tiling.band(group).cached_octaves(group, field);
+                bytes.extend(bytes_of(&Sum::new(field, octaves.len(), cached)));
+                for (_, value) in numbers_of(field) {
+                    bytes.resize(aligned(bytes.len(), value.words().len()), 0);
+                    bytes.extend(bytemuck::cast_slice::<_, u8>(value.words()));
+                }
+                bytes.resize(aligned(bytes.len(), 4), 0);
+                octaves.extend(field.octaves.iter().map(|octave| Octave::from_pixel(octave, first)));
+                octaves.extend(field.inner.iter().map(Octave::new));
             }
         }
-        bytes.resize(self.bytes_before_octaves(), 0);
         octaves.resize(self.uniform_octaves.unwrap_or(octaves.len().max(1)), Octave::zeroed());
         bytes.extend(bytemuck::cast_slice::<_, u8>(&octaves));
         bytes

@@ -1,23 +1,15 @@
-//! A field's files in `shaders/`, joined under the constants that its structure sets.
+//! Each group's code: its field's files in `shaders/`, joined under the constants that its choices set.
 
+use super::group::{Group, Member, prefix};
 use super::specialise::Constants;
-use super::tiling::{Tiling, cell_words};
-use super::{Blueprint, Group, link};
-use crate::fields::common::{Fade, Fractal, Hash, Metric, Output, Search};
-use crate::fields::fbm::Basis;
-use crate::fields::hex::Orientation;
-use crate::tape::{Family, MAX_WARP_CELLS, Structure};
+use super::tiling::Tiling;
+use super::{Blueprint, link};
+use crate::fields::common::{Hash, Output};
+use crate::fields::layers::MAX_WARP_CELLS;
+use crate::fields::shader_code::{Constant, WgslFile, wgsl};
 
-macro_rules! files {
-    ($($name:literal),+) => {
-        concat!($(include_str!(concat!("../../shaders/", $name, ".wgsl")), "\n"),+)
-    };
-}
-pub(super) use files;
-
-/// What the names in a group's code start with.
-pub(super) fn prefix(group: usize) -> String {
-    format!("f{group}_")
+pub(super) fn joined(files: &[WgslFile]) -> String {
+    files.iter().flat_map(|file| [file.text, "\n"]).collect()
 }
 
 pub(super) fn pair([x, y]: [u32; 2]) -> String {
@@ -25,67 +17,61 @@ pub(super) fn pair([x, y]: [u32; 2]) -> String {
 }
 
 /// The code of every group.
-pub(super) fn source(blueprint: &Blueprint, groups: &[Group]) -> String {
-    let (mut text, mut first_tap, mut first_plane) = (String::new(), 0, 0);
-    for (index, Group { structure, unwarped, warped }) in groups.iter().enumerate() {
-        let field = match structure.family {
-            Family::Worley => files!("cellular", "border", "worley"),
-            Family::Voronoi => files!("cellular", "voronoi"),
-            Family::WorleyQ10 => files!("cellular", "worley_q10"),
-            Family::Fbm(Basis::Simplex) => files!("lattice", "simplex", "fbm"),
-            Family::Fbm(_) => files!("lattice", "blend", "fbm"),
-            Family::Hex => files!("lattice", "blend", "hex"),
-        };
-        let mut constants = constants(structure, &blueprint.tiling.band(structure));
-        constants.declare("TAPS", unwarped.len());
-        constants.declare("FIRST_TAP", first_tap);
+pub(super) fn source(blueprint: &Blueprint) -> String {
+    let (mut text, mut first_plane) = (String::new(), 0);
+    for (index, group) in blueprint.groups.iter().enumerate() {
+        let mut constants = constants(group, &blueprint.tiling.band(group));
         constants.declare("FIRST_PLANE", first_plane);
-        let own = constants.specialise(&[files!("place", "tile"), field, files!("octaves")].concat());
-        text += &link::renamed(&own, |name| prefix(index) + name);
-        (first_tap, first_plane) =
-            (first_tap + unwarped.len() + warped.len(), first_plane + unwarped.len() * structure.channels);
+        first_plane += group.planes();
+        let members: String = group.members.iter().map(declaration).collect();
+        let own = [
+            format!("struct Numbers {{\n    sum: Sum,\n{members}}}\n"),
+            format!("fn numbers_of(field: u32) -> Numbers {{\n    return block.{}fields[field];\n}}\n", prefix(index)),
+            joined(wgsl!["shared/place", "shared/tile"]),
+            joined(group.code.files),
+            joined(wgsl!["shared/octaves"]),
+        ];
+        text += &link::renamed(&constants.specialise(&own.concat()), |name| prefix(index) + name);
     }
     text
 }
 
-fn constants(structure: &Structure, tiling: &Tiling) -> Constants {
+fn declaration(&Member { name, is_float, len }: &Member) -> String {
+    let scalar = if is_float { "f32" } else { "u32" };
+    if len == 1 { format!("    {name}: {scalar},\n") } else { format!("    {name}: vec{len}<{scalar}>,\n") }
+}
+
+fn constants(Group { structure, code, unwarped, .. }: &Group, tiling: &Tiling) -> Constants {
+    let every_field_has = [
+        ("OUTPUT", Constant::Choice(structure.output as usize, Output::NAMES)),
+        ("HASH", Constant::Choice(structure.hash as usize, Hash::NAMES)),
+        ("DIMS", Constant::Count(structure.dims)),
+        ("CHANNELS", Constant::Count(structure.channels)),
+        ("CLAMPED", Constant::Flag(structure.is_clamped)),
+        ("EVOLVES", Constant::Flag(structure.evolves)),
+        ("WRAPS", Constant::Flag(structure.wraps)),
+        ("TURNS", Constant::Flag(structure.turns)),
+        ("FIELDS", Constant::Count(unwarped.len())),
+        ("ROWS", Constant::Count(tiling.rows as usize)),
+        ("HAS_GRID_FORM", Constant::Flag(code.grid.is_some())),
+        ("GRID_LEAVES_PIXELS", Constant::Flag(code.grid.is_some_and(|grid| grid.leaves_pixels))),
+        ("CELL_WORDS", Constant::Count(code.grid.map_or(0, |grid| grid.cell_words as usize))),
+    ];
     let mut constants = Constants::default();
-    for (name, chosen, names) in [
-        ("OUTPUT", structure.output as usize, Output::NAMES),
-        ("HASH", structure.hash as usize, Hash::NAMES),
-        ("SEARCH", structure.search as usize, Search::NAMES),
-        ("METRIC", structure.metric as usize, Metric::NAMES),
-        ("FRACTAL", structure.fractal as usize, Fractal::NAMES),
-        ("FADE", structure.fade as usize, Fade::NAMES),
-        ("ORIENTATION", structure.orientation as usize, Orientation::NAMES),
-    ] {
-        for (n, choice) in names.iter().enumerate() {
-            constants.declare(&format!("{name}_{}", choice.to_uppercase()), n);
+    for &(name, constant) in every_field_has.iter().chain(&code.constants) {
+        match constant {
+            Constant::Flag(flag) => constants.declare(name, flag),
+            Constant::Count(count) => constants.declare(name, count),
+            Constant::Choice(chosen, choices) => {
+                constants.declare(name, chosen);
+                for (n, choice) in choices.iter().enumerate() {
+                    constants.declare(&format!("{name}_{}", choice.to_uppercase()), n);
+                }
+            }
         }
-        constants.declare(name, chosen);
     }
-    constants.declare("DIMS", structure.dims);
-    constants.declare("CHANNELS", structure.channels);
-    constants.declare("CLAMPED", structure.is_clamped());
-    constants.declare("EVOLVES", structure.evolves);
-    constants.declare("WRAPS", structure.wraps);
-    constants.declare("TURNS", structure.turns);
     constants.declare("MAX_WARP_CELLS", format!("{MAX_WARP_CELLS:?}"));
-    constants.declare("POSITION_MASK", format!("{:#X}u", structure.position_mask()));
-
-    constants.declare("SIDE", 3);
-    constants.declare("KEPT", structure.distances_kept());
-    constants.declare("TAGGED", structure.is_tagged());
-    constants.declare("AXIS_SETS", (1 << structure.dims) - 1);
-    constants.declare("METRIC_STRETCH", format!("{:?}", structure.metric_stretch()));
-
-    constants.declare("SLOPED", matches!(structure.family, Family::Fbm(Basis::Perlin | Basis::Simplex)));
-    constants.declare("IS_SIMPLEX", structure.family == Family::Fbm(Basis::Simplex));
-    constants.declare("PARTS", if structure.output == Output::Gradient { 1 + structure.dims } else { 1 });
-    constants.declare("FILLED", matches!(structure.output, Output::Color | Output::Noise));
-
-    constants.declare("ROWS", tiling.rows);
+    constants.declare("POSITION_MASK", format!("{:#X}u", code.position_mask));
     constants.declare("TILE", pair(tiling.tile()));
-    constants.declare("CELL_WORDS", cell_words(structure));
     constants
 }

@@ -1,24 +1,24 @@
 //! A plan as a function of position and time, with no bindings.
 
 use std::fmt::Write;
-use std::sync::Arc;
 
 use bytemuck::Zeroable;
 
-use super::block::{Axis, Octave};
-use super::fields::{self, files};
+use super::block::{Axis, Octave, Sum};
+use super::fields::{self, joined};
+use super::group::{self, Group};
 use super::literal::{self, changes, fixed, float};
 use super::specialise::Constants;
 use super::{AdapterKind, Blueprint, Target, link, shade};
 use crate::error::{Result, refuse};
 use crate::fields::layers::AXIS_NAMES;
-use crate::fields::node::Spec;
+use crate::fields::shader_code::wgsl;
 use crate::fixed::{self, Fixed};
 use crate::graph::Number;
 use crate::names::brief;
-use crate::plan::{Circuit, Plan, Tap};
+use crate::plan::lower::{self, LoweredField};
+use crate::plan::{BoundProgram, Plan};
 use crate::recipe::Kind;
-use crate::tape::{self, Numbers};
 use crate::view::Mapping;
 
 /// `near_period` multiplies a period by 512.
@@ -68,8 +68,8 @@ impl Function {
         if prefix.split('_').next().is_some_and(|word| ["gl", "GL", "webgl"].contains(&word)) {
             refuse!("GLSL keeps names such as `{prefix}_at` for itself: choose another prefix");
         }
-        let circuit = &plan.at_time(0.0)?.circuit;
-        Ok(Self { text: text(circuit, plan.kind())?, prefix: prefix.into(), dims: circuit.view.dims })
+        let program = &plan.at_time(0.0)?.program;
+        Ok(Self { text: text(program, plan.kind())?, prefix: prefix.into(), dims: program.view.dims })
     }
 
     /// The code, to put before or after your own.
@@ -86,52 +86,66 @@ impl Function {
     }
 }
 
-/// `circuit` must be at time 0.
-fn text(circuit: &Circuit, kind: Kind) -> Result<String> {
+/// `program` must be at time 0.
+fn text(program: &BoundProgram, kind: Kind) -> Result<String> {
     let blueprint = Blueprint {
         decodes_color: kind == Kind::Color,
-        ..Blueprint::new(circuit, AdapterKind::Hardware, Target::Buffer, 0)
+        ..Blueprint::new(program, AdapterKind::Hardware, Target::Buffer, 0)
     };
-    let (groups, dims, channels) = (blueprint.groups(), circuit.view.dims, circuit.channels());
+    let (dims, channels) = (program.view.dims, program.channels());
     let mut constants = Constants::default();
     constants.declare("DIMS", dims);
-    let mut text = constants.specialise(files!("fixed", "hash", "types", "math", "function"));
-    text += &fields::source(&blueprint, &groups);
+    let mut text = constants.specialise(&joined(wgsl![
+        "shared/fixed",
+        "shared/hash",
+        "shared/types",
+        "shared/math",
+        "shared/function"
+    ]));
+    text += &fields::source(&blueprint);
 
     // With a pixel at every whole cell, a stride is what one cell adds.
     let cells = Mapping { axes: [fixed::Axis { start: Fixed::ZERO, step: Fixed::whole(1) }; 3], ..Mapping::default() };
-    let mut octave_cases = Vec::new();
-    for (slot, &tap) in groups.iter().flat_map(|group| group.unwarped.iter().chain(&group.warped)).enumerate() {
-        let tap = Tap::placed(Arc::clone(&circuit.taps[tap].fitted), &cells, circuit.taps[tap].offset);
-        text += &(numbers_of(slot, &tap) + &octaves_of(slot, &tap)?);
-        octave_cases.push(format!("octave = tap{slot}_octave(k, numbers.time);"));
+    let evaluations: Vec<_> = program.evaluations.iter().map(|evaluation| evaluation.on(&cells)).collect();
+    let (mut octave_cases, mut first_slots) = (Vec::new(), Vec::new());
+    for (index, group) in blueprint.groups.iter().enumerate() {
+        first_slots.push(octave_cases.len());
+        for field in group.fields().map(|field| &evaluations[field.evaluation].outputs[field.output]) {
+            let slot = octave_cases.len();
+            text += &(numbers_of(slot, (index, group), field) + &octaves_of(slot, field)?);
+            octave_cases.push(format!("octave = field{slot}_octave(k, sum.time);"));
+        }
     }
-    let coordinate_cases = circuit.coordinates.map(|coordinate| {
+    let coordinate_cases = program.coordinates.map(|coordinate| {
         let stride = Fixed::whole(1).scaled(coordinate.factor);
         format!("position = travel({}, {}, by);", fixed(coordinate.shift), fixed(stride))
     });
 
-    let phase = format!("lap_at({}, time)", fixed(Fixed::whole(1).scaled(circuit.view.loops_a_second())));
-    let number = |index: usize| match (circuit.numbers[index], circuit.view.loop_seconds) {
+    let phase = format!("lap_at({}, time)", fixed(Fixed::whole(1).scaled(program.view.loops_a_second())));
+    let number = |index: usize| match (program.numbers[index], program.view.loop_seconds) {
         ((Number::Time, _), None) => "to_float(Fixed(0u, time.x, widen(bitcast<i32>(time.y))))".into(),
         ((Number::Time, _), Some(seconds)) => format!("{phase} * {}", float(seconds as f32)),
         ((Number::Phase, _), Some(_)) => phase.clone(),
         ((_, value), _) => float(value as f32),
     };
-    let reads = shade::Reads { uses_planes: false, number: &number, tap: &|slot| format!("tap{slot}_numbers(time)") };
+    let reads = shade::Reads {
+        uses_planes: false,
+        number: &number,
+        field: &|group, n| format!("field{}_numbers(time)", first_slots[group] + n),
+    };
     let result = if channels == 1 { "f32".into() } else { format!("vec{channels}<f32>") };
     let z = if dims == 3 { "exact(cell.z, fraction.z)" } else { "Exact(0u)" };
     _ = write!(
         text,
-        "fn octave_of(numbers: Numbers, k: u32) -> Octave {{\n    var octave: Octave;\n{}    return octave;\n}}\n\
+        "fn octave_of(sum: Sum, k: u32) -> Octave {{\n    var octave: Octave;\n{}    return octave;\n}}\n\
          fn coordinate(n: u32, by: Exact) -> f32 {{\n    var position: Fixed;\n{}    return to_float(position);\n}}\n\
          fn shade(place: Where, time: Exact) -> vec4<f32> {{\n{}}}\n\
          fn at_cell(cell: vec{dims}<i32>, fraction: vec{dims}<f32>, time: f32) -> {result} {{\n    \
          return shade(Where(exact(cell.x, fraction.x), exact(cell.y, fraction.y), {z}), exact(0, time)).{};\n}}\n\
          fn at(position: vec{dims}<f32>, time: f32) -> {result} {{\n    return at_cell(vec{dims}(0), position, time);\n}}\n",
-        switch("numbers.first", &octave_cases),
+        switch("sum.first", &octave_cases),
         switch("n", &coordinate_cases),
-        shade::body(&blueprint, &groups, &reads),
+        shade::body(&blueprint, &reads),
         &"xyzw"[..channels],
     );
     Ok(link::needed_by(&text, &["at"]))
@@ -150,27 +164,27 @@ fn switch(selector: &str, statements: &[String]) -> String {
     }
 }
 
-fn numbers_of(slot: usize, tap: &Tap) -> String {
-    let numbers = literal::numbers(&Numbers { first: slot as u32, ..tap.tape.numbers });
-    let result = match &tap.fitted.node.spec {
-        Spec::Voronoi(voronoi) => format!("spun(numbers, {}, {})", float(voronoi.jitter as f32), fixed(voronoi.spin)),
-        _ => "numbers".into(),
-    };
+/// The field's slot among all the program's stands in for where its octaves would start in a block.
+fn numbers_of(slot: usize, (index, group): (usize, &Group), field: &LoweredField) -> String {
+    let (prefix, statements) =
+        (group::prefix(index), literal::numbers(&Sum::new(field, slot, 0), &group::numbers_of(field)));
+    let result =
+        if group.code.numbers_follow_time { format!("{prefix}numbers_at_time(numbers)") } else { "numbers".into() };
     format!(
-        "fn tap{slot}_numbers(time: Exact) -> Numbers {{\n    var numbers: Numbers;\n    numbers.time = time;\n{}    return {result};\n}}\n",
-        changes("    ", &literal::numbers(&Numbers::default()), &numbers)
+        "fn field{slot}_numbers(time: Exact) -> {prefix}Numbers {{\n    var numbers: {prefix}Numbers;\n    \
+         numbers.sum.time = time;\n{statements}    return {result};\n}}\n"
     )
 }
 
 /// The first octave, and then how each other differs from it, so that what they share stays constant.
-fn octaves_of(slot: usize, tap: &Tap) -> Result<String> {
-    let octaves: Vec<_> = tap.tape.octaves.iter().chain(&tap.tape.fill).collect();
+fn octaves_of(slot: usize, field: &LoweredField) -> Result<String> {
+    let octaves: Vec<_> = field.octaves.iter().chain(&field.inner).collect();
     let periods =
         octaves.iter().flat_map(|octave| octave.period.into_iter().chain(octave.clock.map(|clock| clock.period)));
     if periods.max() > Some(MAX_PERIOD) {
         refuse!("in a function, an octave can repeat after at most 2^52 cells: use a shorter period or fewer octaves");
     }
-    let members = |octave: &&tape::Octave| {
+    let members = |octave: &&lower::Octave| {
         let clock = octave.clock.map_or(Axis::zeroed(), |clock| Axis::new(Fixed::ZERO, clock.rate, clock.period, 0.0));
         literal::octave(&Octave::new(octave), octave.velocity, &clock)
     };
@@ -180,7 +194,7 @@ fn octaves_of(slot: usize, tap: &Tap) -> Result<String> {
     let cases: Vec<_> = all.iter().map(|octave| changes("            ", first, octave)).collect();
 
     let mut text = format!(
-        "fn tap{slot}_octave(k: u32, time: Exact) -> Octave {{\n    var octave: Octave;\n    var velocity: array<Fixed, 3>;\n    var clock: Axis;\n{}{}",
+        "fn field{slot}_octave(k: u32, time: Exact) -> Octave {{\n    var octave: Octave;\n    var velocity: array<Fixed, 3>;\n    var clock: Axis;\n{}{}",
         changes("    ", &zero, first),
         switch("k", &cases)
     );
@@ -189,7 +203,7 @@ fn octaves_of(slot: usize, tap: &Tap) -> Result<String> {
             _ = writeln!(text, "    octave.{axis}.start = drifted(octave.{axis}, velocity[{n}], time);");
         }
     }
-    if tap.tape.structure.evolves {
+    if field.structure.evolves {
         text += "    octave.keyframes = keyframes_at(clock, time, octave.modern_seed);\n";
     }
     Ok(text + "    return octave;\n}\n")

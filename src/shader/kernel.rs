@@ -80,7 +80,7 @@ impl Kernel {
             _ => {}
         }
         Ok(Dispatch {
-            block: self.0.block(&plan.circuit, plan.region, &Placement::new(plan, self.target(), corner)),
+            block: self.0.block(&plan.program, plan.region, &Placement::new(plan, self.target(), corner)),
             workgroups: self.0.workgroups(Entry::Tile, plan.region),
         })
     }

@@ -1,89 +1,115 @@
 //! Makes one module of many pieces of WGSL, which has no namespaces: gives a piece's names a prefix, and drops what
-//! nothing uses. Like `specialise.rs`, it goes by the layout of the files in `shaders/`: only a declaration, or its
-//! closing bracket, starts in the first column.
+//! nothing uses.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-/// The text's declarations, without comments, each with the name that it declares.
-fn declarations(text: &str) -> Vec<(String, String)> {
-    let mut found: Vec<(String, String)> = Vec::new();
-    for line in
-        text.lines().map(|line| line.split("//").next().unwrap_or_default().trim_end()).filter(|line| !line.is_empty())
-    {
-        let starts = !line.starts_with([' ', '}', ')']);
-        if starts && found.last().is_none_or(|(name, _)| !name.is_empty()) {
-            found.push(Default::default());
-        }
-        let (name, body) = found.last_mut().expect("the text starts with a declaration");
-        if starts {
-            *name = declared(line).unwrap_or_default().into();
-        }
-        body.extend([line, "\n"]);
+use super::lexer::{self, Token};
+
+/// A function, a struct, a constant, an alias or a variable, at the top level of a module.
+struct Declaration<'a> {
+    name: &'a str,
+    tokens: &'a [Token<'a>],
+}
+
+fn declarations<'a>(mut tokens: &'a [Token<'a>]) -> Vec<Declaration<'a>> {
+    let mut found = Vec::new();
+    let find = |tokens: &[Token], wanted: &[&str]| tokens.iter().position(|token| wanted.contains(&token.text));
+    while let Some(keyword) = find(tokens, &["fn", "struct", "const", "alias", "var"]) {
+        let last = match tokens[keyword].text {
+            "fn" | "struct" => lexer::block(tokens)[1],
+            _ => find(tokens, &[";"]).expect("a test builds every shader"),
+        };
+        // `var` may be followed by an address space, in angle brackets.
+        let before_name = find(tokens, &[">"]).filter(|_| tokens[keyword + 1].text == "<").unwrap_or(keyword);
+        found.push(Declaration { name: tokens[before_name + 1].text, tokens: &tokens[..=last] });
+        tokens = &tokens[last + 1..];
     }
     found
 }
 
-fn declared(line: &str) -> Option<&str> {
-    let mut words = words(line).map(|span| &line[span]);
-    let keyword = words.find(|word| ["fn", "struct", "const", "alias", "var"].contains(word))?;
-    if keyword == "var" { line.split(':').next()?.split(' ').next_back() } else { words.next() }
+/// The names that are neither attributes nor members after a dot, each with its index.
+fn names<'a>(tokens: &'a [Token<'a>]) -> impl Iterator<Item = (usize, Token<'a>)> {
+    let is_qualified = |n: usize| n > 0 && matches!(tokens[n - 1].text, "." | "@");
+    tokens.iter().copied().enumerate().filter(move |&(n, token)| token.is_name() && !is_qualified(n))
 }
 
-/// The identifiers, other than members and attributes.
-fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let is_part = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
-    let mut end = 0;
-    let runs = text.as_bytes().chunk_by(move |&a, &b| is_part(a) == is_part(b)).map(move |run| {
-        end += run.len();
-        end - run.len()..end
-    });
-    runs.filter(move |span| {
-        let first = text.as_bytes()[span.start];
-        is_part(first) && !first.is_ascii_digit() && !text[..span.start].ends_with(['.', '@'])
-    })
-}
+impl<'a> Declaration<'a> {
+    /// The names in it that could be those of declarations.
+    fn references(&self) -> impl Iterator<Item = Token<'a>> {
+        let is_member = |n: usize| self.tokens[0].text == "struct" && self.tokens[n + 1].text == ":";
+        names(self.tokens).filter(move |&(n, _)| !is_member(n)).map(|(_, token)| token)
+    }
 
-/// The identifiers of a declaration that could name another.
-fn references(body: &str) -> impl Iterator<Item = Range<usize>> {
-    words(body).filter(|span| !(body.starts_with("struct") && body[span.end..].starts_with(':')))
+    fn span(&self) -> Range<usize> {
+        self.tokens[0].start..self.tokens[self.tokens.len() - 1].end()
+    }
+
+    /// A block is followed by a blank line.
+    fn ending(&self) -> &'static str {
+        if self.tokens[self.tokens.len() - 1].text == "}" { "\n\n" } else { "\n" }
+    }
 }
 
 /// The text with every name that it declares changed by `rename`.
 pub(super) fn renamed(text: &str, rename: impl Fn(&str) -> String) -> String {
-    let declarations = declarations(text);
-    let names: HashSet<_> = declarations.iter().map(|(name, _)| name.as_str()).collect();
-    let mut out = String::with_capacity(text.len());
-    for (_, body) in &declarations {
-        out += &replaced(body, references(body).filter(|span| names.contains(&body[span.clone()])), &rename);
-        out += if body.ends_with("}\n") { "\n" } else { "" };
-    }
-    out
+    let text = lexer::without_comments(text);
+    let tokens = lexer::tokens(&text);
+    let declarations = declarations(&tokens);
+    let own: HashSet<_> = declarations.iter().map(|declaration| declaration.name).collect();
+    let rewrite = |declaration: &Declaration| {
+        let changed = declaration.references().filter(|token| own.contains(token.text));
+        replaced(&text, declaration.span(), changed, &rename) + declaration.ending()
+    };
+    declarations.iter().map(rewrite).collect()
 }
 
 /// The declarations that the roots need.
 pub(super) fn needed_by(text: &str, roots: &[&str]) -> String {
-    let declarations = declarations(text);
-    let mut unused: HashMap<_, _> = declarations.iter().map(|(name, body)| (name.as_str(), body.as_str())).collect();
+    let text = lexer::without_comments(text);
+    let tokens = lexer::tokens(&text);
+    let declarations = declarations(&tokens);
+    let mut unused: HashMap<_, _> = declarations.iter().map(|declaration| (declaration.name, declaration)).collect();
     let mut wanted = roots.to_vec();
     while let Some(name) = wanted.pop() {
-        wanted.extend(unused.remove(name).into_iter().flat_map(|body| references(body).map(|span| &body[span])));
+        wanted.extend(unused.remove(name).into_iter().flat_map(Declaration::references).map(|token| token.text));
     }
-    let needed = declarations.iter().filter(|(name, _)| !unused.contains_key(name.as_str()));
-    needed.flat_map(|(_, body)| [body.as_str(), if body.ends_with("}\n") { "\n" } else { "" }]).collect()
+    let needed = declarations.iter().filter(|declaration| !unused.contains_key(declaration.name));
+    needed.flat_map(|declaration| [&text[declaration.span()], declaration.ending()]).collect()
 }
 
-/// Any text, with each identifier other than a member replaced.
+/// Text in any language like C, with each name other than a member's replaced.
 #[cfg(feature = "translate")]
 pub(super) fn with_words(text: &str, replace: impl Fn(&str) -> String) -> String {
-    replaced(text, words(text), replace)
+    replaced(text, 0..text.len(), names(&lexer::tokens(text)).map(|(_, token)| token), replace)
 }
 
-fn replaced(text: &str, spans: impl Iterator<Item = Range<usize>>, replace: impl Fn(&str) -> String) -> String {
-    let (mut out, mut copied) = (String::new(), 0);
-    for span in spans {
-        out.extend([&text[copied..span.start], &replace(&text[span.clone()])]);
-        copied = span.end;
+/// Part of a text, with some of the tokens in that part replaced.
+fn replaced<'a>(
+    text: &str,
+    part: Range<usize>,
+    tokens: impl Iterator<Item = Token<'a>>,
+    replace: impl Fn(&str) -> String,
+) -> String {
+    let (mut out, mut copied) = (String::new(), part.start);
+    for token in tokens {
+        out.extend([&text[copied..token.start], &replace(token.text)]);
+        copied = token.end();
     }
-    out + &text[copied..]
+    out + &text[copied..part.end]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn linking_does_not_depend_on_layout() {
+        let text = "  struct A { b: B } alias B = u32; // fn c\nvar<private>\nb: A; fn f() {\n{ g(b.b); }\n} fn g(x: B) {} fn h() {}";
+        let linked = renamed(&needed_by(text, &["f"]), |name| format!("p_{name}"));
+        assert_eq!(
+            linked.split_whitespace().collect::<Vec<_>>().join(" "),
+            "struct p_A { b: p_B } alias p_B = u32; var<private> p_b: p_A; fn p_f() { { p_g(p_b.b); } } fn p_g(x: p_B) {}"
+        );
+    }
 }

@@ -1,8 +1,8 @@
 //! The uniform block's structs as WGSL text, for code that has no block.
 
-use super::block::{Axis, Octave, words};
+use super::block::{Axis, Octave, Sum, words};
+use crate::fields::shader_code::Uniform;
 use crate::fixed::Fixed;
-use crate::tape::Numbers;
 
 /// What to assign to, and its value.
 type Members = Vec<(&'static str, String)>;
@@ -26,7 +26,7 @@ pub(super) fn fixed(value: Fixed) -> String {
 
 fn axis(axis: &Axis) -> String {
     let [start, stride, period] = [&axis.start[..], &axis.stride, &axis.period].map(unsigned);
-    format!("Axis({start}, {stride}, {period}, {}, {})", float(axis.inverse_period), float(axis.pull))
+    format!("Axis({start}, {stride}, {period}, {}, {})", float(axis.inverse_period), float(axis.warp_scale))
 }
 
 /// With its motion, in place of its keyframes.
@@ -47,22 +47,18 @@ pub(super) fn octave(octave: &Octave, velocity: [Fixed; 3], clock: &Axis) -> Mem
     ])
 }
 
-pub(super) fn numbers(numbers: &Numbers) -> Members {
-    Vec::from([
-        ("numbers.bias", floats(&numbers.bias)),
-        ("numbers.octaves", unsigned(&[numbers.octaves])),
-        ("numbers.palette", format!("array({})", numbers.palette.map(|row| floats(&row)).join(", "))),
-        ("numbers.jitter", float(numbers.jitter)),
-        ("numbers.spread", float(numbers.spread)),
-        ("numbers.smoothness", float(numbers.smoothness)),
-        ("numbers.top", float(numbers.top)),
-        ("numbers.variant", unsigned(&[numbers.variant])),
-        ("numbers.amplitude", float(numbers.amplitude)),
-        ("numbers.sharpness", float(numbers.sharpness)),
-        ("numbers.half_line_width", float(numbers.half_line_width)),
-        ("numbers.vary", unsigned(&[numbers.vary])),
-        ("numbers.first", unsigned(&[numbers.first])),
-    ])
+/// The statements that set a field's `numbers`, but for its time.
+pub(super) fn numbers(sum: &Sum, own: &[(&str, Uniform)]) -> String {
+    let shared = [("sum.bias", sum.bias.into()), ("sum.octaves", sum.octaves.into()), ("sum.first", sum.first.into())];
+    let assign = |(name, value): &(&str, Uniform)| {
+        let text = match bytemuck::cast_slice(value.words()) {
+            _ if !value.is_float => unsigned(value.words()),
+            &[only] => float(only),
+            several => floats(several),
+        };
+        format!("    numbers.{name} = {text};\n")
+    };
+    shared.iter().chain(own).filter(|(_, value)| value.words().iter().any(|&word| word != 0)).map(assign).collect()
 }
 
 /// The statements that turn `before` into `after`, which have the same members.

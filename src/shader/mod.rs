@@ -1,9 +1,11 @@
-//! A circuit as WGSL text and uniform bytes. Nothing here needs wgpu or a GPU.
+//! A bound program as WGSL text and uniform bytes. Nothing here needs wgpu or a GPU.
 
 mod block;
 mod fields;
 mod function;
+mod group;
 mod kernel;
+mod lexer;
 mod link;
 mod literal;
 mod shade;
@@ -20,6 +22,7 @@ use std::sync::Arc;
 
 pub(crate) use self::block::Placement;
 pub use self::function::Function;
+use self::group::Group;
 pub use self::kernel::{Dispatch, Kernel};
 pub use self::target::{Format, Target};
 use self::tiling::PIXEL_WORKGROUP;
@@ -28,9 +31,8 @@ pub(crate) use self::tiling::{AdapterKind, Tiling};
 pub use self::translate::Language;
 use crate::fields::common::MAX_OCTAVES;
 use crate::graph::Program;
-use crate::plan::{Circuit, Plan};
+use crate::plan::{BoundProgram, Plan};
 use crate::recipe::Kind;
-use crate::tape::Structure;
 use crate::view::Region;
 
 /// The uniform block that a device with WebGPU's default limits can bind.
@@ -59,8 +61,8 @@ impl Entry {
 /// Everything that decides a kernel's text. It holds no number that a user can change, so it keys the pipelines.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Blueprint {
-    program: Arc<Program>,
-    taps: Vec<Structure>,
+    shape: Arc<Program>,
+    groups: Vec<Group>,
     dims: usize,
     is_bare: bool,
     kind: AdapterKind,
@@ -72,27 +74,18 @@ pub(crate) struct Blueprint {
     pub uniform_octaves: Option<usize>,
 }
 
-/// The taps of one structure, which share their code.
-struct Group {
-    structure: Structure,
-    /// Those that are drawn into planes.
-    unwarped: Vec<usize>,
-    warped: Vec<usize>,
-}
-
 impl Blueprint {
-    pub fn new(circuit: &Circuit, kind: AdapterKind, target: Target, uniform_bytes: usize) -> Self {
-        let (taps, dims): (Vec<_>, _) =
-            (circuit.taps.iter().map(|tap| tap.tape.structure).collect(), circuit.view.dims);
-        let is_bare = circuit.bare().is_some();
-        let tiling = if is_bare { Tiling::of_field(&taps[0], kind) } else { Tiling::of_graph(taps.len(), dims, kind) };
-        let program = Arc::clone(&circuit.program);
+    pub fn new(program: &BoundProgram, kind: AdapterKind, target: Target, uniform_bytes: usize) -> Self {
+        let (groups, dims, fields) = (Group::all(program), program.view.dims, program.fields().count());
+        let (shape, is_bare) = (Arc::clone(&program.shape), program.bare().is_some());
+        let tiling =
+            if is_bare { Tiling::of_field(&groups[0].structure, kind) } else { Tiling::of_graph(fields, dims, kind) };
         let mut blueprint =
-            Self { program, taps, dims, is_bare, kind, tiling, target, decodes_color: false, uniform_octaves: None };
+            Self { shape, groups, dims, is_bare, kind, tiling, target, decodes_color: false, uniform_octaves: None };
         let room = uniform_bytes.min(MAX_UNIFORM_BYTES).saturating_sub(blueprint.bytes_before_octaves())
             / size_of::<block::Octave>();
-        let room = room.min(MAX_OCTAVES * blueprint.taps.len().max(1));
-        blueprint.uniform_octaves = (block::octave_count(circuit).max(1) <= room).then_some(room);
+        let room = room.min(MAX_OCTAVES * fields.max(1));
+        blueprint.uniform_octaves = (block::octave_count(program).max(1) <= room).then_some(room);
         blueprint
     }
 
@@ -100,7 +93,7 @@ impl Blueprint {
     pub fn for_engine(plan: &Plan, kind: AdapterKind, target: Target, uniform_bytes: usize) -> Self {
         let is_float = target.format().is_some_and(|format| format != Format::Rgba8Unorm);
         let decodes_color = is_float && plan.kind() == Kind::Color;
-        Self { decodes_color, ..Self::new(&plan.circuit, kind, target, uniform_bytes) }
+        Self { decodes_color, ..Self::new(&plan.program, kind, target, uniform_bytes) }
     }
 
     /// With this tiling instead, if it is a bare field's.
@@ -114,20 +107,6 @@ impl Blueprint {
         self.kind == AdapterKind::Software && !self.is_bare
     }
 
-    /// Their taps, in this order, are the block's.
-    fn groups(&self) -> Vec<Group> {
-        let mut groups: Vec<Group> = Vec::new();
-        for (tap, &structure) in self.taps.iter().enumerate() {
-            let index = groups.iter().position(|group| group.structure == structure).unwrap_or_else(|| {
-                groups.push(Group { structure, unwarped: Vec::new(), warped: Vec::new() });
-                groups.len() - 1
-            });
-            let Group { unwarped, warped, .. } = &mut groups[index];
-            if self.program.warps[tap].is_some() { warped } else { unwarped }.push(tap);
-        }
-        groups
-    }
-
     pub fn workgroups(&self, entry: Entry, piece: Region) -> [u32; 3] {
         let covers = if entry == Entry::Baseline { PIXEL_WORKGROUP } else { self.tiling.tile() };
         let [x, y] = [0, 1].map(|axis| (self.tiling.skip(piece)[axis] + piece.size[axis]).div_ceil(covers[axis]));
@@ -136,14 +115,17 @@ impl Blueprint {
 
     #[cfg(feature = "gpu")]
     /// Roughly what a pixel costs, in octaves of the grid form.
-    pub fn cost(&self, circuit: &Circuit) -> usize {
-        let of_tap = |(tap, warp): (&crate::plan::Tap, &Option<_>)| {
-            let (tape, structure) = (&tap.tape, &tap.tape.structure);
-            let weight = if structure.dims == 3 { 3 } else { 1 }
-                * if structure.search == crate::fields::common::Search::Exact { 2 } else { 1 };
-            let cached = if warp.is_some() { 0 } else { self.tiling.band(structure).cached_octaves(tape) };
-            weight * (cached + 8 * (tape.octaves.len() - cached))
-        };
-        circuit.taps.iter().zip(&self.program.warps).map(of_tap).sum::<usize>() + self.program.terms.len() / 16
+    pub fn cost(&self, program: &BoundProgram) -> usize {
+        let mut cost = self.shape.terms.len() / 16;
+        for group in &self.groups {
+            let is_exact_search = group.code.grid.is_some_and(|grid| grid.leaves_pixels);
+            let weight = if self.dims == 3 { 3 } else { 1 } * if is_exact_search { 2 } else { 1 };
+            for (n, field) in group.fields().map(|index| index.of(program)).enumerate() {
+                let cached =
+                    if n < group.unwarped.len() { self.tiling.band(group).cached_octaves(group, field) } else { 0 };
+                cost += weight * (cached + 8 * (field.octaves.len() - cached));
+            }
+        }
+        cost
     }
 }

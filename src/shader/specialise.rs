@@ -1,18 +1,16 @@
-//! Specialises WGSL text to a set of constants. The text means the same without this, but runs and compiles slower:
-//! compilers leave short loops rolled, so their arrays leave the registers, and inline dead branches before they drop them.
+//! Specialises the files in `shaders/` to a set of constants. They are WGSL with two markers:
 //!
-//! It goes by the layout of the files in `shaders/`: a block ends at the next line with its own indentation.
+//! - `@const if` starts an `if` chain whose conditions are all constants, as `A`, `!A`, `A == B` or `A != B`. It is cut
+//!   to the branch that is taken.
+//! - `@unroll` starts a `for (var i = 0; i < CONSTANT; i++)`, which is written out.
+//!
+//! Compilers could do both, but they leave short loops rolled, so that arrays leave the registers, and they inline dead
+//! branches before they drop them.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-type Lines<'a> = &'a [&'a str];
-
-/// Splits lines at the one that closes a block of this indentation.
-fn block<'a>(indent: &str, lines: Lines<'a>) -> (Lines<'a>, Lines<'a>) {
-    let closes = |line: &&str| line.strip_prefix(indent).is_some_and(|text| text.starts_with('}'));
-    lines.split_at(lines.iter().position(closes).expect("a test builds every shader"))
-}
+use super::lexer::{self, Token};
 
 #[derive(Default)]
 pub(super) struct Constants(BTreeMap<String, String>);
@@ -22,68 +20,94 @@ impl Constants {
         self.0.insert(name.to_owned(), value.to_string());
     }
 
-    /// The declarations, then `text` with each `for (var i = 0; i < CONSTANT; i++)` written out, and each `if`
-    /// chain whose conditions are constants, as `A`, `!A`, `A == B` or `A != B`, cut to the branch that is taken.
+    /// The constants' declarations, and then the text with its markers worked out.
     pub fn specialise(&self, text: &str) -> String {
         let mut out: String = self.0.iter().map(|(name, value)| format!("const {name} = {value};\n")).collect();
-        self.emit(&text.lines().collect::<Vec<_>>(), &mut out);
+        let text = lexer::without_comments(text);
+        self.emit(&text, &lexer::tokens(&text), [0, text.len()], &mut out);
         out
     }
 
-    fn emit(&self, mut lines: Lines, out: &mut String) {
-        while let [line, rest @ ..] = lines {
-            let header = line.trim_start();
-            let indent = &line[..line.len() - header.len()];
-            if let Some((name, count)) = self.counted_loop(header) {
-                let (body, after) = block(indent, rest);
-                (0..count).for_each(|n| self.emit_block(indent, &format!(" const {name} = {n};"), body, out));
-                lines = &after[1..];
-            } else if let Some((taken, after)) = self.constant_branch(indent, lines) {
-                taken.into_iter().for_each(|body| self.emit_block(indent, "", body, out));
-                lines = after;
-            } else {
-                out.extend([line, "\n"]);
-                lines = rest;
-            }
-        }
-    }
-
-    fn emit_block(&self, indent: &str, opening: &str, body: &[&str], out: &mut String) {
-        out.extend([indent, "{", opening, "\n"]);
-        self.emit(body, out);
-        out.extend([indent, "}\n"]);
-    }
-
-    /// If `lines` start with an `if` chain whose conditions are all constant: the branch taken, and what follows.
-    fn constant_branch<'a>(&self, indent: &str, mut lines: Lines<'a>) -> Option<(Option<Lines<'a>>, Lines<'a>)> {
-        let mut taken = None;
-        let mut holds = self.evaluate(lines[0][indent.len()..].strip_prefix("if ")?.strip_suffix(" {")?)?;
-        loop {
-            let body;
-            (body, lines) = block(indent, &lines[1..]);
-            taken = taken.or(holds.then_some(body));
-            holds = match &lines[0][indent.len()..] {
-                "}" => return Some((taken, &lines[1..])),
-                "} else {" => true,
-                other => self.evaluate(other.strip_prefix("} else if ")?.strip_suffix(" {")?)?,
+    /// Copies the text between two offsets, which has these tokens.
+    fn emit(&self, text: &str, mut tokens: &[Token], [mut copied, end]: [usize; 2], out: &mut String) {
+        let is_marker = |pair: &[Token]| pair[0].text == "@" && matches!(pair[1].text, "const" | "unroll");
+        while let Some(at) = tokens.windows(2).position(is_marker) {
+            let (before, statement) = (&text[copied..tokens[at].start], &tokens[at + 2..]);
+            *out += before;
+            let len = match tokens[at + 1].text {
+                "const" => self.emit_branch(text, statement, out),
+                _ => self.emit_loop(text, statement, &before[before.trim_end().len()..], out),
             };
+            (copied, tokens) = (statement[len - 1].end(), &statement[len..]);
+        }
+        *out += &text[copied..end];
+    }
+
+    /// `block` has its braces.
+    fn emit_block(&self, text: &str, block: &[Token], first_statement: &str, out: &mut String) {
+        let [open, inside @ .., close] = block else { unreachable!("a block has two braces") };
+        out.extend(["{", first_statement]);
+        self.emit(text, inside, [open.end(), close.end()], out);
+    }
+
+    /// Returns the number of tokens in the chain.
+    fn emit_branch(&self, text: &str, chain: &[Token], out: &mut String) -> usize {
+        let (mut len, mut is_done) = (0, false);
+        while len == 0 || chain.get(len).is_some_and(|token| token.text == "else") {
+            let [open, close] = lexer::block(&chain[len..]).map(|at| len + at);
+            let words = chain[len..open].iter().map(|token| token.text).filter(|word| !matches!(*word, "if" | "else"));
+            if self.holds(&words.collect::<Vec<_>>()) && !std::mem::replace(&mut is_done, true) {
+                self.emit_block(text, &chain[open..=close], "", out);
+            }
+            len = close + 1;
+        }
+        len
+    }
+
+    /// Returns the number of tokens in the loop. `gap` is the white space to put between its copies.
+    fn emit_loop(&self, text: &str, tokens: &[Token], gap: &str, out: &mut String) -> usize {
+        let [open, close] = lexer::block(tokens);
+        let header: Vec<_> = tokens[..open].iter().map(|token| token.text).collect();
+        let ["for", "(", "var", name, "=", "0", ";", _, "<", count, ";", _, "+", "+", ")"] = header[..] else {
+            panic!("@unroll cannot write out `{}`", header.join(" "));
+        };
+        for n in 0..self.value(count).parse::<u32>().expect("a loop's count is a whole number") {
+            *out += if n == 0 { "" } else { gap };
+            self.emit_block(text, &tokens[open..=close], &format!(" const {name} = {n};"), out);
+        }
+        close + 1
+    }
+
+    fn holds(&self, condition: &[&str]) -> bool {
+        match *condition {
+            // A last `else`.
+            [] => true,
+            [flag] => self.value(flag) == "true",
+            ["!", flag] => self.value(flag) != "true",
+            [a, "=", "=", b] => self.value(a) == self.value(b),
+            [a, "!", "=", b] => self.value(a) != self.value(b),
+            _ => panic!("@const cannot work out `{}`", condition.join(" ")),
         }
     }
 
-    fn counted_loop<'a>(&self, header: &'a str) -> Option<(&'a str, u32)> {
-        let (name, rest) = header.strip_prefix("for (var ")?.split_once(" = 0; ")?;
-        let bound = rest.strip_prefix(name)?.strip_prefix(" < ")?.strip_suffix(&format!("; {name}++) {{"))?;
-        Some((name, self.0.get(bound)?.parse().ok()?))
+    fn value<'a>(&'a self, word: &'a str) -> &'a str {
+        let known = self.0.get(word).map(String::as_str).or(word.parse::<u32>().is_ok().then_some(word));
+        known.unwrap_or_else(|| panic!("`{word}` is none of this shader's constants"))
     }
+}
 
-    fn evaluate<'a>(&'a self, condition: &'a str) -> Option<bool> {
-        let value =
-            |word: &'a str| self.0.get(word).map(String::as_str).or(word.parse::<u32>().is_ok().then_some(word));
-        match condition.split(' ').collect::<Vec<_>>()[..] {
-            [flag] => Some((value(flag.trim_start_matches('!'))? == "true") != flag.starts_with('!')),
-            [a, "==", b] => Some(value(a)? == value(b)?),
-            [a, "!=", b] => Some(value(a)? != value(b)?),
-            _ => None,
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_marked_statements_are_worked_out() {
+        let mut constants = Constants::default();
+        constants.declare("N", 2);
+        let text = "if N == 2 { a; } @unroll for (var i = 0; i < N; i++) { @const if N == 1 { b; } else if N != 3 { c; } else { d; } }";
+        assert_eq!(
+            constants.specialise(text),
+            "const N = 2;\nif N == 2 { a; } { const i = 0; { c; } } { const i = 1; { c; } }\n"
+        );
     }
 }

@@ -53,26 +53,42 @@ impl Target {
         plan.check_pixels("one dispatch", 30)
     }
 
-    /// The binding, and `write_pixel`.
+    /// The binding, and `write_pixel`. A plan of several maps can have more than four channels. In a texture, each four
+    /// then take a slice of their own.
     pub(super) fn source(self, channels: usize) -> String {
+        let layers = channels.div_ceil(4);
+        let channel = |c: usize| if c < 4 { format!("value[{c}]") } else { format!("more_channels[{}]", c - 4) };
+        let store = |place: fn(String) -> String| {
+            let layer = |layer: usize| {
+                let z = if layers == 1 { "at.z".into() } else { format!("(at.z * {layers}u + {layer}u)") };
+                let texel = if layer == 0 {
+                    "value".into()
+                } else {
+                    format!("vec4({})", [0, 1, 2, 3].map(|c| channel(4 * layer + c)).join(", "))
+                };
+                format!("    textureStore(image, {}, {texel});\n", place(z))
+            };
+            (0..layers).map(layer).collect::<String>()
+        };
         let (declaration, body) = match self {
             // A volume's slices are stacked one below the other.
             Self::Texture2d(format) => (
                 format!("var image: texture_storage_2d<{format}, write>"),
-                "    textureStore(image, vec2(at.x, at.y + at.z * header.size.y), value);\n".into(),
+                store(|z| format!("vec2(at.x, at.y + {z} * header.size.y)")),
             ),
             Self::Texture3d(format) => {
-                (format!("var image: texture_storage_3d<{format}, write>"), "    textureStore(image, at, value);\n".into())
+                (format!("var image: texture_storage_3d<{format}, write>"), store(|z| format!("vec3(at.xy, {z})")))
             }
-            Self::Buffer => (
-                "var<storage, read_write> image: array<f32>".into(),
-                (0..channels)
-                    .map(|c| format!("    image[(at.x + dot(at.yz, header.pitch)) * {channels}u + header.corner_word + {c}u] = value[{c}];\n"))
-                    .collect::<String>(),
-            ),
+            Self::Buffer => {
+                let first = format!("(at.x + dot(at.yz, header.pitch)) * {channels}u + header.corner_word");
+                let stores = (0..channels).map(|c| format!("    image[{first} + {c}u] = {};\n", channel(c)));
+                ("var<storage, read_write> image: array<f32>".into(), stores.collect())
+            }
         };
         format!(
-            "@group(0) @binding(1) {declaration};\n\nfn write_pixel(header: Header, at: vec3<u32>, value: vec4<f32>) {{\n{body}}}\n"
+            "@group(0) @binding(1) {declaration};\nvar<private> more_channels: array<f32, {}>;\n\
+             fn write_pixel(header: Header, at: vec3<u32>, value: vec4<f32>) {{\n{body}}}\n",
+            4 * (layers - 1).max(1)
         )
     }
 }

@@ -5,13 +5,14 @@ use std::mem::offset_of;
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::block::{Axis, Header, Octave};
+use super::block::{Axis, Header, Octave, Sum};
 use super::*;
-use crate::tape::{Keyframes, Numbers};
-use crate::{Field, Plan, View};
+use crate::fields::Field;
+use crate::plan::lower::Keyframes;
+use crate::view::View;
 
 fn blueprint(plan: &Plan, kind: AdapterKind) -> Blueprint {
-    Blueprint::new(&plan.circuit, kind, Target::Texture2d(Format::Rgba32Float), MAX_UNIFORM_BYTES)
+    Blueprint::new(&plan.program, kind, Target::Texture2d(Format::Rgba32Float), MAX_UNIFORM_BYTES)
 }
 
 fn parse(blueprint: &Blueprint, entry: Entry) -> naga::Module {
@@ -30,7 +31,7 @@ fn bytes_in(module: &naga::Module, space: naga::AddressSpace) -> usize {
 #[test]
 fn every_shader_is_valid_and_within_portable_limits() {
     let mut seen = HashSet::new();
-    for plan in crate::verify_suite().iter().map(|case| case.plan().unwrap()) {
+    for plan in crate::suite::verify_suite().iter().map(|case| case.plan().unwrap()) {
         for blueprint in [AdapterKind::Hardware, AdapterKind::Software].map(|kind| blueprint(&plan, kind)) {
             for entry in [Entry::Tile, Entry::Baseline, Entry::ConstantOnly] {
                 if !seen.insert((blueprint.clone(), entry)) {
@@ -39,7 +40,7 @@ fn every_shader_is_valid_and_within_portable_limits() {
                 let module = parse(&blueprint, entry);
                 assert!(bytes_in(&module, naga::AddressSpace::WorkGroup) <= 16384, "{blueprint:?}");
                 assert!(module.entry_points[0].workgroup_size.iter().product::<u32>() <= 128);
-                let block = blueprint.block(&plan.circuit, plan.region, &Placement::PLAIN);
+                let block = blueprint.block(&plan.program, plan.region, &Placement::PLAIN);
                 assert_eq!(bytes_in(&module, naga::AddressSpace::Uniform), block.len());
             }
         }
@@ -51,7 +52,7 @@ fn a_block_too_large_for_a_uniform_is_storage() {
     let nodes: String =
         (0..20).map(|n| format!("nodes.n{n} = {{ type = 'perlin', octaves = 16, seed = {n} }}\n")).collect();
     let sum = (0..20).map(|n| format!("n{n}")).collect::<Vec<_>>().join("+");
-    let recipe: crate::Recipe = format!("version = 2\n{nodes}maps.sum = '{sum}'").parse().unwrap();
+    let recipe: crate::recipe::Recipe = format!("version = 2\n{nodes}maps.sum = '{sum}'").parse().unwrap();
     let blueprint = blueprint(&Plan::new(recipe, &View::default()).unwrap(), AdapterKind::Hardware);
     assert_eq!(
         (blueprint.uniform_octaves, bytes_in(&parse(&blueprint, Entry::Tile), naga::AddressSpace::Uniform)),
@@ -73,8 +74,8 @@ fn the_uniform_structs_are_laid_out_as_naga_expects() {
         };
     }
     check!(Header: skip, size, corner, two, pitch, corner_word, gain, bias);
-    check!(Axis: start, stride, period, inverse_period, pull);
+    check!(Axis: start, stride, period, inverse_period, warp_scale);
     check!(Keyframes: keys, frac);
     check!(Octave: x, y, z, skew_x, skew_y, keyframes, classic_seed, modern_seed, weight);
-    check!(Numbers: bias, octaves, palette, turn, jitter, spread, smoothness, top, variant, amplitude, sharpness, half_line_width, vary, first, cached, time);
+    check!(Sum: bias, octaves, first, cached, time);
 }

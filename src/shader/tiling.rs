@@ -1,9 +1,10 @@
 //! How a workgroup covers its tile, for each kind of adapter.
 
+use super::group::Group;
 use crate::fields::common::Output;
-use crate::fields::fbm::Basis;
+use crate::fields::shader_code::GridForm;
 use crate::fixed::Fixed;
-use crate::tape::{Family, Octave, Structure, Tape};
+use crate::plan::lower::{LoweredField, Octave, Structure};
 use crate::view::Region;
 
 /// The workgroup memory that every WebGPU device has, in f32s.
@@ -40,7 +41,7 @@ fn is_common(structure: &Structure) -> bool {
 impl Tiling {
     /// From `WxHxROWS`.
     #[cfg(feature = "gpu")]
-    pub fn parse(shape: &str) -> crate::Result<Self> {
+    pub fn parse(shape: &str) -> crate::error::Result<Self> {
         match shape.split('x').map(str::parse).collect::<Result<Vec<u32>, _>>().as_deref() {
             Ok(&[width @ 1..=128, height @ 2..=128, rows @ 1..=32]) if width * height <= 128 => {
                 Ok(Self { workgroup: [width, height], rows })
@@ -64,18 +65,18 @@ impl Tiling {
         }
     }
 
-    /// Columns get shorter as the graph grows: each tap's values wait in registers, and its loops count toward
+    /// Columns get shorter as the graph grows: each field's values wait in registers, and its loops count toward
     /// llvmpipe's budget.
-    pub fn of_graph(taps: usize, dims: usize, kind: AdapterKind) -> Self {
+    pub fn of_graph(fields: usize, dims: usize, kind: AdapterKind) -> Self {
         let (workgroup, most, budget) = match kind {
             AdapterKind::Hardware => ([32, 4], 4, 64),
             AdapterKind::Software => ([32, 1], 32, if dims == 3 { 64 } else { 512 }),
         };
-        Self { workgroup, rows: (budget / taps.next_power_of_two() as u32).clamp(1, most) }
+        Self { workgroup, rows: (budget / fields.next_power_of_two() as u32).clamp(1, most) }
     }
 
     /// The part of the tile that one field draws at a time. Only a workgroup of one row can be cut into bands.
-    pub fn band(self, structure: &Structure) -> Self {
+    pub(super) fn band(self, Group { structure, .. }: &Group) -> Self {
         let rows =
             if self.workgroup[1] == 1 { Self::of_field(structure, AdapterKind::Software).rows } else { self.rows };
         Self { rows: rows.min(self.rows), ..self }
@@ -92,40 +93,29 @@ impl Tiling {
     }
 
     /// The cache that a tile needs when a pixel is this many cells wide and tall.
-    fn words_needed(&self, structure: &Structure, step: [Fixed; 2]) -> u64 {
-        let is_cellular = matches!(structure.family, Family::Worley | Family::Voronoi | Family::WorleyQ10);
-        let (margin, layers) = if is_cellular { (2, 2 * structure.dims as u64 - 3) } else { (1, 1) };
-        let cells = |axis: usize| step[axis].times((self.tile()[axis] - 1).into()).cell() as u64 + 2 + margin;
-        cells(0) * cells(1) * layers * u64::from(cell_words(structure))
+    fn words_needed(&self, grid: GridForm, step: [Fixed; 2]) -> u64 {
+        let cells =
+            |axis: usize| step[axis].times((self.tile()[axis] - 1).into()).cell() as u64 + 2 + u64::from(grid.margin);
+        cells(0) * cells(1) * u64::from(grid.layers * grid.cell_words)
     }
 
-    pub fn cache_words(&self, structure: &Structure) -> u32 {
-        self.words_needed(structure, [Fixed::whole(1); 2]).min(MAX_CACHE_WORDS.into()) as u32
+    pub fn cache_words(&self, grid: GridForm) -> u32 {
+        self.words_needed(grid, [Fixed::whole(1); 2]).min(MAX_CACHE_WORDS.into()) as u32
     }
 
     /// How many octaves, from the first, take the grid form. It depends on the step alone, never on the crop.
-    pub fn cached_octaves(&self, tape: &Tape) -> usize {
-        tape.octaves.iter().take_while(|octave| !tape.is_turned && self.is_cached(tape, octave)).count()
-    }
-
-    fn is_cached(&self, tape: &Tape, octave: &Octave) -> bool {
-        let step = [0, 1].map(|axis| octave.mapping.axes[axis].step);
-        if tape.structure.family == Family::Hex {
-            // Every hexagon under a tile costs a pass over the tile.
-            let finest =
-                |axis: usize| tape.fill.last().map_or(0.0, |fill| fill.mapping.axes[axis].step.to_f64()).max(16.0);
-            return tape.structure.output == Output::Edge
-                || (0..2).all(|axis| step[axis].to_f64() * finest(axis) <= 1.0);
-        }
-        step.iter().all(|&step| step <= Fixed::whole(1))
-            && self.words_needed(&tape.structure, step) <= self.cache_words(&tape.structure).into()
-    }
-}
-
-/// The f32s that the cache holds for each cell.
-pub(super) fn cell_words(structure: &Structure) -> u32 {
-    match structure.family {
-        Family::Fbm(Basis::Value) | Family::Hex => 1,
-        _ => structure.dims as u32 + u32::from(structure.is_tagged()),
+    pub(super) fn cached_octaves(&self, group: &Group, field: &LoweredField) -> usize {
+        let Some(grid) = group.code.grid.filter(|_| !field.is_turned) else { return 0 };
+        let is_cached = |octave: &&Octave| {
+            let step = [0, 1].map(|axis| octave.mapping.axes[axis].step);
+            match field.grid_pixels_a_cell {
+                Some(pixels) => (0..2).all(|axis| step[axis].to_f64() * pixels[axis] <= 1.0),
+                None => {
+                    step.iter().all(|&step| step <= Fixed::whole(1))
+                        && self.words_needed(grid, step) <= self.cache_words(grid).into()
+                }
+            }
+        };
+        field.octaves.iter().take_while(is_cached).count()
     }
 }

@@ -16,6 +16,7 @@ mod formats;
 mod functions;
 mod graphs;
 mod languages;
+mod layers;
 mod layouts;
 mod library;
 mod manual;

@@ -71,7 +71,10 @@ pub fn run(line: &str) -> Ran {
 /// In a folder that has these files.
 pub fn run_among(files: &[(&str, &str)], line: &str) -> Ran {
     let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, text)| noisekiln::write_file(folder.path().join(name), text).unwrap());
+    for (path, text) in files.iter().map(|(name, text)| (folder.path().join(name), text)) {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
     Ran { code: 0, out: String::new(), err: String::new(), folder }.then(line)
 }
 

@@ -13,7 +13,7 @@ use eframe::egui;
 
 use self::kernels::Kernels;
 use self::shader::Shader;
-use super::state::{Shading, Shot};
+use super::state::{CanvasPlan, Shading, strip};
 use crate::error::{Error, Result};
 use crate::{Destination, Plan};
 
@@ -27,10 +27,10 @@ pub struct Gpu {
 }
 
 pub struct Picture {
-    pub shot: Arc<Shot>,
-    /// The shot's own, or a coarser one.
+    pub canvas_plan: Arc<CanvasPlan>,
+    /// The canvas plan's own, or a coarser one.
     plan: Plan,
-    /// The part of the textures that the shot covers.
+    /// The part of the textures that the canvas plan covers.
     pub part: [f32; 4],
     shading: Shading,
     values: wgpu::Texture,
@@ -39,7 +39,7 @@ pub struct Picture {
     pub took: Duration,
 }
 
-/// How far the canvas has come with a shot.
+/// How far the canvas has come with a canvas plan.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Progress {
     /// It needs a new kernel, and that waits for the end of the drag.
@@ -65,7 +65,7 @@ impl Picture {
     }
 
     pub fn is_full(&self) -> bool {
-        self.plan.size() == self.shot.plan.size()
+        self.plan.size() == self.canvas_plan.plan.size()
     }
 }
 
@@ -81,26 +81,31 @@ impl Canvas {
     }
 
     /// Does one frame's share of the work, and asks `window` for another frame if there is more.
-    pub fn draw(&mut self, shot: &Arc<Shot>, shading: &Shading, window: &egui::Context) -> Result<Progress> {
-        if !self.kernels.select(&shot.plan)? {
+    pub fn draw(
+        &mut self,
+        canvas_plan: &Arc<CanvasPlan>,
+        shading: &Shading,
+        window: &egui::Context,
+    ) -> Result<Progress> {
+        if !self.kernels.select(&canvas_plan.plan)? {
             if window.dragged_id().is_some() {
                 return Ok(Progress::Held);
             }
-            self.kernels.compile(&shot.plan, &self.gpu.device, window)?;
+            self.kernels.compile(&canvas_plan.plan, &self.gpu.device, window)?;
             return Ok(Progress::Compiling);
         }
         match &self.shown {
-            Some(shown) if Arc::ptr_eq(&shown.shot, shot) && shown.shading != *shading => {
+            Some(shown) if Arc::ptr_eq(&shown.canvas_plan, canvas_plan) && shown.shading != *shading => {
                 let picture = self.shown.take().map(|shown| Picture { shading: shading.clone(), ..shown });
                 picture.iter().try_for_each(|picture| self.run(picture, None, true).map(drop))?;
                 self.shown = picture;
             }
-            Some(shown) if Arc::ptr_eq(&shown.shot, shot) => {
+            Some(shown) if Arc::ptr_eq(&shown.canvas_plan, canvas_plan) => {
                 if !shown.is_full() && self.moved_at.elapsed() >= SETTLING {
-                    self.refine(shot, shading)?;
+                    self.refine(canvas_plan, shading)?;
                 }
             }
-            _ => self.sketch(shot, shading)?,
+            _ => self.sketch(canvas_plan, shading)?,
         }
         if self.shown.as_ref().is_some_and(Picture::is_full) {
             return Ok(Progress::Done);
@@ -109,14 +114,14 @@ impl Canvas {
         Ok(Progress::Coarse)
     }
 
-    /// Draws a new shot at once, with as many pixels as there is time for.
-    fn sketch(&mut self, shot: &Arc<Shot>, shading: &Shading) -> Result<()> {
+    /// Draws a new canvas plan at once, with as many pixels as there is time for.
+    fn sketch(&mut self, canvas_plan: &Arc<CanvasPlan>, shading: &Shading) -> Result<()> {
         let divisor = self.kernels.current().pace.divisor();
         // Near the limit of zooming out, a coarser view is refused.
-        let coarse = (divisor > 1.0).then(|| shot.coarser(divisor).ok()).flatten();
-        let (plan, part) = coarse.unwrap_or_else(|| (shot.plan.clone(), WHOLE));
+        let coarse = (divisor > 1.0).then(|| canvas_plan.coarser(divisor).ok()).flatten();
+        let (plan, part) = coarse.unwrap_or_else(|| (canvas_plan.plan.clone(), WHOLE));
         let spare = self.shown.take();
-        let mut picture = self.blank(shot, plan, part, shading, spare);
+        let mut picture = self.blank(canvas_plan, plan, part, shading, spare);
         picture.took = self.run(&picture, Some([0, picture.size()[1]]), true)?;
         let kernel = self.kernels.current();
         if std::mem::replace(&mut kernel.has_run, true) {
@@ -126,10 +131,10 @@ impl Canvas {
         Ok(())
     }
 
-    fn refine(&mut self, shot: &Arc<Shot>, shading: &Shading) -> Result<()> {
+    fn refine(&mut self, canvas_plan: &Arc<CanvasPlan>, shading: &Shading) -> Result<()> {
         let refining = self.refining.take();
         let (mut picture, start) =
-            refining.unwrap_or_else(|| (self.blank(shot, shot.plan.clone(), WHOLE, shading, None), 0));
+            refining.unwrap_or_else(|| (self.blank(canvas_plan, canvas_plan.plan.clone(), WHOLE, shading, None), 0));
         let height = picture.size()[1];
         let end = height.min(start + self.kernels.current().pace.rows(height));
         picture.shading = shading.clone();
@@ -145,7 +150,7 @@ impl Canvas {
 
     fn blank(
         &self,
-        shot: &Arc<Shot>,
+        canvas_plan: &Arc<CanvasPlan>,
         plan: Plan,
         part: [f32; 4],
         shading: &Shading,
@@ -172,7 +177,15 @@ impl Canvas {
             }
             _ => (texture(format), texture(wgpu::TextureFormat::Rgba8Unorm)),
         };
-        Picture { shot: Arc::clone(shot), plan, part, shading: shading.clone(), values, colors, took: Duration::ZERO }
+        Picture {
+            canvas_plan: Arc::clone(canvas_plan),
+            plan,
+            part,
+            shading: shading.clone(),
+            values,
+            colors,
+            took: Duration::ZERO,
+        }
     }
 
     /// Runs the kernel from one row to another, then perhaps the colouring, and says how long the adapter took.
@@ -221,12 +234,4 @@ impl Canvas {
         let texels = rows.flat_map(|row| row.chunks(stored as usize).take(width as usize));
         Ok(texels.flat_map(|texel| &texel[..channels]).copied().collect())
     }
-}
-
-/// A flat plan from one of its rows to another.
-pub fn strip(plan: &Plan, start: u32, end: u32) -> Plan {
-    let mut strip = plan.clone();
-    strip.region.corner[1] += i64::from(start);
-    strip.region.size[1] = end - start;
-    strip
 }

@@ -1,4 +1,4 @@
-//! The pass that turns a picture's values into its colours, with `shaders/preview.wgsl`.
+//! The pass that turns a picture's values into its colours, with `shaders/window/preview.wgsl`.
 
 use super::Picture;
 use crate::preview::state::Shading;
@@ -49,7 +49,7 @@ impl Shader {
             bind_group_layouts: &[Some(&layout)],
             ..Default::default()
         });
-        let module = device.create_shader_module(wgpu::include_wgsl!("../../../shaders/preview.wgsl"));
+        let module = device.create_shader_module(wgpu::include_wgsl!("../../../shaders/window/preview.wgsl"));
         let pipelines = ["plain", "grey", "painted"].map(|entry| {
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
@@ -99,11 +99,11 @@ fn block(shading: &Shading, picture: &Picture) -> Block {
         stops: std::array::from_fn(|n| stop(n).map(|byte| f32::from(byte) / 255.0)),
         low: low as f32,
         per_value: (high - low).recip() as f32,
-        relief_px: (shading.relief.unwrap_or(0.0) / picture.plan.circuit.view.grid.step_cells) as f32,
+        relief_px: (shading.relief.unwrap_or(0.0) / picture.plan.program.view.grid.step_cells) as f32,
         stop_count: colors.len() as u32,
         channel: shading.channel.unwrap_or(0) as u32,
         has_alpha: shading.has_alpha.into(),
         green_sign: if shading.flips_green { -1.0 } else { 1.0 },
-        checker_px: CHECKER_PX * picture.plan.size()[0] as f32 / picture.shot.plan.size()[0] as f32,
+        checker_px: CHECKER_PX * picture.plan.size()[0] as f32 / picture.canvas_plan.plan.size()[0] as f32,
     }
 }

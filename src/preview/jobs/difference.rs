@@ -5,8 +5,7 @@ use std::sync::Arc;
 use eframe::egui::{self, Color32, ColorImage, TextureHandle, TextureOptions};
 
 use super::Job;
-use crate::preview::canvas::strip;
-use crate::preview::state::Shot;
+use crate::preview::state::{CanvasPlan, strip};
 use crate::{PixelError, Verdict};
 
 const BAND_PIXELS: u32 = 1 << 14;
@@ -14,7 +13,7 @@ const BAND_PIXELS: u32 = 1 << 14;
 const HEAT: [[u8; 3]; 5] = [[0, 0, 0], [40, 30, 120], [30, 140, 150], [150, 215, 80], [255, 255, 220]];
 
 pub struct Difference {
-    pub shot: Arc<Shot>,
+    pub canvas_plan: Arc<CanvasPlan>,
     /// Clear where the reference has not yet been.
     pub heat_map: TextureHandle,
     pub rows_done: u32,
@@ -37,8 +36,8 @@ pub fn heat(share: f32) -> Color32 {
 }
 
 impl Difference {
-    pub fn start(shot: &Arc<Shot>, values: Vec<f32>, window: &egui::Context) -> Self {
-        let (plan, [width, height, _]) = (shot.plan.clone(), shot.plan.size());
+    pub fn start(canvas_plan: &Arc<CanvasPlan>, values: Vec<f32>, window: &egui::Context) -> Self {
+        let (plan, [width, height, _]) = (canvas_plan.plan.clone(), canvas_plan.plan.size());
         let rows = (BAND_PIXELS / width).max(1);
         let job = Job::spawn(window, move |give| {
             let bands =
@@ -49,13 +48,13 @@ impl Difference {
         });
         let clear = ColorImage::filled([width, height].map(|side| side as usize), Color32::TRANSPARENT);
         let heat_map = window.load_texture("difference", clear, TextureOptions::NEAREST);
-        Self { shot: Arc::clone(shot), heat_map, rows_done: 0, worst: None, failures: 0, job }
+        Self { canvas_plan: Arc::clone(canvas_plan), heat_map, rows_done: 0, worst: None, failures: 0, job }
     }
 
     /// Takes in the bands that are ready.
     pub fn update(&mut self) {
         while let Some(verdict) = self.job.take() {
-            let width = self.shot.plan.size()[0] as usize;
+            let width = self.canvas_plan.plan.size()[0] as usize;
             let rows = verdict.shares.len() / width;
             let band = ColorImage::new([width, rows], verdict.shares.iter().copied().map(heat).collect());
             self.heat_map.set_partial([0, self.rows_done as usize], band, TextureOptions::NEAREST);

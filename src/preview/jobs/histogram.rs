@@ -1,4 +1,4 @@
-//! How a shot's values spread over their range, from a sample of its pixels taken on the CPU.
+//! How a canvas plan's values spread over their range, from a sample of its pixels taken on the CPU.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use eframe::egui;
 
 use super::Job;
-use crate::preview::state::Shot;
+use crate::preview::state::CanvasPlan;
 
 pub const BINS: usize = 64;
 const SAMPLES: u32 = 8192;
@@ -47,43 +47,43 @@ impl Histogram {
 /// Follows the canvas, a little behind.
 #[derive(Default)]
 pub struct Samples {
-    asked: Option<(Arc<Shot>, Instant)>,
+    asked: Option<(Arc<CanvasPlan>, Instant)>,
     job: Option<Job<(Vec<f32>, usize)>>,
     latest: Option<(Vec<f32>, usize)>,
 }
 
 impl Samples {
-    /// The latest values that have as many channels as the shot.
-    pub fn of(&mut self, shot: &Arc<Shot>, window: &egui::Context) -> Option<&[f32]> {
+    /// The latest values that have as many channels as the canvas plan.
+    pub fn of(&mut self, canvas_plan: &Arc<CanvasPlan>, window: &egui::Context) -> Option<&[f32]> {
         if let Some(found) = self.job.as_ref().and_then(Job::take) {
             (self.job, self.latest) = (None, Some(found));
         }
         match &self.asked {
-            Some((asked, _)) if Arc::ptr_eq(asked, shot) || self.job.is_some() => {}
+            Some((asked, _)) if Arc::ptr_eq(asked, canvas_plan) || self.job.is_some() => {}
             Some((_, when)) if when.elapsed() < REST => {
                 window.request_repaint_after(REST.saturating_sub(when.elapsed()))
             }
             _ => {
-                self.asked = Some((Arc::clone(shot), Instant::now()));
-                let shot = Arc::clone(shot);
-                self.job = Some(Job::once(window, move || (sample(&shot), shot.plan.channels())));
+                self.asked = Some((Arc::clone(canvas_plan), Instant::now()));
+                let canvas_plan = Arc::clone(canvas_plan);
+                self.job = Some(Job::once(window, move || (sample(&canvas_plan), canvas_plan.plan.channels())));
             }
         }
         let (values, channels) = self.latest.as_ref()?;
-        (*channels == shot.plan.channels() && !values.is_empty()).then_some(values)
+        (*channels == canvas_plan.plan.channels() && !values.is_empty()).then_some(values)
     }
 }
 
 /// A grid of samples could fall in step with a lattice, so each row's are shifted by the golden ratio.
-fn sample(shot: &Shot) -> Vec<f32> {
-    let ([width, height, _], per_row) = (shot.plan.size(), 64);
+fn sample(canvas_plan: &CanvasPlan) -> Vec<f32> {
+    let ([width, height, _], per_row) = (canvas_plan.plan.size(), 64);
     let point = |n: u32| {
         let (column, row) = (f64::from(n % per_row), f64::from(n / per_row));
         let across = (column + (row * 0.618_033_988_7).fract()) / f64::from(per_row);
         let down = (row + (column * 0.618_033_988_7).fract()) / f64::from(SAMPLES / per_row);
-        shot.plan.position([(across * f64::from(width)) as u32, (down * f64::from(height)) as u32, 0])
+        canvas_plan.plan.position([(across * f64::from(width)) as u32, (down * f64::from(height)) as u32, 0])
     };
     let points: Vec<_> = (0..SAMPLES).map(point).collect();
-    let mut values = vec![0.0; points.len() * shot.plan.channels()];
-    shot.sampler().sample_into(&points, &mut values).map_or(Vec::new(), |()| values)
+    let mut values = vec![0.0; points.len() * canvas_plan.plan.channels()];
+    canvas_plan.sampler().sample_into(&points, &mut values).map_or(Vec::new(), |()| values)
 }

@@ -24,7 +24,7 @@ pub struct Changes {
 
 impl Draft {
     pub fn new(recipe: Recipe) -> Self {
-        let scales = recipe.contents().graph.sources.iter().map(|source| source.field.info().default_scale);
+        let scales = recipe.contents().graph.field_nodes.iter().map(|source| source.field.info().default_scale);
         let plain = View::default().scale(scales.fold(8.0, f64::min)).origin([0.0; 2]).align(Align::Center);
         let plain = View { loop_seconds: Some(None), ..plain.seed(0).time(0.0).seamless([false; 3]).band_limit(false) };
         Self { view: recipe.view().or(&plain), recipe }

@@ -5,10 +5,11 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::changes::{Changes, Draft};
+use crate::disk::real_path;
+use crate::disk::write_file;
 use crate::error::Result;
-use crate::export::real_path;
 use crate::recipe::built_in_name;
-use crate::{Export, Recipe, View, write_file};
+use crate::{Export, Recipe, View};
 
 const MAX_UNDO_STEPS: usize = 200;
 

@@ -1,17 +1,17 @@
 //! Everything that the window knows, and every change to it. Nothing here draws, or needs a window or a GPU.
 
 pub mod camera;
+mod canvas_plan;
 pub mod changes;
 mod document;
-mod shot;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use self::camera::{Camera, Layout, Stage};
+pub use self::canvas_plan::{CanvasPlan, Look, Shading, strip};
 use self::changes::{Changes, Draft};
 pub use self::document::{Document, Saved};
-pub use self::shot::{Look, Shading, Shot};
 use crate::error::Result;
 use crate::names::shell_word;
 use crate::recipe::VARIABLES;
@@ -35,7 +35,7 @@ pub struct Session {
     pub message: Option<Message>,
     /// What is wrong with the file on disk, while the last good version of it is shown.
     pub file_error: Option<String>,
-    shot: Option<Arc<Shot>>,
+    canvas_plan: Option<Arc<CanvasPlan>>,
 }
 
 impl Session {
@@ -48,7 +48,7 @@ impl Session {
             is_playing: false,
             message: None,
             file_error: None,
-            shot: None,
+            canvas_plan: None,
         };
         session.aim()?;
         Ok(session)
@@ -80,12 +80,12 @@ impl Session {
     }
 
     /// It is the same allocation for as long as the values are the same.
-    pub fn shot(&self) -> &Arc<Shot> {
-        self.shot.as_ref().expect("a session is aimed as it is made")
+    pub fn canvas_plan(&self) -> &Arc<CanvasPlan> {
+        self.canvas_plan.as_ref().expect("a session is aimed as it is made")
     }
 
     pub fn shading(&self) -> Shading {
-        let shading = self.look.shading(&self.shot().plan);
+        let shading = self.look.shading(&self.canvas_plan().plan);
         Shading { relief: shading.relief.map(|own| self.relief_knob().unwrap_or(own)), ..shading }
     }
 
@@ -100,8 +100,8 @@ impl Session {
         let mut request = Request::new(self.recipe());
         (request.map, request.normal_map) = (Some(self.map().name.clone()), self.look.normal_map);
         request.view = layout.onto(&self.view());
-        if !self.shot.as_ref().is_some_and(|shot| shot.is_of(&request)) {
-            self.shot = Some(Shot::new(request, layout)?.into());
+        if !self.canvas_plan.as_ref().is_some_and(|canvas_plan| canvas_plan.is_of(&request)) {
+            self.canvas_plan = Some(CanvasPlan::new(request, layout)?.into());
         }
         Ok(())
     }
@@ -249,7 +249,7 @@ impl Session {
         let base = self.document.base();
         let mut changes = Draft { recipe: self.recipe().clone(), view: view.clone() }.changes_from(base);
         if let ([], [(node, _)]) = (base.recipe.knobs(), &base.recipe.nodes().collect::<Vec<_>>()[..])
-            && base.recipe.contents().graph.sources.len() == 1
+            && base.recipe.contents().graph.field_nodes.len() == 1
         {
             changes.settings.iter_mut().for_each(|(name, _)| *name = name.split_off(node.len() + 1));
         }
@@ -257,7 +257,7 @@ impl Session {
         request.view = View { size: view.size, depth: view.depth, ..changes.onto(View::default())? };
         request.settings = changes.settings;
         request.map = Some(self.map().name.clone()).filter(|name| *name != base.recipe.maps()[0].name);
-        request.colormap = self.look.colormap.clone().filter(|_| self.shot().plan.channels() == 1);
+        request.colormap = self.look.colormap.clone().filter(|_| self.canvas_plan().plan.channels() == 1);
         (request.range, request.normal_map) = (self.look.range, self.look.normal_map);
         Ok(request)
     }

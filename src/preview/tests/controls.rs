@@ -73,9 +73,9 @@ fn no_slider_of_a_field_or_a_bundled_recipe_changes_the_kernel() {
         let sliders: Vec<_> =
             window.0.get_all_by_role(Role::Slider).map(|node| (node.accesskit_node().label(), node.rect())).collect();
         for (label, rect) in sliders {
-            let (kernel, command) = (key(&window.session().shot().plan).unwrap(), window.command());
+            let (kernel, command) = (key(&window.session().canvas_plan().plan).unwrap(), window.command());
             window.drag(rect, &[0.01, 0.99, 0.4], |window| {
-                assert!(key(&window.session().shot().plan).unwrap() == kernel, "{label:?} of {name}");
+                assert!(key(&window.session().canvas_plan().plan).unwrap() == kernel, "{label:?} of {name}");
             });
             changes += usize::from(window.command() != command);
         }
@@ -89,7 +89,7 @@ fn zooming_keeps_what_is_under_the_cursor_even_a_billion_cells_out() {
     window.click("More");
     window.0.run_steps(30);
     window.enter("origin", "1000000000.25,-1000000000");
-    let under = |window: &Window| window.session().shot().plan.position([100, 200, 0]).to_cell();
+    let under = |window: &Window| window.session().canvas_plan().plan.position([100, 200, 0]).to_cell();
     let ((cell, frac), corner) = (under(&window), window.control("canvas").rect().min);
     window.0.hover_at(corner + egui::vec2(100.5, 200.5));
     window.0.event(egui::Event::Zoom(1000.0));

@@ -2,8 +2,9 @@
 
 use eframe::egui::{self, Align, Button, ComboBox, DragValue, Label, Layout, RichText, Slider, SliderClamping, Ui};
 
-use super::actions::{Action, colormaps};
+use super::actions::colormaps;
 use super::dialogs::Leaving;
+use super::keys::Action;
 use super::{App, library, style};
 use crate::Kind;
 use crate::preview::state::Message;
@@ -90,7 +91,7 @@ impl App {
     }
 
     fn channel_and_colormap(&mut self, ui: &mut Ui) {
-        let (shading, kind) = (self.session.shading(), self.session.shot().plan.kind());
+        let (shading, kind) = (self.session.shading(), self.session.canvas_plan().plan.kind());
         let look = &mut self.session.look;
         let names = if kind == Kind::Normal { ["x", "y", "z", "w"] } else { ["red", "green", "blue", "alpha"] };
         ui.add_enabled_ui(shading.channels > 1, |ui| {
@@ -194,7 +195,7 @@ impl App {
             }
         };
         ends(ui, self, right, |ui, app| {
-            let text = match (&app.session.message, app.session.shot().plan.notes().first()) {
+            let text = match (&app.session.message, app.session.canvas_plan().plan.notes().first()) {
                 (Some(Message::Done(text)), _) => RichText::new(text),
                 (_, Some(note)) => RichText::new(format!("Note: {note}")).color(style::ACCENT),
                 _ => RichText::new("Drag to pan, scroll to zoom").weak(),
@@ -204,9 +205,9 @@ impl App {
     }
 
     fn under_cursor(&self) -> Option<String> {
-        let shot = self.session.shot();
-        let (point, values) = shot.probe(self.hovered_px?).ok()?;
-        let ((cell, frac), step) = (point.to_cell(), shot.plan.circuit.view.grid.step_cells);
+        let canvas_plan = self.session.canvas_plan();
+        let (point, values) = canvas_plan.probe(self.hovered_px?).ok()?;
+        let ((cell, frac), step) = (point.to_cell(), canvas_plan.plan.program.view.grid.step_cells);
         let place: Vec<_> = (0..point.dimensions()).map(|axis| decimal(cell[axis], frac[axis], step)).collect();
         let values: Vec<_> = values.iter().map(|value| format!("{value:.4}")).collect();
         Some(format!("at {} = {}", place.join(", "), values.join(" ")))

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui::{self, Key, KeyboardShortcut, Ui};
 
-use super::actions::KEYS;
+use super::keys::KEYS;
 use super::{App, style};
-use crate::Paths;
+use crate::disk::Paths;
 use crate::preview::jobs::Job;
 use crate::preview::jobs::export::Order;
 use crate::preview::state::{Message, Saved};

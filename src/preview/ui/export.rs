@@ -6,9 +6,10 @@ use eframe::egui::{self, Ui};
 
 use super::dialogs::answer;
 use super::{App, controls, style};
+use crate::disk::Paths;
 use crate::export::Files;
 use crate::preview::jobs::export::{Exporting, Order};
-use crate::{Engine, Export, Green, Kind, Paths, Pixel, Plan};
+use crate::{Engine, Export, Green, Kind, Pixel, Plan};
 
 const WIDTHS: [u32; 4] = [512, 1024, 2048, 4096];
 
@@ -126,7 +127,7 @@ impl App {
                 ui.checkbox(&mut order.options.embeds_recipe, "put it in the image, comments and all");
             });
         }
-        let has_normal = self.session.shot().plan.kind() == Kind::Normal
+        let has_normal = self.session.canvas_plan().plan.kind() == Kind::Normal
             || order.has_every_map() && maps.iter().any(|map| map.kind == Kind::Normal);
         if has_normal && order.options.engine.is_none() {
             row(ui, "normal's green", &mut |ui| {

@@ -10,7 +10,7 @@ const MARK_WIDTH: f32 = 6.0;
 impl App {
     pub(super) fn histogram(&mut self, ui: &mut Ui) {
         let shading = self.session.shading();
-        let values = self.samples.of(self.session.shot(), ui.ctx());
+        let values = self.samples.of(self.session.canvas_plan(), ui.ctx());
         let histogram = values.map(|values| Histogram::new(values, shading.channels, shading.channel, shading.range));
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 48.0), Sense::hover());
         ui.painter().rect_filled(rect, 2, style::WELL);

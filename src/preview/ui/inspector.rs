@@ -2,8 +2,8 @@
 
 use eframe::egui::{self, CollapsingHeader, RichText, Ui};
 
-use super::actions::Action;
 use super::controls::{self, Row, Scale};
+use super::keys::Action;
 use super::nodes::Node;
 use super::{library, style};
 use crate::preview::state::Session;

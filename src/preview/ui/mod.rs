@@ -7,6 +7,7 @@ mod dialogs;
 mod export;
 mod histogram;
 mod inspector;
+mod keys;
 mod library;
 mod lists;
 mod nodes;
@@ -19,10 +20,10 @@ use std::path::PathBuf;
 
 use eframe::egui::{self, Panel, ViewportCommand};
 
-use self::actions::Action;
-#[cfg(test)]
-pub use self::actions::KEYS;
 use self::dialogs::{Dialog, Leaving};
+use self::keys::Action;
+#[cfg(test)]
+pub use self::keys::KEYS;
 use self::library::Library;
 pub use self::screen::Screen;
 pub use self::style::BACKGROUND;
@@ -51,7 +52,7 @@ pub struct App {
     last_order: Option<(String, Order)>,
     exporting: Option<Exporting>,
     open_renderer: OpenRenderer,
-    /// The pixel of the shot that the cursor is on.
+    /// The pixel of the canvas plan that the cursor is on.
     hovered_px: Option<[u32; 2]>,
     shows_panels: bool,
     may_close: bool,

@@ -4,30 +4,10 @@ use eframe::egui::Ui;
 
 use super::controls::{self, Row, Scale, as_color, numbers};
 use super::lists;
+use crate::fields::param::{Applies, Derived};
 use crate::preview::state::changes::written;
 use crate::recipe::UNSET;
 use crate::{Bounds, NodeInfo, Param, ParamKind, Recipe, Value};
-
-/// Keys that a node cannot have together: setting the first removes the others.
-const RIVALS: [(&str, &[&str]); 6] = [
-    ("gain", &["hurst"]),
-    ("hurst", &["gain"]),
-    ("stops", &["colormap"]),
-    ("colormap", &["stops"]),
-    ("points", &["terraces", "riser"]),
-    ("terraces", &["points", "interpolation"]),
-];
-
-/// Parameters that are off until a switch gives them this value. Being on changes the kernel, and a drag must not.
-const SWITCHED: [(&str, &str); 7] = [
-    ("evolve", "0.5"),
-    ("period", "4"),
-    ("rotation", "0"),
-    ("range", "[0, 1]"),
-    ("stops", r##"[[0, "#000000"], [1, "#ffffff"]]"##),
-    ("points", "[[0, 0], [0.5, 0.5], [1, 1]]"),
-    ("terraces", "6"),
-];
 
 pub struct Node<'a> {
     pub name: &'a str,
@@ -51,8 +31,7 @@ impl Node<'_> {
         for param in &self.info.params {
             let Some(text) = ui.add_enabled_ui(self.applies(param), |ui| self.row(ui, param)).inner else { continue };
             let saved = |key: &str| self.saved.get(self.name, key).map_or(UNSET.into(), written);
-            let rivals = RIVALS.iter().filter(|(key, _)| *key == param.name).flat_map(|(_, rivals)| *rivals);
-            for &rival in rivals.filter(|rival| self.info.params.iter().any(|param| param.name == **rival)) {
+            for &rival in param.editing.replaces {
                 // Going back to the saved value brings back the keys that were saved with it.
                 let text = if text == saved(param.name) { saved(rival) } else { UNSET.into() };
                 settings.push((format!("{}.{rival}", self.name), text));
@@ -64,27 +43,27 @@ impl Node<'_> {
 
     /// Whether it has any effect, with the other parameters as they are.
     fn applies(&self, param: &Param) -> bool {
-        let output = self
-            .given("output")
-            .map(Value::to_string)
-            .or_else(|| Some(self.info.params[0].default_value()?.to_string()));
-        let only_for = param.help.strip_prefix("for output=").and_then(|rest| Some(rest.split_once(':')?.0));
-        match param.name {
-            "riser" => self.given("points").is_none(),
-            "interpolation" => self.given("terraces").is_none(),
-            "warp_strength" => self.given("warp").is_some(),
-            _ => only_for.is_none_or(|wanted| output.is_some_and(|output| output.eq_ignore_ascii_case(wanted))),
+        match param.applies {
+            Applies::Always => true,
+            Applies::WithOutput(wanted) => {
+                let output = self.value(&self.info.params[0]);
+                output.is_some_and(|output| output.to_string().eq_ignore_ascii_case(wanted))
+            }
+            Applies::With(other) => self.given(other).is_some(),
+            Applies::Without(other) => self.given(other).is_none(),
         }
     }
 
     /// What is in force.
     fn value(&self, param: &Param) -> Option<Value> {
-        let rounded = |number: f64| Value::Number((number * 1e3).round() / 1e3);
-        match (param.name, self.given("gain"), self.given("hurst")) {
-            ("gain", None, Some(&Value::Number(hurst))) => Some(rounded((-hurst).exp2())),
-            ("hurst", Some(&Value::Number(gain)), None) => Some(rounded((-gain.log2()).clamp(0.0, 1.0))),
-            _ => self.given(param.name).cloned().or_else(|| param.default_value()),
-        }
+        let number =
+            |other: &str| if let Some(&Value::Number(number)) = self.given(other) { Some(number) } else { None };
+        let derived = param.editing.derived.and_then(|derived| match derived {
+            Derived::HalfToThePowerOf(other) => Some((-number(other)?).exp2()),
+            Derived::MinusLog2Of(other) => Some((-number(other)?.log2()).clamp(0.0, 1.0)),
+        });
+        let derived = derived.map(|number| Value::Number((number * 1e3).round() / 1e3));
+        self.given(param.name).cloned().or(derived).or_else(|| param.default_value())
     }
 
     fn row(&self, ui: &mut Ui, param: &Param) -> Option<String> {
@@ -110,17 +89,17 @@ impl Node<'_> {
     }
 
     fn switched(&self, ui: &mut Ui, name: &str, param: &Param, value: Option<Value>) -> Option<String> {
-        let Some((_, first)) = SWITCHED.iter().find(|(key, _)| *key == param.name) else {
+        let Some(first) = param.editing.switched_on_at else {
             return self.control(ui, name, param, value);
         };
         let is_zero = |value: &Value| numbers(value).is_some_and(|numbers| numbers.iter().all(|&number| number == 0.0));
-        let is_on = self.given(param.name).is_some_and(|value| param.name == "rotation" || !is_zero(value));
+        let is_on = self.given(param.name).is_some_and(|value| !(param.editing.is_off_at_zero && is_zero(value)));
         // One of a pair of rivals is needed, so these go off only as the other comes on.
-        let can_go_off = RIVALS.iter().all(|(key, _)| *key != param.name);
+        let can_go_off = param.editing.replaces.is_empty();
         let row = ui.horizontal_top(|ui| {
             let switch = (can_go_off || !is_on).then(|| controls::switch(ui, &format!("use {name}"), is_on)).flatten();
             let edited = is_on.then(|| ui.vertical(|ui| self.control(ui, name, param, value)).inner).flatten();
-            switch.map(|on| if on { *first } else { UNSET }.into()).or(edited)
+            switch.map(|on| if on { first } else { UNSET }.into()).or(edited)
         });
         row.inner
     }
@@ -135,7 +114,7 @@ impl Node<'_> {
             .fold(0.0, |most: f64, next| if next.abs() > most.abs() { next } else { most });
         let slider = |ui: &mut Ui, number: f64, scale: &Scale| {
             // At 0 it would be off, which is another kernel.
-            let is_off = |number: f64| number == 0.0 && param.name == "evolve";
+            let is_off = |number: f64| number == 0.0 && param.editing.is_off_at_zero;
             controls::slider(ui, name, number, scale)
                 .map(|number| written(&if is_off(number) { 0.001 } else { number }.into()))
         };
@@ -148,7 +127,7 @@ impl Node<'_> {
         match (param.kind, numbers(&value).as_deref()) {
             (ParamKind::Choice(choices), _) => controls::choice(ui, name, &value.to_string(), choices),
             (ParamKind::Flag, _) => controls::switch(ui, name, value.to_string() == "true").map(|on| on.to_string()),
-            (ParamKind::Number(bounds), Some(&[number])) if param.name == "rotation" => {
+            (ParamKind::Number(bounds), Some(&[number])) if param.editing.is_angle => {
                 slider(ui, number, &Scale { useful: -180.0..=180.0, ..Scale::new(bounds, usual, false) })
             }
             (ParamKind::Number(bounds), Some(&[number])) => slider(ui, number, &Scale::new(bounds, usual, false)),

@@ -1,4 +1,4 @@
-//! Paints the picture in egui's pass, with `shaders/present.wgsl`. egui's own shader has branches, and a software adapter
+//! Paints the picture in egui's pass, with `shaders/window/present.wgsl`. egui's own shader has branches, and a software adapter
 //! runs all of them for every pixel.
 
 use eframe::egui::{PaintCallbackInfo, Rect};
@@ -18,7 +18,7 @@ struct Draw(wgpu::RenderPipeline, wgpu::BindGroup);
 
 impl Presenter {
     pub fn new(RenderState { device, target_format, .. }: &RenderState) -> Self {
-        let module = &device.create_shader_module(wgpu::include_wgsl!("../../../shaders/present.wgsl"));
+        let module = &device.create_shader_module(wgpu::include_wgsl!("../../../shaders/window/present.wgsl"));
         let constants = &[("encodes", f64::from(target_format.is_srgb()))];
         let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {

@@ -35,13 +35,14 @@ impl Screen {
     }
 
     pub fn draw(&mut self, session: &Session, ctx: &egui::Context) -> Result<()> {
-        let shot = session.shot();
-        self.difference.take_if(|difference| !session.look.shows_difference || !Arc::ptr_eq(&difference.shot, shot));
-        self.progress = self.canvas.draw(shot, &session.shading(), ctx)?;
+        let canvas_plan = session.canvas_plan();
+        self.difference
+            .take_if(|difference| !session.look.shows_difference || !Arc::ptr_eq(&difference.canvas_plan, canvas_plan));
+        self.progress = self.canvas.draw(canvas_plan, &session.shading(), ctx)?;
         let Some(picture) = self.canvas.picture() else { return Ok(()) };
         let is_still = self.progress == Progress::Done && !session.is_playing && ctx.dragged_id().is_none();
         if session.look.shows_difference && is_still && self.difference.is_none() {
-            self.difference = Some(Difference::start(shot, self.canvas.read(picture)?, ctx));
+            self.difference = Some(Difference::start(canvas_plan, self.canvas.read(picture)?, ctx));
         }
         self.difference.iter_mut().for_each(Difference::update);
         Ok(())

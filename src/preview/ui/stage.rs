@@ -135,7 +135,7 @@ fn legend(ui: &mut Ui, difference: Option<&Difference>) {
     if let Some(worst) = difference.worst {
         ui.label(format!("Largest error {:.1e}, where the tolerance is {:.1e}", worst.error, worst.tolerance));
     }
-    match (difference.failures, difference.rows_done * 100 / difference.shot.plan.size()[1]) {
+    match (difference.failures, difference.rows_done * 100 / difference.canvas_plan.plan.size()[1]) {
         (0, 100) => ui.label("Every pixel is within its tolerance"),
         (0, percent) => ui.label(format!("Checking: {percent}%")),
         (count, percent) => {

@@ -2,7 +2,7 @@
 
 use super::{Args, NodeInfo, input};
 use crate::document::Checked;
-use crate::fields::param::{Bounds, Param, ParamKind, number};
+use crate::fields::param::{Applies, Bounds, Param, ParamKind, number};
 use crate::graph::{Func, Graph, Id};
 use crate::names::named_enum;
 use crate::recipe::functions::rise;
@@ -22,7 +22,8 @@ pub(super) const INTERPOLATION: Param = Param::new(
     "linear",
     ParamKind::Choice(Interpolation::NAMES),
     "smooth has no corners and never overshoots; constant holds each value until the next",
-);
+)
+.applying(Applies::Without("terraces"));
 
 pub(super) fn curve() -> NodeInfo {
     NodeInfo {
@@ -35,20 +36,25 @@ pub(super) fn curve() -> NodeInfo {
                 "",
                 ParamKind::Points,
                 "the result at each input; the ends carry on level beyond them",
-            ),
+            )
+            .replacing(&["terraces", "riser"])
+            .switched_on_at("[[0, 0], [0.5, 0.5], [1, 1]]"),
             INTERPOLATION,
             Param::new(
                 "terraces",
                 "",
                 ParamKind::Number(Bounds::new(0.001, 1e4)),
                 "in place of points: steps between 0 and 1",
-            ),
+            )
+            .replacing(&["points", "interpolation"])
+            .switched_on_at("6"),
             Param::new(
                 "riser",
                 "0.25",
                 number(0.0, 1.0),
                 "the share of each terrace that climbs to the next; 0 is a cliff",
-            ),
+            )
+            .applying(Applies::Without("points")),
         ],
         build: |args| {
             [("terraces", "points"), ("riser", "points"), ("interpolation", "terraces")]

@@ -3,9 +3,11 @@
 use super::{Args, NodeInfo};
 use crate::document::{Checked, fault};
 use crate::fields::common::Output;
-use crate::fields::param::{Bounds, Param, ParamKind, Value, number};
+use crate::fields::param::{Applies, Bounds, Param, ParamKind, Value, number};
 use crate::fields::{Field, FieldInfo};
-use crate::graph::{Func, Graph, Id, Label, Number, Source, Tap, Term};
+use crate::graph::{
+    Evaluation, ExactStep, FieldNode, Func, Graph, Id, Label, Number, Position, PositionId, Term, Transform,
+};
 use crate::recipe::scope::one_channel;
 use crate::recipe::signal::{Kind, Signal};
 
@@ -16,7 +18,9 @@ const PLACEMENT: [Param; 5] = [
         ParamKind::Vector { bounds: Bounds::new(1e-4, 1e4), min_len: 1 },
         "the node's cells in one of the view's, on all its axes or on each",
     ),
-    Param::new("rotation", "0", number(-1e6, 1e6), "turns the pattern anticlockwise about the origin, in degrees"),
+    Param::new("rotation", "0", number(-1e6, 1e6), "turns the pattern anticlockwise about the origin, in degrees")
+        .switched_on_at("0")
+        .angle(),
     Param::new(
         "seed",
         "0",
@@ -24,7 +28,8 @@ const PLACEMENT: [Param; 5] = [
         "any but 0 picks a pattern unrelated to other nodes'; the view's seed still changes it",
     ),
     Param::new("warp", "", ParamKind::Inputs, "moves the position along x, y and z by (value - 0.5) * warp_strength"),
-    Param::new("warp_strength", "1", ParamKind::Input, "how far warp moves it, in cells of the view"),
+    Param::new("warp_strength", "1", ParamKind::Input, "how far warp moves it, in cells of the view")
+        .applying(Applies::With("warp")),
 ];
 
 pub(super) fn field(info: &'static FieldInfo) -> NodeInfo {
@@ -40,35 +45,33 @@ fn build(args: &mut Args) -> Checked<Signal> {
     }
     let output: Output = field.choice("output");
     let Value::Vector(frequency) = args.value("frequency")? else { unreachable!("it is declared as a vector") };
-    let source = Source {
-        label: Label { name: args.node.entry.key.clone(), span: args.node.entry.key_span.clone() },
-        field,
-        frequency: [0, 1, 2].map(|axis| *frequency.get(axis).unwrap_or(&frequency[0])),
+    let transform = Transform {
         rotation: args.given("rotation").map(|_| args.number("rotation")).transpose()?,
-        seed: args.number("seed")? as i64,
+        frequency: [0, 1, 2].map(|axis| *frequency.get(axis).unwrap_or(&frequency[0])),
     };
+    let label = Label { name: args.node.entry.key.clone(), span: args.node.entry.key_span.clone() };
+    let (index, node) = (field.output_index(), FieldNode { label, field, seed: args.number("seed")? as i64 });
     let movers = movers(args)?;
     let strength = args.scalar("warp_strength")?;
 
     let graph = &mut args.scope.graph;
-    let note = match &movers {
-        Some(movers) => same_noise(graph, movers),
-        None => None,
-    };
-    let warp = movers.map(|movers| displacement(graph, &source, &movers, strength));
-    let tap = Tap { source: graph.sources.len(), probes: [0; 2], warp };
-    graph.sources.push(source);
+    let note = movers.as_ref().and_then(|movers| same_noise(graph, movers));
+    let position = place(graph, transform, movers.as_deref(), strength);
+    let evaluation = graph.evaluations.insert(Evaluation { node: graph.field_nodes.len(), position });
+    graph.field_nodes.push(node);
     let signal = Signal {
-        channels: (0..output.channels(3)).map(|channel| graph.field(tap, channel)).collect(),
+        channels: (0..output.channels(3))
+            .map(|channel| graph.term(Term::Field { evaluation, output: index, channel }))
+            .collect(),
         kind: match output.channels(2) {
             1 => Kind::Height,
             2 => Kind::Data,
             _ => Kind::Color,
         },
         is_spatial: output.channels(2) == 2,
-        range: [0, 1].map(|end| Number::RangeEnd { source: tap.source, end }),
+        range: [0, 1].map(|end| Number::RangeEnd { evaluation, output: index, end, is_classic: false }),
     };
-    let unused = (warp.is_none() && args.given("warp_strength").is_some())
+    let unused = (movers.is_none() && args.given("warp_strength").is_some())
         .then(|| "warp_strength is not used: there is no warp".into());
     let about = |note| (signal.channels.clone(), format!("node `{}`: {note}", args.node.entry.key));
     args.scope.notes.extend(note.or(unused).map(about));
@@ -85,32 +88,27 @@ fn movers(args: &mut Args) -> Checked<Option<Vec<Id>>> {
     signals.iter().map(|signal| one_channel(entry, signal)).collect::<Checked<_>>().map(Some)
 }
 
-/// How far the position moves along the node's own axes, in its own cells.
-fn displacement(graph: &mut Graph, source: &Source, movers: &[Id], strength: Id) -> [Id; 3] {
+/// The view's position as the node sees it, and then warped. `strength` is in the view's cells.
+fn place(graph: &mut Graph, transform: Transform, movers: Option<&[Id]>, strength: Id) -> PositionId {
+    let (view, index) = (graph.position(Position::View), graph.transforms.len());
+    graph.transforms.push(transform);
+    let from = graph.position(Position::Exact { from: view, step: ExactStep::Transform(index) });
+    let Some(movers) = movers else { return from };
     let half = graph.constant(0.5);
-    let mut moved = [0, 1, 2].map(|axis| graph.call(Func::Sub, &[*movers.get(axis).unwrap_or(&half), half]));
-    if source.rotation.is_some() {
-        let ([cos, sin], [x, y, _]) = (source.turn(), moved);
-        for (axis, row) in [[cos, -sin], [sin, cos]].into_iter().enumerate() {
-            let [by_x, by_y] = row.map(|by| graph.constant(by));
-            let part = graph.call(Func::Mul, &[x, by_x]);
-            moved[axis] = graph.call(Func::MulAdd, &[y, by_y, part]);
-        }
-    }
-    [0, 1, 2].map(|axis| {
-        let frequency = graph.constant(source.frequency[axis]);
-        let cells = graph.call(Func::Mul, &[strength, frequency]);
-        graph.call(Func::Mul, &[moved[axis], cells])
-    })
+    let moved = [0, 1, 2].map(|axis| graph.call(Func::Sub, &[*movers.get(axis).unwrap_or(&half), half]));
+    let by = graph.transform_vector(index, moved, strength);
+    graph.position(Position::Displaced { from, by })
 }
 
 /// A warning, if two axes are moved by one pattern.
 fn same_noise(graph: &Graph, movers: &[Id]) -> Option<String> {
     let pattern = |id: Id| {
-        let Term::Field { tap, channel } = graph.terms[id] else { return None };
-        let Source { field, frequency, seed, .. } = &graph.sources[graph.taps[tap].source];
-        let turn = graph.sources[graph.taps[tap].source].turn();
-        Some((field.to_string(), *frequency, *seed, turn, channel, graph.taps[tap].warp.is_some()))
+        let Term::Field { evaluation, output, channel } = graph.terms[id] else { return None };
+        let Evaluation { node, position } = graph.evaluations[evaluation];
+        let FieldNode { field, seed, .. } = &graph.field_nodes[node];
+        let transforms = graph.transforms_to(position).map(|index| graph.transforms[index]);
+        let transforms: Vec<_> = transforms.map(|transform| (transform.turn(), transform.frequency)).collect();
+        Some((field.to_string(), *seed, transforms, output, channel, graph.displacement(position).is_some()))
     };
     let is_same =
         |a: Id, b: Id| graph.value(a).is_none() && (a == b || pattern(a).is_some() && pattern(a) == pattern(b));

@@ -175,7 +175,7 @@ impl<'a> Args<'a> {
         Ok(number)
     }
 
-    fn choice<T: FromStr<Err = crate::Error>>(&mut self, name: &str) -> Checked<T> {
+    fn choice<T: FromStr<Err = crate::error::Error>>(&mut self, name: &str) -> Checked<T> {
         self.entry(name)?.blame(self.value(name)?.to_string().parse())
     }
 

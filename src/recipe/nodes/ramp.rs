@@ -37,14 +37,18 @@ pub(super) fn ramp() -> NodeInfo {
         summary: "a value as a colour, through stops or a named colour map",
         params: vec![
             input("input", "the value"),
-            Param::new("stops", "", ParamKind::Stops, "the colour at each position; the ends carry on beyond them"),
-            Param::new("colormap", "", ParamKind::Choice(&COLORMAP_NAMES), "in place of stops: a map from 0 to 1"),
+            Param::new("stops", "", ParamKind::Stops, "the colour at each position; the ends carry on beyond them")
+                .replacing(&["colormap"])
+                .switched_on_at(r##"[[0, "#000000"], [1, "#ffffff"]]"##),
+            Param::new("colormap", "", ParamKind::Choice(&COLORMAP_NAMES), "in place of stops: a map from 0 to 1")
+                .replacing(&["stops"]),
             Param::new(
                 "range",
                 "",
                 ParamKind::Range,
                 "the inputs that count as positions 0 and 1; for a colormap, the input's own range unless given",
-            ),
+            )
+            .switched_on_at("[0, 1]"),
             INTERPOLATION,
         ],
         build,

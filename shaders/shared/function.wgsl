@@ -1,0 +1,59 @@
+// What an exported function has in place of kernel.wgsl: its position and time are arguments, and its numbers are
+// written into the code.
+
+// 32 bits of fraction, then 32 of whole cells or seconds with a sign.
+alias Exact = vec2<u32>;
+alias Where = array<Exact, 3>;
+
+fn exact(whole: i32, fraction: f32) -> Exact {
+    let nearest = round(fraction);
+    let rest = i32((fraction - nearest) * 0x1p31f);
+    return Exact(bitcast<u32>(rest) << 1u, bitcast<u32>(whole + i32(nearest) + (rest >> 31u)));
+}
+
+// start + stride * by.
+fn travel(start: Fixed, stride: Fixed, by: Exact) -> Fixed {
+    var sum = add_fixed(start, Fixed(mul_wide(stride.x, by.y), mul_wide(stride.z, by.y)));
+    sum = add_fixed(sum, Fixed(0u, mul_wide(stride.y, by.y), stride.w * by.y));
+    sum = add_fixed(sum, Fixed(mul_wide(stride.y, by.x), mul_wide(stride.w, by.x)));
+    sum = add_fixed(sum, Fixed(0u, mul_wide(stride.z, by.x), select(0u, 0u - by.x, bitcast<i32>(stride.w) < 0)));
+    // The words were multiplied as unsigned, which counts a negative `by` as 2^32 too much.
+    let is_negative = bitcast<i32>(by.y) < 0;
+    return add_fixed(sum, select(Fixed(0u), add_fixed(~Fixed(0u, stride.xyz), Fixed(1u, 0u, 0u, 0u)), is_negative));
+}
+
+// Takes off all but about a millionth of the whole periods in a positive index.
+fn fewer_periods(index: U64, axis: Axis) -> U64 {
+    let quotient = (f32(index.y) * 0x1p32f + f32(index.x)) * axis.inverse_period * 0.999999;
+    let high = floor(quotient * 0x1p-32f);
+    return sub_long(index, mul_long(axis.period, U64(u32(quotient - high * 0x1p32f), u32(high))));
+}
+
+// The same place on a repeating lattice, but positive and within 512 periods.
+fn near_period(position: Fixed, axis: Axis) -> Fixed {
+    let is_negative = bitcast<i32>(position.w) < 0;
+    var size = select(position.zw, sub_long(U64(0u), position.zw), is_negative);
+    size = fewer_periods(fewer_periods(fewer_periods(size, axis), axis), axis);
+    let middle = mul_long(axis.period, U64(256u, 0u));
+    return Fixed(position.xy, select(add_long(middle, size), sub_long(middle, size), is_negative));
+}
+
+fn drifted(axis: Axis, velocity: Fixed, time: Exact) -> Fixed {
+    return near_period(travel(axis.start, velocity, time), axis);
+}
+
+fn keyframe_key(clock: Axis, first: U64, n: u32, seed: U64) -> u32 {
+    return axis_key(3u, remainder(add_long(first, U64(n, 0u)), clock.period, clock.inverse_period), seed);
+}
+
+// `clock` takes seconds to keyframes.
+fn keyframes_at(clock: Axis, time: Exact, seed: U64) -> Keyframes {
+    let now = drifted(clock, clock.stride, time);
+    let keys = vec3(keyframe_key(clock, now.zw, 0u, seed), keyframe_key(clock, now.zw, 1u, seed), keyframe_key(clock, now.zw, 2u, seed));
+    return Keyframes(keys, now.y);
+}
+
+// How far round its lap, from 0 to 1, a motion is.
+fn lap_at(laps_a_second: Fixed, time: Exact) -> f32 {
+    return to_float(Fixed(travel(Fixed(0u), laps_a_second, time).xy, 0u, 0u));
+}

@@ -1,0 +1,128 @@
+// The uniform block and the entry points. The host writes `draw_planes`, which runs each unwarped field's grid form,
+// and `shade`, which does all the rest for one pixel. It also fills in BLOCK_SPACE, OCTAVE_ARRAY, and FIELD_NUMBERS,
+// which is an array of `Numbers` for each group of fields.
+//
+// Hot loops, here and in the other files, test at the bottom. llvmpipe runs the whole body once more, masked, after a
+// test at the top fails, which doubles the cost of a loop that runs once.
+
+struct Header {
+    // Tiles lie on the whole image's grid, so the first may start before the piece being rendered.
+    skip: vec2<u32>,
+    size: vec2<u32>,
+    // Where in the target the piece goes.
+    corner: vec3<u32>,
+    two: u32,
+    // In a buffer, the pixels from one row to the next, and from one slice to the next.
+    pitch: vec2<u32>,
+    // In a buffer, the f32s before the first pixel.
+    corner_word: u32,
+    // What is stored is value * gain + bias.
+    gain: vec4<f32>,
+    bias: vec4<f32>,
+}
+
+// The numbers of the recipe's arithmetic.
+alias Constants = array<vec4<f32>, NUMBER_VECTORS>;
+
+struct Block {
+    header: Header,
+    coordinates: array<Axis, 6>,
+    numbers: Constants,
+    FIELD_NUMBERS
+    octaves: OCTAVE_ARRAY,
+}
+
+@group(0) @binding(0) var<BLOCK_SPACE> block: Block;
+
+// Not zeroed: every word is written before it is read. The fields take turns with it.
+var<workgroup> cache: array<f32, CACHE_WORDS>;
+var<private> lane: u32;
+// The invocation's column of pixels, for each channel of each field that takes the grid form.
+var<private> planes: array<f32, PLANE_WORDS>;
+
+// A pixel, counted from the first tile's corner.
+alias Where = vec3<u32>;
+
+fn travel(start: Fixed, stride: Fixed, index: u32) -> Fixed {
+    return advance(start, stride, index);
+}
+
+// The host has already brought each start within its period.
+fn near_period(position: Fixed, axis: Axis) -> Fixed {
+    return position;
+}
+
+fn octave_of(sum: Sum, k: u32) -> Octave {
+    return block.octaves[sum.first + k];
+}
+
+fn coordinate(n: u32, index: u32) -> f32 {
+    return to_float(advance(block.coordinates[n].start, block.coordinates[n].stride, index));
+}
+
+fn store(header: Header, pixel: vec3<u32>, value: vec4<f32>) {
+    // A pixel before the piece wraps round to a large number.
+    let inside = vec3(pixel.xy - header.skip, pixel.z);
+    if all(inside.xy < header.size) {
+        write_pixel(header, inside + header.corner, value * header.gain + header.bias);
+    }
+}
+
+// llvmpipe silently cuts every loop short once an invocation has made 65,535 iterations in all. If this one is cut
+// short too, a NaN tells the host.
+fn check_loops(pixel: vec3<u32>) {
+    var laps = 0u;
+    loop {
+        laps++;
+        if laps >= block.header.two { break; }
+    }
+    let first = max(pixel.y, block.header.skip.y);
+    if laps < 2u && first < pixel.y + u32(COLUMN) {
+        store(block.header, vec3(pixel.x, first, pixel.z), vec4(bitcast<f32>(0x7FC00000u | laps)));
+    }
+}
+
+@compute @workgroup_size(WORKGROUP.x, WORKGROUP.y)
+fn tile(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(local_invocation_id) local: vec3<u32>,
+    @builtin(local_invocation_index) index: u32,
+) {
+    lane = index;
+    let corner = group * vec3(WORKGROUP.x, WORKGROUP.y * u32(COLUMN), 1u);
+    let pixel = corner + local * vec3(1u, u32(COLUMN), 0u);
+    draw_planes(corner, pixel);
+    // Read once, here: llvmpipe would read them again for every row.
+    let header = block.header;
+    let numbers = block.numbers;
+    @const if IS_BARE {
+        @unroll for (var r = 0; r < COLUMN; r++) {
+            store(header, pixel + vec3(0u, u32(r), 0u), shade(numbers, pixel + vec3(0u, u32(r), 0u), u32(r)));
+        }
+    } else {
+        var row = 0u;
+        loop {
+            store(header, pixel + vec3(0u, row, 0u), shade(numbers, pixel + vec3(0u, row, 0u), row));
+            row++;
+            if row >= u32(COLUMN) { break; }
+        }
+    }
+    @const if CHECKS_LOOPS {
+        check_loops(pixel);
+    }
+}
+
+// For `bench`: the point form at one invocation per pixel, as most shader libraries do it.
+@compute @workgroup_size(PIXEL_WORKGROUP.x, PIXEL_WORKGROUP.y)
+fn baseline(@builtin(global_invocation_id) pixel: vec3<u32>) {
+    store(block.header, pixel, shade(block.numbers, pixel, 0u));
+}
+
+// For `bench`: stores a constant, which no kernel can beat.
+@compute @workgroup_size(WORKGROUP.x, WORKGROUP.y)
+fn constant_only(@builtin(global_invocation_id) id: vec3<u32>) {
+    let header = block.header;
+    @unroll for (var r = 0; r < COLUMN; r++) {
+        store(header, vec3(id.x, id.y * u32(COLUMN) + u32(r), id.z), vec4(0.5));
+    }
+}

@@ -1,0 +1,94 @@
+// A field's octaves, summed. Each field gives `field_point`, one octave at any place, and may give `field_column`, its
+// grid form.
+
+fn finished(sum: vec3<f32>) -> vec3<f32> {
+    return select(sum, clamp(sum, vec3(0.0), vec3(1.0)), CLAMPED);
+}
+
+// The field at one position, moved by `warp` of its own cells if `is_warped`.
+fn sum_point(numbers: Numbers, point: Where, is_warped: bool, warp: vec3<f32>) -> vec3<f32> {
+    var sum = numbers.sum.bias;
+    var k = 0u;
+    if numbers.sum.octaves > 0u {
+        loop {
+            let octave = octave_of(numbers.sum, k);
+            var place = place_at(octave, point);
+            if is_warped {
+                place = Place(moved(place.x, octave.x, warp.x), moved(place.y, octave.y, warp.y), moved(place.z, octave.z, warp.z));
+            }
+            sum += octave.weight * field_point(numbers, octave, place);
+            k++;
+            if k >= numbers.sum.octaves { break; }
+        }
+    }
+    return finished(sum);
+}
+
+alias Sums = array<array<f32, CHANNELS>, ROWS>;
+
+const EVERY_ROW = 0xFFFFFFFFu >> u32(32 - ROWS);
+
+// Adds an octave in the point form to each row whose bit is set.
+fn add_points(sums: ptr<function, Sums>, numbers: Numbers, octave: Octave, pixel: vec3<u32>, rows: u32) {
+    var pending = rows;
+    while pending != 0u {
+        let row = firstTrailingBit(pending);
+        pending &= pending - 1u;
+        let value = octave.weight * field_point(numbers, octave, place_at(octave, pixel + vec3(0u, row, 0u)));
+        @unroll for (var r = 0; r < ROWS; r++) {
+            @unroll for (var c = 0; c < CHANNELS; c++) {
+                (*sums)[r][c] += select(0.0, value[c], row == u32(r));
+            }
+        }
+    }
+}
+
+// Draws ROWS pixels of the column into `planes`, the first channel's from `word` on.
+fn sum_column(numbers: Numbers, corner: vec3<u32>, pixel: vec3<u32>, word: u32) {
+    var sums: Sums;
+    var k = 0u;
+    @const if HAS_GRID_FORM {
+        if numbers.sum.cached > 0u {
+            loop {
+                let octave = octave_of(numbers.sum, k);
+                let column = field_column(numbers, octave, corner, pixel);
+                @unroll for (var r = 0; r < ROWS; r++) {
+                    @unroll for (var c = 0; c < CHANNELS; c++) {
+                        sums[r][c] += select(octave.weight[c] * column.values[r][c], 0.0, (column.pending & (1u << r)) != 0u);
+                    }
+                }
+                @const if GRID_LEAVES_PIXELS {
+                    add_points(&sums, numbers, octave, pixel, column.pending);
+                }
+                k++;
+                if k >= numbers.sum.cached { break; }
+            }
+        }
+    }
+    if k < numbers.sum.octaves {
+        loop {
+            add_points(&sums, numbers, octave_of(numbers.sum, k), pixel, EVERY_ROW);
+            k++;
+            if k >= numbers.sum.octaves { break; }
+        }
+    }
+    @unroll for (var r = 0; r < ROWS; r++) {
+        @unroll for (var c = 0; c < CHANNELS; c++) {
+            planes[word + u32(c * COLUMN + r)] = finished(numbers.sum.bias + sums[r][c])[c];
+        }
+    }
+}
+
+// Every unwarped field of this group, in bands of ROWS. One loop serves them all, so the code is compiled once.
+fn draw_fields(corner: vec3<u32>, pixel: vec3<u32>) {
+    const BANDS = u32(COLUMN / ROWS);
+    var n = 0u;
+    loop {
+        let field = n / BANDS;
+        let down = vec3(0u, (n % BANDS) * u32(ROWS), 0u);
+        let plane = u32(FIRST_PLANE) + field * u32(CHANNELS);
+        sum_column(numbers_of(field), corner + down, pixel + down, plane * u32(COLUMN) + down.y);
+        n++;
+        if BANDS * u32(FIELDS) == 1u || n >= BANDS * u32(FIELDS) { break; }
+    }
+}

@@ -1,0 +1,55 @@
+// One sweep of a lattice of smooth noise, in point form and grid form.
+// blend.wgsl or simplex.wgsl gives `slice_point`, a lattice point as the slice sees it, and `between`.
+
+const NO_SLOPE = -1;
+
+struct Sweep {
+    // The axis along which to differentiate, or NO_SLOPE.
+    slope_axis: i32,
+    // For simplex: which of the two lattices, and which layer in z.
+    lattice: u32,
+    back: i32,
+    // For hex: added to a cell's x and y after wrapping.
+    moved: vec4<u32>,
+}
+
+fn sweep_point(octave: Octave, here: CellPosition, sweep: Sweep) -> f32 {
+    let corners = mat4x3(
+        slice_point(octave, here, vec2(0, 0), sweep),
+        slice_point(octave, here, vec2(1, 0), sweep),
+        slice_point(octave, here, vec2(0, 1), sweep),
+        slice_point(octave, here, vec2(1, 1), sweep),
+    );
+    return between(corners, here.within, sweep);
+}
+
+fn sweep_column(octave: Octave, extent: Extent, walk: Walk, sweep: Sweep) -> array<f32, ROWS> {
+    let size = extent.last + 2;
+    workgroupBarrier();
+    let count = u32(size.x * size.y);
+    var next = lane;
+    loop {
+        let offset = cell_in_box(next, vec2<u32>(size)).xy;
+        store_cell(next, count, vec4(slice_point(octave, extent.first, offset, sweep), 0.0));
+        next += LANES;
+        if next >= count { break; }
+    }
+    workgroupBarrier();
+
+    var values: array<f32, ROWS>;
+    var line = walk.rows[0];
+    var n = line * size.x + walk.column;
+    var top = mat2x3(load_cell(n).xyz, load_cell(n + 1).xyz);
+    loop {
+        n += size.x;
+        let corners = mat4x3(top[0], top[1], load_cell(n).xyz, load_cell(n + 1).xyz);
+        top = mat2x3(corners[2], corners[3]);
+        @unroll for (var r = 0; r < ROWS; r++) {
+            let within = vec3(centred(walk.x), centred(walk.ys[r]), extent.first.within.z);
+            values[r] = select(values[r], between(corners, within, sweep), walk.rows[r] == line);
+        }
+        line++;
+        if line > walk.rows[ROWS - 1] { break; }
+    }
+    return values;
+}

@@ -1,0 +1,298 @@
+//! Hashes many cells at once: a line of them, several lines, or the cells of scattered positions.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::positions::Positions;
+use crate::cpu::simd::tile::{MAX_LANES, TILE_WIDTH, centred};
+use crate::fields::common::Hash;
+use crate::fixed::wrap;
+use crate::hash::modern;
+use crate::plan::lower::{LoweredField, Octave};
+
+pub(crate) const LINE_LEN: usize = 3 * TILE_WIDTH + MAX_LANES;
+
+/// What each of a line's cells holds: up to five numbers, whose meaning is the field's.
+pub(crate) type Planes = [[f32; LINE_LEN]; 5];
+
+pub(crate) struct Line(pub Box<Planes>);
+
+/// Loops over cells run on to the end of a vector, through whatever was there before, so as to need no scalar ending.
+#[inline(always)]
+fn padded(len: usize) -> usize {
+    len.next_multiple_of(MAX_LANES).min(LINE_LEN)
+}
+
+impl Default for Line {
+    fn default() -> Self {
+        Self(bytemuck::zeroed_box())
+    }
+}
+
+/// Cells' indices along one axis.
+pub(crate) struct Cells {
+    pub len: usize,
+    pub indices: Box<[i64; LINE_LEN]>,
+    /// Their shares of the modern hash's keys.
+    keys: Box<[u32; LINE_LEN]>,
+}
+
+/// Cells that are not on one line.
+pub(crate) struct Across {
+    xs: Box<[i64; LINE_LEN]>,
+    ys: Box<[i64; LINE_LEN]>,
+    /// Whole keys.
+    keys: Box<[u32; LINE_LEN]>,
+}
+
+impl Default for Cells {
+    fn default() -> Self {
+        Self { len: 0, indices: bytemuck::zeroed_box(), keys: bytemuck::zeroed_box() }
+    }
+}
+
+impl Default for Across {
+    fn default() -> Self {
+        Self { xs: bytemuck::zeroed_box(), ys: bytemuck::zeroed_box(), keys: bytemuck::zeroed_box() }
+    }
+}
+
+impl Cells {
+    /// `len` cells along x or y, the `n`th of which is `index(n)`.
+    #[inline(always)]
+    pub fn set(&mut self, hasher: &CellHasher, axis: usize, len: usize, index: impl Fn(usize) -> i64) {
+        self.len = len;
+        self.indices[..padded(len)].iter_mut().enumerate().for_each(|(n, out)| *out = index(n));
+        self.finish(hasher, axis);
+    }
+
+    /// Along x: all of `own`, moved by each offset in turn.
+    #[inline(always)]
+    pub fn set_beside(&mut self, hasher: &CellHasher, own: &[i64], offsets: RangeInclusive<i64>) {
+        self.len = 0;
+        for offset in offsets {
+            self.indices[self.len..].iter_mut().zip(own).for_each(|(out, x)| *out = x + offset);
+            self.len += own.len();
+        }
+        self.finish(hasher, 0);
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, hasher: &CellHasher, axis: usize) {
+        let (period, moved) = (hasher.octave.period[axis], hasher.moved[axis]);
+        if period != 0 || moved != 0 {
+            self.indices[..self.len].iter_mut().for_each(|index| *index = wrap(*index, period).wrapping_add(moved));
+        }
+        if hasher.needs_keys {
+            let (axis, seed) = (hasher.hashed_axes[axis], hasher.octave.modern_seed);
+            for (keys, indices) in self.keys[..padded(self.len)]
+                .as_chunks_mut::<MAX_LANES>()
+                .0
+                .iter_mut()
+                .zip(self.indices.as_chunks::<MAX_LANES>().0)
+            {
+                let mut drawn = [0; MAX_LANES];
+                for (key, &index) in drawn.iter_mut().zip(indices) {
+                    *key = modern::axis_key(axis, index, seed);
+                }
+                *keys = drawn;
+            }
+        }
+    }
+}
+
+/// Turns the indices of one octave's cells into what its hashes take.
+#[derive(Clone, Copy)]
+pub(crate) struct CellHasher<'a> {
+    pub field: &'a LoweredField,
+    pub octave: &'a Octave,
+    /// Added to the cells' indices after wrapping.
+    pub moved: [i64; 2],
+    /// Scattered positions, to be drawn as one row in place of the tile's pixels.
+    pub positions: Option<&'a Positions>,
+    /// Whether anything is drawn from the modern hash's keys.
+    pub needs_keys: bool,
+    /// The axis that the modern hash takes x for, and y.
+    pub hashed_axes: [u32; 2],
+}
+
+impl<'a> CellHasher<'a> {
+    pub fn new(field: &'a LoweredField, octave: &'a Octave) -> Self {
+        Self {
+            field,
+            octave,
+            moved: [0; 2],
+            positions: None,
+            needs_keys: field.structure.hash == Hash::Modern,
+            hashed_axes: [0, 1],
+        }
+    }
+
+    #[inline(always)]
+    fn layer_key(&self, z: i64) -> u32 {
+        let Octave { period, modern_seed, .. } = self.octave;
+        if self.field.structure.dims == 3 { modern::axis_key(2, wrap(z, period[2]), *modern_seed) } else { 0 }
+    }
+
+    /// The line of cells at these y and z indices.
+    #[inline(always)]
+    pub fn line(&self, cells: &'a Cells, y: i64, z: i64) -> LineHasher<'a> {
+        let Self { field, octave, .. } = *self;
+        let y = wrap(y, octave.period[1]).wrapping_add(self.moved[1]);
+        let key = modern::axis_key(self.hashed_axes[1], y, octave.modern_seed) ^ self.layer_key(z);
+        LineHasher { field, octave, len: cells.len, xs: &cells.indices, ys: Ys::All(y), keys: &cells.keys, key }
+    }
+
+    /// Some of the lines at `ys`, end to end. Short lines would leave most of each vector idle.
+    #[inline(always)]
+    pub fn lines(&self, xs: &Cells, ys: &Cells, lines: Range<usize>, z: i64, across: &'a mut Across) -> LineHasher<'a> {
+        let (Self { field, octave, .. }, len) = (*self, lines.len() * xs.len);
+        for (n, line) in lines.enumerate() {
+            // Each line's padding is overwritten by the next.
+            for x in (0..xs.len).step_by(MAX_LANES) {
+                let (from, to) = (x..x + MAX_LANES, n * xs.len + x..n * xs.len + x + MAX_LANES);
+                if self.needs_keys {
+                    let (along, down) = (&xs.keys[from], ys.keys[line]);
+                    across.keys[to].copy_from_slice(&std::array::from_fn::<_, MAX_LANES, _>(|n| along[n] ^ down));
+                } else {
+                    across.xs[to.clone()].copy_from_slice(&xs.indices[from]);
+                    across.ys[to].fill(ys.indices[line]);
+                }
+            }
+        }
+        let Across { xs, ys, keys } = across;
+        LineHasher { field, octave, len, xs, ys: Ys::Each(ys), keys, key: self.layer_key(z) }
+    }
+
+    /// The line whose cells are `dy` and `dz` from these. `cells` goes through them once for each neighbour in x.
+    #[inline(always)]
+    pub fn line_through(
+        &self,
+        cells: &'a Cells,
+        own: [&[i64]; 2],
+        [dy, dz]: [i64; 2],
+        across: &'a mut Across,
+    ) -> LineHasher<'a> {
+        let (Self { field, octave, .. }, Across { ys, keys, .. }, count) = (*self, across, own[0].len());
+        let (period, seed) = (octave.period, octave.modern_seed);
+        let repeats = (count..cells.len).step_by(count);
+        ys.iter_mut().zip(own[0]).for_each(|(out, y)| *out = y + dy);
+        if period[1] != 0 {
+            ys[..count].iter_mut().for_each(|y| *y = wrap(*y, period[1]));
+        }
+        if self.needs_keys {
+            let first = &mut keys[..padded(count)];
+            first.iter_mut().zip(ys.iter()).for_each(|(key, &y)| *key = modern::axis_key(1, y, seed));
+            let layers = first.iter_mut().zip(own[1]);
+            match field.structure.dims {
+                2 => {}
+                _ if period[2] == 0 => layers.for_each(|(key, z)| *key ^= modern::axis_key(2, z + dz, seed)),
+                _ => layers.for_each(|(key, z)| *key ^= self.layer_key(z + dz)),
+            }
+            repeats.clone().for_each(|start| keys.copy_within(..count, start));
+            keys[..padded(cells.len)].iter_mut().zip(cells.keys.iter()).for_each(|(key, along)| *key ^= along);
+        }
+        if field.structure.hash != Hash::Modern {
+            repeats.for_each(|start| ys.copy_within(..count, start));
+        }
+        LineHasher { field, octave, len: cells.len, xs: &cells.indices, ys: Ys::Each(ys), keys, key: 0 }
+    }
+}
+
+/// Cells that are ready to be hashed. Each method fills a line's planes from `first` on.
+pub(crate) struct LineHasher<'a> {
+    pub field: &'a LoweredField,
+    octave: &'a Octave,
+    pub len: usize,
+    xs: &'a [i64; LINE_LEN],
+    ys: Ys<'a>,
+    /// Each cell's key is its own, xor the line's.
+    keys: &'a [u32; LINE_LEN],
+    key: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Ys<'a> {
+    All(i64),
+    Each(&'a [i64; LINE_LEN]),
+}
+
+/// Draws the first `len` cells, and on to the end of their last vector.
+#[inline(always)]
+fn fill<const N: usize>(line: &mut Line, first: usize, len: usize, draw: impl Fn(usize) -> [f32; N]) {
+    let planes = &mut line.0[first..first + N];
+    for block in 0..padded(len) / MAX_LANES {
+        let mut drawn = [[0.0; MAX_LANES]; N];
+        for lane in 0..MAX_LANES {
+            for (drawn, value) in drawn.iter_mut().zip(draw(block * MAX_LANES + lane)) {
+                drawn[lane] = value;
+            }
+        }
+        for (plane, drawn) in planes.iter_mut().zip(&drawn) {
+            plane[block * MAX_LANES..][..MAX_LANES].copy_from_slice(drawn);
+        }
+    }
+}
+
+impl LineHasher<'_> {
+    pub fn is_modern(&self) -> bool {
+        self.field.structure.hash == Hash::Modern
+    }
+
+    /// Draws from each cell's x, y and the classic seed.
+    #[inline(always)]
+    pub fn classic<const N: usize>(&self, line: &mut Line, first: usize, draw: impl Fn(i64, i64, i64) -> [f32; N]) {
+        let seed = self.octave.classic_seed;
+        match self.ys {
+            Ys::All(y) => fill(
+                line,
+                first,
+                self.len,
+                #[inline(always)]
+                |n| draw(self.xs[n], y, seed),
+            ),
+            Ys::Each(ys) => fill(
+                line,
+                first,
+                self.len,
+                #[inline(always)]
+                |n| draw(self.xs[n], ys[n], seed),
+            ),
+        }
+    }
+
+    /// Draws from each cell's modern key.
+    #[inline(always)]
+    pub fn modern<const N: usize>(&self, line: &mut Line, first: usize, draw: impl Fn(u32) -> [f32; N]) {
+        fill(
+            line,
+            first,
+            self.len,
+            #[inline(always)]
+            |n| draw(self.keys[n] ^ self.key),
+        );
+    }
+
+    /// As `modern`, but blends two keyframes' draws if the field evolves.
+    #[inline(always)]
+    pub fn evolved<const N: usize>(&self, line: &mut Line, draw: impl Fn(u32) -> [f32; N]) {
+        if !self.field.structure.evolves {
+            return self.modern(line, 0, draw);
+        }
+        let (keys, frac) = (self.octave.keyframes.keys, self.octave.keyframes.frac);
+        self.modern::<N>(
+            line,
+            0,
+            #[inline(always)]
+            |key| {
+                let (frac, carried) = frac.overflowing_add(modern::stream(key, modern::STAGGER_STREAM));
+                let [before, after] = if carried { [keys[1], keys[2]] } else { [keys[0], keys[1]] };
+                let (mut blend, after, t) = (draw(key ^ before), draw(key ^ after), centred(frac));
+                let eased = t * (1.5 - 2.0 * t * t);
+                for (before, after) in blend.iter_mut().zip(after) {
+                    *before = *before * (0.5 - eased) + after * (0.5 + eased);
+                }
+                blend
+            },
+        );
+    }
+}

@@ -1,0 +1,6 @@
+//! What every field's kernel shares: finding the lattice cells under some pixels, and hashing them a vector at a time.
+
+pub(super) mod columns;
+pub(super) mod hasher;
+pub(super) mod positions;
+pub(super) mod workspace;

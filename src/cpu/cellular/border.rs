@@ -1,0 +1,106 @@
+//! `worley`'s `border`: the distance to the nearest bisector. `reference/border.rs` explains each metric's shape.
+
+use fearless_simd::prelude::*;
+
+use super::nearest::{Block, Candidates, EUCLIDEAN, FAR, MANHATTAN, to_distance};
+
+type Vector<S> = [<S as Simd>::f32s; 3];
+
+/// One row's borders, and the radius beyond which no point could have a nearer bisector.
+#[inline(always)]
+pub(crate) fn border<S: Simd, const METRIC: u8>(
+    block: &Block<S>,
+    candidates: &Candidates<S>,
+    y: f32,
+) -> ([S::f32s; 1], S::f32s) {
+    let simd = block.simd;
+    let far = S::f32s::splat(simd, FAR);
+    let ([key], owner) = candidates.owner::<METRIC, 1, 6>(
+        simd,
+        y,
+        #[inline(always)]
+        |owner| {
+            let [x, y, z] = owner.cell;
+            let [px, py, pz] = owner.point;
+            [px, py, pz, S::f32s::splat(simd, x), S::f32s::splat(simd, y), S::f32s::splat(simd, z)]
+        },
+    );
+    let to = [owner[0] + owner[3] - block.x, owner[1] + owner[4] - block.y - y, owner[2] + owner[5] - block.z];
+    let mut best = far;
+    for rival in &candidates.details {
+        let (mut apart, mut is_owner) = (to, far.simd_eq(far));
+        for axis in 0..3 {
+            // Measured from the cells' common side, two points that nearly touch subtract exactly.
+            let half = (owner[3 + axis] - rival.cell[axis]) * 0.5;
+            apart[axis] = (rival.point[axis] - half) - (owner[axis] + half);
+            is_owner &= half.simd_eq(0.0);
+        }
+        let distance = match METRIC {
+            EUCLIDEAN => euclidean::<S>(to, apart),
+            MANHATTAN => manhattan(simd, to, apart, block.search.dims),
+            _ => chebyshev(simd, to, apart),
+        };
+        best = best.min(is_owner.select(far, distance));
+    }
+    best = best.max(0.0);
+    ([best], to_distance::<S, METRIC>(key) + best * (2.0 * block.search.metric_stretch()))
+}
+
+#[inline(always)]
+fn dot<S: Simd>(a: Vector<S>, b: Vector<S>) -> S::f32s {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+#[inline(always)]
+fn euclidean<S: Simd>(to: Vector<S>, apart: Vector<S>) -> S::f32s {
+    let length = dot::<S>(apart, apart).max(1e-30).sqrt();
+    dot::<S>(to, apart) / length + length * 0.5
+}
+
+#[inline(always)]
+fn chebyshev<S: Simd>(simd: S, to: Vector<S>, apart: Vector<S>) -> S::f32s {
+    let far = S::f32s::splat(simd, FAR);
+    let beside = [(to[0] + apart[0]).abs(), (to[1] + apart[1]).abs(), (to[2] + apart[2]).abs()];
+    let mut best = far;
+    for axis in 0..3 {
+        let height = apart[axis].simd_lt(0.0).select(to[axis], -to[axis]);
+        let (u, v) = (beside[(axis + 1) % 3], beside[(axis + 2) % 3]);
+        let nearest =
+            height.max(apart[axis].abs() * 0.5).max((height + u.max(v)) * 0.5).max((height + u + v) * (1.0 / 3.0));
+        let step = [nearest - height, (u - nearest).max(0.0), (v - nearest).max(0.0)];
+        best = best.min(apart[axis].simd_eq(0.0).select(far, dot::<S>(step, step)));
+    }
+    best.sqrt()
+}
+
+#[inline(always)]
+fn manhattan<S: Simd>(simd: S, to: Vector<S>, apart: Vector<S>, dims: usize) -> S::f32s {
+    let (zero, far) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, FAR));
+    // For each axis: what it gives when moved all the way, what it gives now, and how far it can usefully move.
+    let (mut most, mut now, mut room) = (to, to, to);
+    for axis in 0..3 {
+        let middle = to[axis] + apart[axis] * 0.5;
+        let x = apart[axis].simd_lt(0.0).select(middle, -middle);
+        most[axis] = apart[axis].abs() * 0.5;
+        now[axis] = x.max(-most[axis]).min(most[axis]);
+        room[axis] = (most[axis] - x).max(0.0);
+    }
+    let mut best = far;
+    for moving in 1..1 << dims {
+        let (mut spare, mut room) = (zero, room);
+        for axis in 0..3 {
+            if moving >> axis & 1 == 1 {
+                spare += most[axis];
+            } else {
+                spare += now[axis];
+                room[axis] = zero;
+            }
+        }
+        let [a, b, c] = room;
+        let all = a + b + c - spare;
+        let advance = (a.max(b).max(c) - spare).max((all - a.min(b).min(c)) * 0.5).max(all * (1.0 / 3.0)).max(0.0);
+        let step = [a.min(advance), b.min(advance), c.min(advance)];
+        best = best.min(spare.simd_lt(0.0).select(far, dot::<S>(step, step)));
+    }
+    best.sqrt()
+}

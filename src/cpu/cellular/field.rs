@@ -1,0 +1,65 @@
+//! What the search needs from a cellular field.
+
+use fearless_simd::Simd;
+
+use super::nearest::{Block, Candidates, Values};
+use crate::cpu::cells::hasher::{CellHasher, Line, LineHasher};
+use crate::fields::cell_search::CellSearch;
+use crate::plan::lower::{LoweredField, Octave};
+
+/// A type that has this is a [`FieldKernel`](crate::cpu::kernel::FieldKernel) too. Mark `hash` and `evaluate` as
+/// `#[inline(always)]`, so that they are compiled for each instruction set.
+pub(crate) trait CellularField {
+    fn search(&self, field: &LoweredField) -> CellSearch;
+
+    /// Whether it draws from the modern hash even when its points come from the classic one.
+    fn always_needs_keys(&self) -> bool {
+        false
+    }
+
+    /// Fills a line with its cells' points, from their centres, and then with their tags.
+    fn hash(&self, hasher: &LineHasher, line: &mut Line);
+
+    /// Stores a block's values. It returns the radius within which every point must have been a candidate for those to be
+    /// exact.
+    fn evaluate<S: Simd>(&self, block: &Block<S>, candidates: &Candidates<S>, out: &mut Values<S>) -> S::f32s;
+}
+
+/// The same for one instruction set, so that it can be a `dyn`, and the search is compiled once for all the fields.
+pub(crate) trait CellularCode<S: Simd> {
+    fn hash(&self, simd: S, hasher: &LineHasher, line: &mut Line);
+
+    fn evaluate(&self, block: &Block<S>, candidates: &Candidates<S>, out: &mut Values<S>) -> S::f32s;
+}
+
+impl<S: Simd, F: CellularField> CellularCode<S> for F {
+    fn hash(&self, simd: S, hasher: &LineHasher, line: &mut Line) {
+        simd.vectorize(
+            #[inline(always)]
+            || CellularField::hash(self, hasher, line),
+        );
+    }
+
+    fn evaluate(&self, block: &Block<S>, candidates: &Candidates<S>, out: &mut Values<S>) -> S::f32s {
+        block.simd.vectorize(
+            #[inline(always)]
+            || CellularField::evaluate(self, block, candidates, out),
+        )
+    }
+}
+
+/// One octave of a cellular field.
+pub(crate) struct Cellular<'a, S: Simd> {
+    pub code: &'a dyn CellularCode<S>,
+    pub search: CellSearch,
+    pub hasher: CellHasher<'a>,
+}
+
+impl<'a, S: Simd> Cellular<'a, S> {
+    #[inline(always)]
+    pub fn new(code: &'a impl CellularField, field: &'a LoweredField, octave: &'a Octave) -> Self {
+        let mut hasher = CellHasher::new(field, octave);
+        hasher.needs_keys |= code.always_needs_keys();
+        Self { code, search: code.search(field), hasher }
+    }
+}

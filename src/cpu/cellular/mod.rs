@@ -1,0 +1,13 @@
+//! The cellular fields. Each gives its points and its outputs (`field.rs`), and they share the search for the nearest.
+
+mod band;
+mod border;
+pub(super) mod f1;
+pub(super) mod field;
+mod nearest;
+mod prune;
+mod search;
+mod shortlist;
+mod voronoi;
+mod worley;
+mod worley_q10;

@@ -1,0 +1,204 @@
+//! The candidates for the nearest point in one block of pixels, and the search among them.
+//!
+//! A block is one vector of columns by the rows that share a cell. Lanes may be in different cells, so a candidate is
+//! "each lane's neighbour at this offset". Distances are compared as keys: squared if Euclidean, else as they are.
+
+use fearless_simd::prelude::*;
+
+use crate::cpu::simd::tile::TILE_HEIGHT;
+use crate::fields::cell_search::CellSearch;
+use crate::fields::common::{Metric, Output};
+use crate::plan::lower::LoweredField;
+
+/// A metric as a const parameter.
+pub(crate) const EUCLIDEAN: u8 = Metric::Euclidean as u8;
+pub(crate) const MANHATTAN: u8 = Metric::Manhattan as u8;
+pub(crate) const CHEBYSHEV: u8 = Metric::Chebyshev as u8;
+
+/// Runs `$body` with SIMD enabled, and with `$name` as the metric's const parameter.
+macro_rules! with_metric {
+    ($simd:expr, $metric:expr, $name:ident => $body:expr) => {
+        with_metric!($simd, $metric, $name => $body; Euclidean Manhattan Chebyshev)
+    };
+    ($simd:expr, $metric:expr, $name:ident => $body:expr; $($variant:ident)+) => {
+        match $metric {
+            $($crate::fields::common::Metric::$variant => {
+                const $name: u8 = $crate::fields::common::Metric::$variant as u8;
+                $simd.vectorize(#[inline(always)] || $body)
+            })+
+        }
+    };
+}
+pub(crate) use with_metric;
+
+/// Beyond any real distance.
+pub(crate) const FAR: f32 = 1e9;
+/// Added to a radius before anything outside it is skipped, to cover rounding.
+pub(crate) const SLACK: f32 = 1e-4;
+
+#[inline(always)]
+pub(crate) fn to_key<S: Simd, const METRIC: u8>(distance: S::f32s) -> S::f32s {
+    if METRIC == EUCLIDEAN { distance * distance } else { distance.abs() }
+}
+
+#[inline(always)]
+pub(crate) fn to_distance<S: Simd, const METRIC: u8>(key: S::f32s) -> S::f32s {
+    if METRIC == EUCLIDEAN { key.sqrt() } else { key }
+}
+
+/// Adds one more axis to a key.
+#[inline(always)]
+pub(crate) fn join<S: Simd, const METRIC: u8>(key: S::f32s, along: S::f32s) -> S::f32s {
+    match METRIC {
+        EUCLIDEAN => along.mul_add_precise(along, key),
+        MANHATTAN => key + along.abs(),
+        _ => key.max(along.abs()),
+    }
+}
+
+#[inline(always)]
+fn insert<S: Simd, const KEPT: usize>(sorted: &mut [S::f32s; KEPT], mut key: S::f32s) {
+    for slot in sorted {
+        (*slot, key) = (slot.min(key), slot.max(key));
+    }
+}
+
+/// Where a block's pixels are in their cells. A lane's y is `y` plus one of `ys`: a grid has only the latter, and
+/// scattered positions only the former.
+pub(crate) struct Block<'a, S: Simd> {
+    pub simd: S,
+    pub field: &'a LoweredField,
+    pub search: &'a CellSearch,
+    pub x: S::f32s,
+    pub y: S::f32s,
+    pub ys: &'a [f32],
+    pub z: S::f32s,
+}
+
+/// A block's results, by channel and row.
+pub(crate) type Values<S> = [[<S as Simd>::f32s; TILE_HEIGHT]; 3];
+
+impl<S: Simd> Block<'_, S> {
+    /// Stores `row`'s channels for each row. It also gives a key or distance that the search had to reach, and this
+    /// returns the largest.
+    #[inline(always)]
+    pub fn each_row<const N: usize>(
+        &self,
+        out: &mut Values<S>,
+        row: impl Fn(f32) -> ([S::f32s; N], S::f32s),
+    ) -> S::f32s {
+        let mut most = S::f32s::splat(self.simd, 0.0);
+        for (n, &y) in (0..TILE_HEIGHT).zip(self.ys) {
+            let (channels, needed) = row(y);
+            for (out, value) in out.iter_mut().zip(channels) {
+                out[n] = value;
+            }
+            most = most.max(needed);
+        }
+        most
+    }
+}
+
+/// The smallest keys, in order, for several rows, which share the loads and the loop.
+#[inline(always)]
+pub(crate) fn nearest_in_rows<S: Simd, const METRIC: u8, const KEPT: usize, const ROWS: usize>(
+    simd: S,
+    candidates: &[Candidate<S>],
+    ys: [f32; ROWS],
+) -> [[S::f32s; KEPT]; ROWS] {
+    let mut rows = [[S::f32s::splat(simd, FAR); KEPT]; ROWS];
+    for candidate in candidates {
+        for (keys, y) in rows.iter_mut().zip(ys) {
+            insert::<S, KEPT>(keys, join::<S, METRIC>(candidate.across, candidate.y - y));
+        }
+    }
+    rows
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate<S: Simd> {
+    /// The key of the distance in x and z, which is the same for every row.
+    pub across: S::f32s,
+    /// From the block's `y`.
+    pub y: S::f32s,
+}
+
+/// What outputs need of an owner.
+#[derive(Clone, Copy)]
+pub(crate) struct Detail<S: Simd> {
+    /// Counted from the block's own cell.
+    pub cell: [f32; 3],
+    /// From that cell's centre.
+    pub point: [S::f32s; 3],
+    /// A random value or colour.
+    pub tag: [S::f32s; 3],
+}
+
+pub(crate) struct Candidates<S: Simd> {
+    pub list: Vec<Candidate<S>>,
+    /// One for each candidate, if the output needs them.
+    pub details: Vec<Detail<S>>,
+}
+
+impl<S: Simd> Default for Candidates<S> {
+    fn default() -> Self {
+        // Room for the 7×7×7 cells that are the most an exact search can reach.
+        Self { list: Vec::with_capacity(343), details: Vec::with_capacity(343) }
+    }
+}
+
+impl<S: Simd> Candidates<S> {
+    #[inline(always)]
+    pub fn truncate(&mut self, len: usize) {
+        self.list.truncate(len);
+        self.details.truncate(len);
+    }
+
+    /// `read` gives the cell's planes: the point's axes, then its tag.
+    #[inline(always)]
+    pub fn push<const METRIC: u8>(&mut self, block: &Block<S>, mut cell: [f32; 3], read: impl Fn(usize) -> S::f32s) {
+        let (search, zero) = (block.search, S::f32s::splat(block.simd, 0.0));
+        let mut point = [read(0), read(1), zero];
+        let mut across = to_key::<S, METRIC>(point[0] + cell[0] - block.x);
+        if search.dims == 3 {
+            point[2] = read(2);
+            across = join::<S, METRIC>(across, point[2] + cell[2] - block.z);
+        } else {
+            cell[2] = 0.0;
+        }
+        self.list.push(Candidate { across, y: point[1] + cell[1] - block.y });
+        let tag = match search.output {
+            Output::Color => [read(2), read(3), read(4)],
+            Output::Cell => [read(3), zero, zero],
+            Output::Border | Output::ToPoint | Output::Gradient => [zero; 3],
+            _ => return,
+        };
+        self.details.push(Detail { cell, point, tag });
+    }
+
+    /// The smallest keys for a row, in order.
+    #[inline(always)]
+    pub fn nearest<const METRIC: u8, const KEPT: usize>(&self, simd: S, y: f32) -> [S::f32s; KEPT] {
+        nearest_in_rows::<S, METRIC, KEPT, 1>(simd, &self.list, [y])[0]
+    }
+
+    /// As `nearest`, with what `pick` takes from the owner. In a tie the first candidate wins.
+    #[inline(always)]
+    pub fn owner<const METRIC: u8, const KEPT: usize, const N: usize>(
+        &self,
+        simd: S,
+        y: f32,
+        pick: impl Fn(&Detail<S>) -> [S::f32s; N],
+    ) -> ([S::f32s; KEPT], [S::f32s; N]) {
+        let (mut keys, mut picked) = ([S::f32s::splat(simd, FAR); KEPT], [S::f32s::splat(simd, 0.0); N]);
+        for (candidate, detail) in self.list.iter().zip(&self.details) {
+            let key = join::<S, METRIC>(candidate.across, candidate.y - y);
+            let wins = key.simd_lt(keys[0]);
+            for (best, this) in picked.iter_mut().zip(pick(detail)) {
+                *best = wins.select(this, *best);
+            }
+            insert::<S, KEPT>(&mut keys, key);
+        }
+        (keys, picked)
+    }
+}

@@ -1,0 +1,44 @@
+//! How large a program's values can be. One that cannot reach `HUGE` need not be held there, and few can.
+
+use crate::graph::{Func, HUGE, TINY};
+use crate::plan::BoundProgram;
+use crate::plan::lower::LoweredField;
+use crate::view::Region;
+
+/// Far more than one octave of any field gives.
+const MOST_OF_OCTAVE: f64 = 100.0;
+
+pub(crate) fn of_field(field: &LoweredField, channel: usize) -> f64 {
+    let weights: f64 = field.octaves.iter().map(|octave| f64::from(octave.weight[channel].abs())).sum();
+    let sum = f64::from(field.bias[channel].abs()) + MOST_OF_OCTAVE * weights;
+    if field.structure.is_clamped { 1.0 } else { sum }
+}
+
+/// Over a region's pixels, or else anywhere.
+pub(crate) fn of_coordinate(program: &BoundProgram, which: usize, region: Option<Region>) -> f64 {
+    region.map_or(i64::MAX as f64, |Region { corner, size }| {
+        let (axis, pixels) = (which % 3, program.coordinates[which].pixels);
+        pixels.at(corner[axis]).to_f64().abs() + pixels.step.to_f64().abs() * f64::from(size[axis])
+    })
+}
+
+/// A call's bound from its arguments', and whether its result must be held for that to be so.
+pub(crate) fn of_call(func: Func, [a, b, c]: [f64; 3], is_b_number: bool) -> (f64, bool) {
+    use Func::*;
+    let exact = match func {
+        Add | Sub => a + b,
+        Mul => a * b,
+        Div => a / if is_b_number { b.max(TINY) } else { TINY },
+        MulAdd => a * b + c,
+        Mix => a * (1.0 + c) + b * c,
+        Min | Max | Abs | Mod | If | Clamp => a.max(b).max(c),
+        Floor | Sqrt => a + 1.0,
+        Exp => a.exp(),
+        Pow | Steepness => HUGE,
+        Log | Atan2 => 50.0,
+        Fract | Sin | Cos | Less | AtMost | Equal | Rise | SmoothRise => 1.0,
+    };
+    // Each call allows for its own rounding, since later ones can magnify that without limit.
+    let rounded = exact * (1.0 + 1e-5) + f64::from(f32::MIN_POSITIVE);
+    (rounded.min(HUGE), rounded > HUGE && matches!(func, Add | Sub | Mul | Div | MulAdd | Mix))
+}

@@ -1,0 +1,28 @@
+//! Runs a program's terms, a row of pixels at a time. It is an interpreter, so the crate needs no compiler at run time.
+//!
+//! `assembler.rs` turns the terms into a schedule of steps, `registers.rs` gives those their rows, and `machine.rs` runs
+//! them.
+
+mod assembler;
+mod bounds;
+pub(super) mod machine;
+pub(super) mod math;
+pub(super) mod memory;
+pub(super) mod ops;
+mod registers;
+pub(super) mod schedule;
+
+use self::math::LongFunc;
+use crate::graph::Func;
+
+const _: () = {
+    let mut n = 0;
+    while n < Func::ALL.len() {
+        let func = Func::ALL[n];
+        assert!(
+            ops::has_form(func) || LongFunc::of(func).is_some(),
+            "each `Func` needs a line in ops.rs or in math.rs"
+        );
+        n += 1;
+    }
+};

@@ -1,0 +1,48 @@
+//! A program as steps over rows of values.
+
+use super::math::LongFunc;
+use super::ops::Op;
+use crate::cpu::simd::tile::TILE_HEIGHT;
+
+/// It reads rows, as `Memory` numbers them, and writes to registers.
+#[derive(Debug)]
+pub(crate) enum Step {
+    Coordinate {
+        which: usize,
+        to: u32,
+    },
+    /// An evaluation in the point form.
+    Scatter {
+        evaluation: usize,
+        warp: Option<[u32; 3]>,
+        /// For each of its outputs, a register for each channel that is used.
+        to: Vec<[Option<u32>; 3]>,
+    },
+    /// A long function.
+    Call {
+        func: LongFunc,
+        arguments: [u32; 2],
+        to: u32,
+    },
+    /// Short ones.
+    Run(Vec<Op>),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Schedule {
+    /// The evaluations that are drawn as grids, each with the first of its outputs' planes.
+    pub(crate) grids: Vec<(usize, usize)>,
+    pub(crate) planes: usize,
+    /// Whether x, and u, are used. They are the same for every row of a tile.
+    pub(crate) across: [bool; 2],
+    pub(crate) registers: usize,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) outputs: Vec<u32>,
+}
+
+impl Schedule {
+    /// Tiles get shorter as the planes get many, which bounds a thread's memory.
+    pub(crate) fn tile_height(&self) -> usize {
+        (32 * TILE_HEIGHT / self.planes.max(1)).clamp(4, TILE_HEIGHT)
+    }
+}

@@ -1,0 +1,46 @@
+//! The random values and gradients at a lattice's points.
+
+use fearless_simd::Simd;
+
+use crate::cpu::cells::hasher::{Line, LineHasher};
+use crate::cpu::simd::tile::{centred, cos_sin};
+use crate::hash::{mix64, modern};
+
+pub(super) fn hash_values<S: Simd>(simd: S, hasher: &LineHasher, line: &mut Line) {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            if hasher.is_modern() {
+                hasher.evolved(line, |key| [centred(modern::stream(key, 0))]);
+            } else {
+                hasher.classic(line, 0, |x, y, seed| [centred(mix64(x, y, seed)[0])]);
+            }
+        },
+    );
+}
+
+/// Unit vectors, uniform over the circle or the sphere.
+pub(crate) fn hash_gradients<S: Simd>(simd: S, hasher: &LineHasher, line: &mut Line, stream: u32) {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            if hasher.field.structure.dims == 2 {
+                return hasher.evolved(
+                    line,
+                    #[inline(always)]
+                    |key| cos_sin(modern::stream(key, stream)),
+                );
+            }
+            hasher.evolved(
+                line,
+                #[inline(always)]
+                |key| {
+                    let bits = modern::stream(key, stream);
+                    let ([cos, sin], z) = (cos_sin(bits & 0xFFFF_0000), 2.0 * centred(bits << 16 | 0x8000));
+                    let radius = ((1.0 - z) * (1.0 + z)).sqrt();
+                    [radius * cos, radius * sin, z]
+                },
+            );
+        },
+    );
+}

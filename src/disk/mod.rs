@@ -1,0 +1,14 @@
+//! Writing files safely: each appears whole or not at all, and none replaces a file that the same command needs.
+
+mod atomic;
+mod paths;
+
+pub(crate) use self::atomic::{Sink, atomically, remove_leftovers, write_file, write_staged};
+#[cfg(feature = "preview")]
+pub(crate) use self::paths::real_path;
+pub(crate) use self::paths::{Paths, Use, check_writable};
+
+/// Bytes as text, two digits each.
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,56 @@
+//! KTX 2.0, uncompressed. The index runs from the largest level, and the data from the smallest.
+
+use std::io;
+
+use ktx2::{Format, Header, Index, LevelIndex, dfd};
+
+use super::texture::write_levels;
+use crate::disk::Sink;
+use crate::export::layout::{Layout, Strips};
+
+const FORMATS: [[Format; 3]; 4] = [
+    [Format::R8_UNORM, Format::R8G8_UNORM, Format::R8G8B8A8_UNORM],
+    [Format::R16_UNORM, Format::R16G16_UNORM, Format::R16G16B16A16_UNORM],
+    [Format::R16_SFLOAT, Format::R16G16_SFLOAT, Format::R16G16B16A16_SFLOAT],
+    [Format::R32_SFLOAT, Format::R32G32_SFLOAT, Format::R32G32B32A32_SFLOAT],
+];
+
+pub(super) fn write(layout: &Layout, sink: &mut dyn Sink, strips: Strips) -> io::Result<()> {
+    let (format, lengths) = (layout.texel_format(FORMATS, Format::R8G8B8A8_SRGB), layout.level_bytes());
+    let (mut basic, type_size) = dfd::Basic::from_format(format).map_err(io::Error::other)?;
+    basic.color_primaries = basic.color_primaries.filter(|_| layout.is_color());
+    let block = dfd::Block::Basic(basic).to_vec();
+    let (dfd_byte_offset, dfd_byte_length) =
+        ((Header::LENGTH + lengths.len() * LevelIndex::LENGTH) as u32, 4 + block.len() as u32);
+
+    let (mut offsets, mut end) = (vec![0; lengths.len()], u64::from(dfd_byte_offset + dfd_byte_length));
+    for (offset, length) in offsets.iter_mut().zip(&lengths).rev() {
+        *offset = end.next_multiple_of(layout.coding.pixel_bytes().max(4) as u64);
+        end = *offset + length;
+    }
+    let header = Header {
+        format: Some(format),
+        type_size,
+        pixel_width: layout.size[0],
+        pixel_height: layout.size[1],
+        pixel_depth: if layout.is_volume { layout.size[2] } else { 0 },
+        layer_count: 0,
+        face_count: 1,
+        level_count: lengths.len() as u32,
+        supercompression_scheme: None,
+        index: Index {
+            dfd_byte_offset,
+            dfd_byte_length,
+            kvd_byte_offset: 0,
+            kvd_byte_length: 0,
+            sgd_byte_offset: 0,
+            sgd_byte_length: 0,
+        },
+    };
+    sink.write_all(&header.as_bytes())?;
+    for (&byte_offset, &byte_length) in offsets.iter().zip(&lengths) {
+        sink.write_all(&LevelIndex { byte_offset, byte_length, uncompressed_byte_length: byte_length }.as_bytes())?;
+    }
+    sink.write_all(&[&dfd_byte_length.to_le_bytes()[..], &block].concat())?;
+    write_levels(layout, sink, &offsets, strips)
+}

@@ -1,0 +1,170 @@
+//! `worley`, by definition.
+
+use super::border::border;
+use super::cellular::{Site, for_each_owner, sites};
+use super::formula::{Formula, Octave, Sensitivity, usual_tolerance};
+use super::lattice::LatticePosition;
+use super::{Channels, TIE, scalar, unit};
+use crate::fields::cell_search::SMOOTH_POINTS;
+use crate::fields::checked::CheckedField;
+use crate::fields::common::{Fractal, Hash, Metric, Output};
+use crate::fields::worley::{CELL_STREAM, OCTAVE_SEED_STEP, Worley, smooth_minimum};
+use crate::hash::{mix64, modern};
+
+impl Formula for Worley {
+    fn octave(&self, field: &CheckedField, at: &LatticePosition) -> Octave {
+        let needs = |sites: &[Site]| match field.output {
+            Output::F2 | Output::Edge | Output::Gap => sites[1].distance,
+            Output::F3 => sites[2].distance,
+            Output::Smooth => sites[0].distance + self.smoothness,
+            // Moving by b changes a distance, in any of the metrics, by at most b · √3.
+            Output::Border => sites[0].distance + 3.5 * border(self.metric, &sites[0], sites),
+            _ => sites[0].distance,
+        };
+        let sites = sites(at, self.search, self.metric, |offset| to_point(field, self, at, offset), needs);
+        from_sites(field, self, at, &sites)
+    }
+
+    fn tolerance(&self, field: &CheckedField, pixel: Sensitivity) -> f64 {
+        match field.output {
+            // A recipe may magnify it, so there it gets only what this pixel needs.
+            Output::Edge if pixel.is_in_recipe => (1e-5 + 4e-3 * pixel.weighted).min(2e-3),
+            Output::Edge => 2e-3,
+            _ => usual_tolerance(field, pixel),
+        }
+    }
+}
+
+fn classic_streams(field: &CheckedField, at: &LatticePosition, offset: [i64; 3]) -> [f64; 3] {
+    let [x, y, _] = at.wrapped(offset);
+    mix64(x, y, field.seed.wrapping_add(at.k as i64 * OCTAVE_SEED_STEP)).map(unit)
+}
+
+fn to_point(field: &CheckedField, worley: &Worley, at: &LatticePosition, offset: [i64; 3]) -> [f64; 3] {
+    let random = match field.hash {
+        Hash::Classic => classic_streams(field, at, offset),
+        Hash::Modern => at.evolved(offset, |key| [0, 1, 2].map(|n| unit(modern::stream(key, n)))),
+    };
+    let along = |axis: usize| offset[axis] as f64 + 0.5 + worley.jitter * (random[axis] - 0.5) - at.frac()[axis];
+    [along(0), along(1), if field.dims == 3 { along(2) } else { 0.0 }]
+}
+
+fn from_sites(field: &CheckedField, worley: &Worley, at: &LatticePosition, sites: &[Site]) -> Octave {
+    let [f1, f2, f3] = [0, 1, 2].map(|n| sites[n].distance);
+    let octave = for_each_owner(at, sites, |owner| {
+        let value = match field.output {
+            Output::ToPoint => return vec![owner.to],
+            Output::Gradient => return slopes(worley.metric, at, owner),
+            Output::F1 => f1,
+            Output::F2 => f2,
+            Output::F3 => f3,
+            Output::Edge => (f2 * f2 - f1 * f1).sqrt(),
+            Output::Gap => f2 - f1,
+            Output::Border => border(worley.metric, owner, sites),
+            Output::Smooth => {
+                smooth_minimum(worley.smoothness, &std::array::from_fn::<_, SMOOTH_POINTS, _>(|n| sites[n].distance))
+            }
+            _ if field.hash == Hash::Classic && worley.variant == 0 => classic_streams(field, at, owner.offset)[2],
+            _ => unit(modern::stream(at.key(owner.offset), CELL_STREAM + worley.variant)),
+        };
+        let top = field.classic_range[1];
+        let folded = (2.0 * value - top).abs();
+        vec![scalar(match worley.fractal {
+            Fractal::Plain => value,
+            Fractal::Ridged => top - folded,
+            Fractal::Billow => folded,
+        })]
+    });
+    // The square root magnifies rounding only near zero.
+    let near_zero = (2e-3 / (f2 * f2 - f1 * f1).sqrt()).min(1.0);
+    if field.output == Output::Edge { Octave { sensitivity: near_zero, ..octave } } else { octave }
+}
+
+/// The gradient of the distance to a site, and on a crease of the metric those of its other sides.
+fn slopes(metric: Metric, at: &LatticePosition, site: &Site) -> Vec<Channels> {
+    let away = site.to.map(|to| -to);
+    let signs = |axis: usize| {
+        let sign = if site.to[axis] < 0.0 { 1.0 } else { -1.0 };
+        match axis < at.dims {
+            true if away[axis].abs() <= TIE => vec![sign, -sign],
+            true => vec![sign],
+            false => vec![0.0],
+        }
+    };
+    let mut slopes = Vec::new();
+    match metric {
+        Metric::Euclidean => slopes.push(away.map(|d| if site.distance > 0.0 { d / site.distance } else { 0.0 })),
+        Metric::Manhattan => {
+            for x in signs(0) {
+                signs(1).into_iter().for_each(|y| slopes.extend(signs(2).into_iter().map(|z| [x, y, z])));
+            }
+        }
+        Metric::Chebyshev => {
+            let mut axes: Vec<_> = (0..at.dims).filter(|&axis| away[axis].abs() >= site.distance - TIE).collect();
+            axes.sort_by(|&a, &b| away[b].abs().total_cmp(&away[a].abs()));
+            for axis in axes {
+                slopes
+                    .extend(signs(axis).into_iter().map(|sign| [0, 1, 2].map(|c| if c == axis { sign } else { 0.0 })));
+            }
+        }
+    }
+    slopes.into_iter().map(|slope| [0, 1, 2].map(|axis| slope[axis] * at.layer.frequency[axis])).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::cellular::sites_within;
+    use super::*;
+    use crate::fields::{Field, Params};
+    use crate::plan::Plan;
+    use crate::render::{Backend, Renderer};
+    use crate::view::View;
+
+    /// The 3×3 is seldom wrong, so besides ordinary pixels this looks for those where it is.
+    #[test]
+    fn an_exact_search_equals_brute_force() {
+        let mut cpu = Renderer::new(Backend::Cpu).unwrap();
+        for view in [View::new(700, 700).scale(350.3), View::new(96, 96).depth(8).scale(70.3)] {
+            for metric in Metric::NAMES {
+                let mut hard_pixels = 0;
+                for (output, jitter) in
+                    Field::new("worley").unwrap().info().outputs().iter().flat_map(|o| [(o, "1"), (o, "0.6"), (o, "0")])
+                {
+                    let [classic, plan] = ["classic", "exact"]
+                        .map(|search| {
+                            let settings = [
+                                ("output", *output),
+                                ("metric", metric),
+                                ("jitter", jitter),
+                                ("smoothness", "1"),
+                                ("search", search),
+                            ];
+                            let field = settings
+                                .iter()
+                                .try_fold(Field::new("worley")?, |field, &(name, value)| field.set(name, value))?;
+                            Plan::new(&field, &view)
+                        })
+                        .map(Result::unwrap);
+                    let mut pixels: Vec<_> = (0..30).map(|n| n * 2411).collect();
+                    if jitter == "1" {
+                        let [near, far] = [&classic, &plan].map(|plan| cpu.render(plan).unwrap().into_values());
+                        pixels.extend(
+                            (0..near.len()).filter(|&n| near[n] != far[n]).take(30).map(|n| n / plan.channels()),
+                        );
+                        hard_pixels += pixels.len() - 30;
+                    }
+                    let evaluation = &plan.program.evaluations[0];
+                    let (bound, mapping) = (&evaluation.outputs[0].bound, &evaluation.mapping);
+                    let (field, Params::Worley(worley)) = (&bound.checked, &bound.params) else { panic!() };
+                    for n in pixels {
+                        let at = LatticePosition::of_pixel(field, mapping, plan.region.pixel(n), 0);
+                        let all = sites_within(&at, 5, worley.metric, |offset| to_point(field, worley, &at, offset));
+                        let (got, want) = (worley.octave(field, &at), from_sites(field, worley, &at, &all));
+                        assert_eq!(got.values[0], want.values[0], "{output} {metric} {jitter} {view}, pixel {n}");
+                    }
+                }
+                assert!(hard_pixels > 0, "{metric} {view}");
+            }
+        }
+    }
+}

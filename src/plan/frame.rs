@@ -1,0 +1,90 @@
+//! Takes a position in the view's cells to a field's own, exactly.
+
+use crate::fixed::{Axis, Factor, Fixed};
+use crate::graph::{ExactStep, PROBE_CELLS, Transform};
+use crate::view::Mapping;
+
+/// A position's exact steps, in fixed point. Those that would change nothing are left out.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Frame(Vec<Step>);
+
+#[derive(Clone, Copy, Debug)]
+enum Step {
+    Probe(usize),
+    /// The cosine and the sine.
+    Turn([Factor; 2]),
+    Scale([Factor; 3]),
+}
+
+impl Frame {
+    /// `transforms` are the graph's.
+    pub(super) fn new(steps: impl IntoIterator<Item = ExactStep>, transforms: &[Transform]) -> Self {
+        let in_fixed_point = |step| match step {
+            ExactStep::Probe(axis) => [Some(Step::Probe(axis)), None],
+            ExactStep::Transform(index) => {
+                let (turn, frequency) = (transforms[index].turn(), transforms[index].frequency);
+                [
+                    (turn != [1.0, 0.0]).then(|| Step::Turn(turn.map(Factor::from_f64))),
+                    (frequency != [1.0; 3]).then(|| Step::Scale(frequency.map(Factor::from_f64))),
+                ]
+            }
+        };
+        Self(steps.into_iter().flat_map(in_fixed_point).flatten().collect())
+    }
+
+    pub fn is_turned(&self) -> bool {
+        self.0.iter().any(|step| matches!(step, Step::Turn(_)))
+    }
+
+    /// Changes positions in place.
+    #[inline(always)]
+    pub fn apply(&self, positions: &mut [[Fixed; 3]]) {
+        self.0.iter().for_each(|step| step.apply(positions));
+    }
+
+    /// How far from zero the field sees positions that are this far from it in the view.
+    pub fn reach(&self, reach: [f64; 3]) -> [f64; 3] {
+        self.0.iter().fold(reach, |reach @ [x, y, z], step| match step {
+            Step::Probe(_) => reach,
+            Step::Turn(_) => [x + y, x + y, z],
+            Step::Scale(by) => [0, 1, 2].map(|axis| reach[axis] * by[axis].to_f64()),
+        })
+    }
+
+    /// The view's pixels as the field sees them. `view` has no skew of its own.
+    pub fn mapping(&self, view: &Mapping) -> Mapping {
+        let mut start = [view.axes.map(|axis| axis.start)];
+        self.apply(&mut start);
+        // From one pixel to the next along each axis, which a probe does not change.
+        let mut strides =
+            [0, 1, 2].map(|along| [0, 1, 2].map(|axis| if axis == along { view.axes[axis].step } else { Fixed::ZERO }));
+        self.0.iter().filter(|step| !matches!(step, Step::Probe(_))).for_each(|step| step.apply(&mut strides));
+        Mapping {
+            axes: [0, 1, 2].map(|axis| Axis { start: start[0][axis], step: strides[axis][axis] }),
+            skew: [strides[1][0], strides[0][1]],
+        }
+    }
+}
+
+impl Step {
+    #[inline(always)]
+    fn apply(self, positions: &mut [[Fixed; 3]]) {
+        match self {
+            Self::Probe(axis) => {
+                let by = Fixed::from_f64(PROBE_CELLS);
+                positions.iter_mut().for_each(|position| position[axis] = position[axis] + by);
+            }
+            // y runs down, so this turns the pattern anticlockwise.
+            Self::Turn([cos, sin]) => {
+                for [x, y, _] in positions {
+                    (*x, *y) = (x.scaled(cos) - y.scaled(sin), x.scaled(sin) + y.scaled(cos));
+                }
+            }
+            Self::Scale(by) => {
+                for position in positions {
+                    *position = [0, 1, 2].map(|axis| position[axis].scaled(by[axis]));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! One output of a field in the form that the CPU and the GPU compute: bias + Σ weight · octave, clamped or not.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::bound_field::BoundField;
+use crate::fields::common::{Hash, Output};
+use crate::fields::family::Family;
+use crate::fields::layers::{Clock, Layer};
+use crate::fields::with_family;
+use crate::fixed::{Factor, Fixed, wrap};
+use crate::hash::modern;
+use crate::view::Mapping;
+
+/// The choices that every field has and that decide which code runs, as against its numbers, which do not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Structure {
+    pub output: Output,
+    pub dims: usize,
+    pub channels: usize,
+    pub hash: Hash,
+    pub evolves: bool,
+    /// Whether any of its lattices repeats.
+    pub wraps: bool,
+    /// Whether it has a rotation, even of 0.
+    pub turns: bool,
+    /// Whether the sum is clamped to between 0 and 1.
+    pub is_clamped: bool,
+}
+
+/// The three keyframes that a cell can be between, and how far time is past the first.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Keyframes {
+    pub keys: [u32; 3],
+    pub frac: u32,
+}
+
+/// One lattice: where it lies, how its cells are hashed, and its weight in the sum.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Octave {
+    /// The whole image's pixels on this octave's lattice.
+    pub mapping: Mapping,
+    /// For a position that is not a pixel: the lattice's place is position · factor + shift.
+    pub factor: [Factor; 3],
+    pub shift: [Fixed; 3],
+    /// The lattice cells that a warp of one of the node's own cells moves by.
+    pub warp_scale: [f32; 3],
+    pub period: [u64; 3],
+    pub classic_seed: i64,
+    pub modern_seed: i64,
+    pub keyframes: Keyframes,
+    /// For code that is given the time: lattice cells a second, and how the keyframes pass.
+    pub velocity: [Fixed; 3],
+    pub clock: Option<Clock>,
+    /// For each channel.
+    pub weight: [f32; 3],
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct LoweredField {
+    pub bound: Arc<BoundField>,
+    pub structure: Structure,
+    /// For each channel.
+    pub bias: [f32; 3],
+    /// Octaves that would add nothing are left out.
+    pub octaves: Vec<Octave>,
+    /// Lattices that the field's own code reads. Their mappings start from the fraction of one of the field's cells.
+    pub inner: Vec<Octave>,
+    /// As in [`Lowering`](crate::fields::family::Lowering).
+    pub grid_pixels_a_cell: Option<[f64; 2]>,
+    /// Whether the lattices lie at an angle to the pixels, which rules out the grid form.
+    pub is_turned: bool,
+}
+
+impl LoweredField {
+    /// `mapping` is the image's pixels as the field sees them.
+    pub fn new(bound: Arc<BoundField>, mapping: &Mapping) -> Self {
+        let field = &bound.checked;
+        let lowering = with_family!(&bound.params, family => family.lowering(field));
+        let (mut bias, mut octaves) = ([lowering.bias; 3], Vec::with_capacity(field.layers.len()));
+        for (k, (weight, layer)) in field.octaves.weights().zip(&field.layers).enumerate() {
+            // What band-limiting takes from an octave is made up with its mean.
+            let shown = lowering.scale * weight * layer.visibility;
+            (0..3).for_each(|c| bias[c] += (lowering.scale * weight - shown) * field.mean[c]);
+            if shown != 0.0 {
+                let per_channel = if field.output == Output::Gradient { layer.frequency } else { [1.0; 3] };
+                let classic_seed = field.seed.wrapping_add(lowering.classic_seed_step * k as i64);
+                let seeds = (classic_seed, modern::octave_seed(field.seed, k));
+                octaves.push(Octave::new(layer, layer.place(mapping), seeds, per_channel.map(|by| by * shown)));
+            }
+        }
+        let inner = lowering.inner.iter().map(|inner| {
+            Octave::new(&inner.layer, inner.mapping, (inner.classic_seed, inner.modern_seed), [inner.weight; 3])
+        });
+        let inner: Vec<_> = inner.collect();
+        let structure = Structure {
+            output: field.output,
+            dims: field.dims,
+            channels: field.channels(),
+            hash: field.hash,
+            evolves: field.layers[0].clock.is_some(),
+            wraps: field.layers[0].period != [0; 3] || inner.iter().any(|octave| octave.period != [0; 3]),
+            turns: bound.transforms.iter().any(|transform| transform.rotation.is_some()),
+            is_clamped: lowering.is_clamped,
+        };
+        Self {
+            structure,
+            bias: bias.map(|bias| bias as f32),
+            octaves,
+            inner,
+            grid_pixels_a_cell: lowering.grid_pixels_a_cell,
+            is_turned: bound.frame.is_turned(),
+            bound,
+        }
+    }
+}
+
+impl Octave {
+    fn new(layer: &Layer, mapping: Mapping, (classic_seed, modern_seed): (i64, i64), weight: [f64; 3]) -> Self {
+        let keyframes = layer.clock.map_or(Keyframes::default(), |clock| {
+            let key =
+                |n| modern::axis_key(modern::TIME_AXIS, wrap(clock.keyframes.cell() + n, clock.period), modern_seed);
+            Keyframes { keys: [0, 1, 2].map(key), frac: (clock.keyframes.frac() >> 32) as u32 }
+        });
+        Self {
+            mapping,
+            factor: layer.factor,
+            shift: layer.shift,
+            warp_scale: layer.factor.map(|factor| factor.to_f64() as f32),
+            period: layer.period,
+            classic_seed,
+            modern_seed,
+            keyframes,
+            velocity: layer.velocity,
+            clock: layer.clock,
+            weight: weight.map(|w| w as f32),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! What a plan was made from, for the files that are written from it.
+
+use super::seams::Seams;
+use super::{BoundEvaluation, BoundProgram, Plan};
+use crate::error::Result;
+use crate::graph::Number;
+use crate::recipe::{Map, Recipe, Storage};
+use crate::view::{Align, View};
+
+impl Plan {
+    pub(crate) fn recipe(&self) -> &Recipe {
+        &self.about.recipe
+    }
+
+    pub(crate) fn map(&self) -> &Map {
+        self.recipe().map(&self.about.maps[0].name).expect("the plan was made from this map")
+    }
+
+    pub(crate) fn view(&self) -> &View {
+        &self.about.view
+    }
+
+    /// The same, sampled on the corners of its pixels.
+    pub(crate) fn on_corners(&self) -> Result<Self> {
+        self.with_view(&self.view().clone().align(Align::Corner), Seams::All)
+    }
+
+    /// Whether a map that tiles now may not at another moment.
+    pub(crate) fn may_gain_a_seam(&self) -> bool {
+        self.program.view.seamless.contains(&true) && !self.recipe().contents().readers.is_empty()
+    }
+
+    /// The same pixels of the map that it colours, if the colour map's range was not chosen.
+    pub(crate) fn colored_map(&self) -> Result<Option<Self>> {
+        let plan = self
+            .colors_source
+            .then(|| Self::of_map(&self.source, &self.about.maps[0].name, self.view()))
+            .transpose()?;
+        Ok(plan.map(|plan| Self { region: self.region, ..plan }))
+    }
+
+    /// The recipe that the user named.
+    pub(crate) fn source(&self) -> &Recipe {
+        &self.source
+    }
+
+    /// Whether the range is the user's choice, so that values outside it may be clipped.
+    pub(crate) fn has_chosen_range(&self) -> bool {
+        self.range.is_some() || self.map().range.is_some() || self.map().has_classic_range
+    }
+
+    /// The text of a recipe that gives these pixels. A chunk outside its view has none.
+    pub(crate) fn embedded_text(&self, storage: &Storage) -> Option<String> {
+        self.recipe().embedded_text(
+            &self.about.maps[0].name,
+            &self.view().narrowed_to(self.region)?,
+            self.range,
+            storage,
+        )
+    }
+
+    /// Everything that decides its values, and nothing else: no names, comments, or nodes that the map does not use.
+    pub(crate) fn definition(&self) -> impl std::fmt::Debug {
+        let BoundProgram { shape, numbers, evaluations, view, coordinates: _ } = &*self.program;
+        let of_evaluation = |BoundEvaluation { frame, outputs, .. }: &BoundEvaluation| {
+            let fields = outputs
+                .iter()
+                .map(|field| (field.bound.node.field.to_string(), field.bound.node.seed, field.structure));
+            (frame.clone(), fields.collect::<Vec<_>>())
+        };
+        // The other numbers are told by their values: they hold the index of a node, which another node can change.
+        let of_number = |&(number, value)| (number == Number::Time, number == Number::Phase, value);
+        let numbers: Vec<_> = numbers.iter().map(of_number).collect();
+        (shape, numbers, evaluations.iter().map(of_evaluation).collect::<Vec<_>>(), view, self.region)
+    }
+}

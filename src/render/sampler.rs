@@ -1,0 +1,86 @@
+//! A plan at any points, on the calling thread.
+
+use std::sync::Arc;
+
+use crate::cpu::{self, BATCH, Level, Schedule};
+use crate::error::{Result, refuse};
+use crate::fixed::Fixed;
+use crate::plan::Plan;
+use crate::view::{MAX_POSITION_CELLS, Point};
+
+/// Evaluates a plan on the CPU at any points, for gameplay code that needs the height that the GPU drew.
+///
+/// It is `Send + Sync` and cheap to clone. A thread's first call sets up its working memory, and later ones allocate
+/// nothing. The plan's view gives the seed, the time and any tiling.
+///
+/// ```
+/// use noisekiln::{Plan, Recipe, Sampler, View};
+///
+/// let ground = Sampler::new(&Plan::of_map(&Recipe::open("mountains")?, "height", &View::default())?);
+/// let [height, ..] = ground.sample([1e9, 2.5])?;
+///
+/// let mut heights = [0.0; 2];
+/// ground.sample_into(&[[0.0, 0.0], [1e9, 2.5]], &mut heights)?;
+/// assert_eq!(heights[1], height);
+/// # Ok::<(), noisekiln::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Sampler {
+    plan: Plan,
+    schedule: Arc<Schedule>,
+    level: Level,
+    /// A point within this many cells of zero needs no further check.
+    safe_cells: f64,
+}
+
+impl Sampler {
+    /// Prepares the plan for points.
+    pub fn new(plan: &Plan) -> Self {
+        let mut reaches =
+            std::iter::successors(Some(MAX_POSITION_CELLS), |cells| (*cells > 1.0).then(|| cells / 256.0));
+        let safe_cells = reaches.find(|&cells| plan.program.check_reach([cells; 3]).is_ok()).unwrap_or(-1.0);
+        Self {
+            plan: plan.clone(),
+            schedule: Schedule::new(&plan.program, None).into(),
+            level: Level::new(),
+            safe_cells,
+        }
+    }
+
+    /// The plan's channels at one point, and then zeros.
+    pub fn sample(&self, at: impl Into<Point>) -> Result<[f32; 4]> {
+        let (mut values, mut position) = ([0.0; 4], [Fixed::ZERO; 3]);
+        self.place(at.into(), &mut position)?;
+        self.run(&[position], &mut values[..self.plan.channels()]);
+        Ok(values)
+    }
+
+    /// The same for many points, several at a time, with each point's channels together. It is quickest when
+    /// neighbours in the slice are neighbours in the world.
+    pub fn sample_into<P: Into<Point> + Copy>(&self, points: &[P], values: &mut [f32]) -> Result<()> {
+        let (channels, mut positions) = (self.plan.channels(), [[Fixed::ZERO; 3]; BATCH]);
+        if values.len() != points.len() * channels {
+            refuse!("the slice must hold {} values, not {}", points.len() * channels, values.len());
+        }
+        for (points, values) in points.chunks(BATCH).zip(values.chunks_mut(BATCH * channels)) {
+            for (position, &point) in positions.iter_mut().zip(points) {
+                self.place(point.into(), position)?;
+            }
+            self.run(&positions[..points.len()], values);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn place(&self, point: Point, position: &mut [Fixed; 3]) -> Result<()> {
+        if !point.is_within(self.safe_cells) || point.dimensions() != self.plan.program.view.dims {
+            self.plan.check_point(point)?;
+        }
+        position.iter_mut().enumerate().for_each(|(axis, along)| *along = point.along(axis));
+        Ok(())
+    }
+
+    fn run(&self, positions: &[[Fixed; 3]], values: &mut [f32]) {
+        cpu::sample(self.level, &self.plan.program, &self.schedule, positions, values);
+    }
+}

@@ -1,0 +1,88 @@
+//! Fields whose code is the same share one copy of it in a kernel, and differ only in their numbers.
+
+use crate::fields::family::Family;
+use crate::fields::shader_code::{ShaderCode, Uniform};
+use crate::fields::with_family;
+use crate::plan::BoundProgram;
+use crate::plan::lower::{LoweredField, Structure};
+
+/// One output of one of a program's evaluations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct FieldIndex {
+    pub evaluation: usize,
+    pub output: usize,
+}
+
+impl FieldIndex {
+    pub fn of(self, program: &BoundProgram) -> &LoweredField {
+        &program.evaluations[self.evaluation].outputs[self.output]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Group {
+    pub structure: Structure,
+    pub code: ShaderCode,
+    /// The members of its `Numbers` struct, after `sum`.
+    pub members: Vec<Member>,
+    /// Those that are drawn over the whole tile first, into `planes`.
+    pub unwarped: Vec<FieldIndex>,
+    pub warped: Vec<FieldIndex>,
+}
+
+/// The name and type of one of a field's numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Member {
+    pub name: &'static str,
+    pub is_float: bool,
+    /// 1, or the length of a vector.
+    pub len: usize,
+}
+
+pub(super) fn numbers_of(field: &LoweredField) -> Vec<(&'static str, Uniform)> {
+    with_family!(&field.bound.params, family => family.shader_numbers(&field.bound.checked))
+}
+
+impl Group {
+    pub fn all(program: &BoundProgram) -> Vec<Self> {
+        let mut groups: Vec<Self> = Vec::new();
+        for (evaluation, (bound, warp)) in program.evaluations.iter().zip(&program.shape.warps).enumerate() {
+            for (output, field @ &LoweredField { structure, .. }) in bound.outputs.iter().enumerate() {
+                let code = with_family!(&field.bound.params, family => family.shader_code(&field.bound.checked));
+                let known = groups.iter().position(|group| group.structure == structure && group.code == code);
+                let index = known.unwrap_or_else(|| {
+                    let member = |(name, value): (_, Uniform)| Member {
+                        name,
+                        is_float: value.is_float,
+                        len: value.words().len(),
+                    };
+                    let members = numbers_of(field).into_iter().map(member).collect();
+                    groups.push(Self { structure, code, members, unwarped: Vec::new(), warped: Vec::new() });
+                    groups.len() - 1
+                });
+                let Self { unwarped, warped, .. } = &mut groups[index];
+                if warp.is_some() { warped } else { unwarped }.push(FieldIndex { evaluation, output });
+            }
+        }
+        groups
+    }
+
+    /// In the order of their numbers in the block.
+    pub fn fields(&self) -> impl Iterator<Item = FieldIndex> {
+        self.unwarped.iter().chain(&self.warped).copied()
+    }
+
+    pub fn len(&self) -> usize {
+        self.unwarped.len() + self.warped.len()
+    }
+
+    /// The channels of its unwarped fields.
+    pub fn planes(&self) -> usize {
+        self.unwarped.len() * self.structure.channels
+    }
+}
+
+/// What the names in a group's code start with.
+pub(super) fn prefix(group: usize) -> String {
+    format!("f{group}_")
+}
