@@ -94,7 +94,7 @@ mod tests {
 
     #[test]
     fn the_classic_hashes_match_the_vectors() {
-        let vectors: serde_json::Value = serde_json::from_str(include_str!("../tests/data/vectors.json")).unwrap();
+        let vectors: serde_json::Value = serde_json::from_str(include_str!("../../tests/data/vectors.json")).unwrap();
         let entries = vectors["hashes"].as_array().unwrap();
         assert!(!entries.is_empty());
         for entry in entries {

@@ -1,4 +1,4 @@
-//! `worley`'s `border`: the distance to the nearest bisector. `reference/border.rs` explains each metric's shape.
+//! `worley`'s `border`: the distance to the nearest bisector. `formulas/border.rs` explains each metric's shape.
 
 use fearless_simd::prelude::*;
 
