@@ -11,6 +11,7 @@ struct Header {
     size: vec2<u32>,
     // Where in the target the piece goes.
     corner: vec3<u32>,
+    // Always 2. `check_loops` reads it from here so that the compiler cannot remove its loop.
     two: u32,
     // In a buffer, the pixels from one row to the next, and from one slice to the next.
     pitch: vec2<u32>,

@@ -48,7 +48,7 @@ fn sum_column(numbers: Numbers, corner: vec3<u32>, pixel: vec3<u32>, word: u32) 
     var sums: Sums;
     var k = 0u;
     @const if HAS_GRID_FORM {
-        if numbers.sum.cached > 0u {
+        if numbers.sum.grid_octaves > 0u {
             loop {
                 let octave = octave_of(numbers.sum, k);
                 let column = field_column(numbers, octave, corner, pixel);
@@ -61,7 +61,7 @@ fn sum_column(numbers: Numbers, corner: vec3<u32>, pixel: vec3<u32>, word: u32) 
                     add_points(&sums, numbers, octave, pixel, column.pending);
                 }
                 k++;
-                if k >= numbers.sum.cached { break; }
+                if k >= numbers.sum.grid_octaves { break; }
             }
         }
     }

@@ -6,7 +6,7 @@ struct Axis {
     // 0 for a lattice that never repeats.
     period: U64,
     inverse_period: f32,
-    // The lattice cells that a warp of one of the node's own cells moves by.
+    // Converts a warp's offset from the node's cells to this octave's.
     warp_scale: f32,
 }
 
@@ -34,7 +34,7 @@ struct Sum {
     octaves: u32,
     // Where its octaves start, and how many of them, from the first, have cells large enough for the grid form.
     first: u32,
-    cached: u32,
+    grid_octaves: u32,
     // In an exported function, the moment.
     time: U64,
 }

@@ -58,6 +58,7 @@ impl<'a> RowForm<'a> {
     }
 }
 
+/// Draws all of a field's octaves over a tile, into a plane for each channel. It is neither warped nor rotated.
 pub(super) fn draw_grid<S: Simd>(
     simd: S,
     field: &LoweredField,
@@ -80,8 +81,8 @@ pub(super) fn draw_grid<S: Simd>(
     );
 }
 
-/// Into the planes' first rows.
-pub(super) fn draw_scattered<S: Simd>(
+/// Draws all of a field's octaves in the point form, at one row of positions, into the first row of each plane.
+pub(super) fn draw_points<S: Simd>(
     simd: S,
     field: &LoweredField,
     (places, warp): (Places, Option<[&Row; 3]>),

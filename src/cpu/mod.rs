@@ -71,7 +71,8 @@ fn jobs(region: Region, most: [usize; 3], channels: usize, values: &mut [f32]) -
     jobs
 }
 
-/// The largest job. A sum of lattices gains from more rows and slices, while every thread still gets several jobs.
+/// The most pixels along x, y and z in one job. That is one tile, except for a bare sum of value or Perlin noise, which
+/// is faster in taller and deeper jobs. Those grow only so far that every thread still gets several.
 fn job_size(direct: Option<(RowForm, &LoweredField)>, region: Region, threads: usize) -> [usize; 3] {
     let share = region.pixels() as usize / if threads == 1 { 1 } else { 4 * threads };
     let Some((RowForm::Linear(_), field)) = direct else { return [TILE_WIDTH, TILE_HEIGHT, 1] };
@@ -81,7 +82,8 @@ fn job_size(direct: Option<(RowForm, &LoweredField)>, region: Region, threads: u
     [most_width, if share < slice { TILE_HEIGHT } else { lattice::HEIGHT }, (share.min(1 << 18) / slice).max(1)]
 }
 
-/// Renders on these threads, or with none on this one. So does a single job, which is done sooner than handed over.
+/// Renders a region into `values`, on `threads`. It uses the calling thread if there are none, or if there is only one
+/// job, since handing that over would take longer than doing it.
 pub(crate) fn render(
     level: Level,
     program: &BoundProgram,

@@ -46,7 +46,7 @@ fn every_form_of_an_instruction_gives_its_function() {
             let (rows, numbers) = ([(); 4].map(|()| Row([(); _].map(|()| value()))), [(); 3].map(|()| value()));
             let place = |n: usize| *form.as_bytes().get(n).unwrap_or(&ACCUMULATOR);
             let operands = [0, 1, 2].map(|n| if place(n) == NUMBER { numbers[n].to_bits() } else { n as u32 + 1 });
-            let program = [Op::load(0), Op::new(code, operands), Op::HOLD, Op::store(0)];
+            let program = [Op::load(0), Op::new(code, operands), Op::CLAMP, Op::store(0)];
             let mut memory = Memory { registers: rows.to_vec(), planes: Vec::new() };
             with_simd!(level, simd => ops::run(simd, &program, &mut memory, 0, LEN, &[]));
             for (x, &got) in memory.registers[0].0[..LEN].iter().enumerate() {

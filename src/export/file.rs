@@ -98,7 +98,7 @@ impl File {
         advance: &mut dyn FnMut(f64) -> ControlFlow<()>,
     ) -> io::Result<Exported> {
         let (coding, total) = (&self.layout.coding, self.values());
-        // New memory costs more than rendering into it does.
+        // Strips that have been written are reused: getting fresh memory takes longer than rendering into it.
         let spare = Mutex::new(Vec::<Strip>::new());
         let render = |part| -> Result<Strip> {
             let mut strip = spare.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default();

@@ -12,7 +12,7 @@ use super::places::Places;
 use super::{Export, Exported};
 use crate::error::{Result, check_range, check_span, refuse, show};
 use crate::plan::Plan;
-use crate::recipe::{Green, Kind, MAX_CARRIED_BYTES, Pixel, Storage};
+use crate::recipe::{FileChoices, Green, Kind, MAX_CARRIED_BYTES, Pixel};
 use crate::reference;
 use crate::render::Shared;
 use crate::view::{Align, Region};
@@ -30,7 +30,7 @@ pub(crate) struct Files {
     /// From one tile to the next, in pixels.
     stride: [u32; 2],
     /// What to write into the recipe that each file carries, if they carry one.
-    storage: Option<Storage>,
+    choices: Option<FileChoices>,
     pub notes: Vec<String>,
 }
 
@@ -165,7 +165,7 @@ impl Files {
             refuse!("{pixel} holds values as computed: a range is for u8 and u16, as in a .png");
         }
         let green = export.green.or(conventions.green).or(plan.map().green).filter(|_| plan.kind() == Kind::Normal);
-        let storage = Storage { pixel: export.pixel.or(conventions.pixel).map(|_| pixel), green };
+        let choices = FileChoices { pixel: export.pixel.or(conventions.pixel).map(|_| pixel), green };
         if let Some([low, high]) = export.range {
             plan = plan.with_range(low, high)?;
         }
@@ -211,7 +211,7 @@ impl Files {
             colored: colored.filter(File::must_hold_values),
             frames: frames.unwrap_or(1),
             stride,
-            storage: is_carried.then_some(storage),
+            choices: is_carried.then_some(choices),
             notes,
         })
     }
@@ -274,8 +274,8 @@ impl Files {
 
     pub fn get(&self, n: usize) -> Result<File> {
         let mut file = self.moved(&self.first, n);
-        if let Some(storage) = &self.storage {
-            file.layout.recipe = file.picture.frame(0)?.embedded_text(storage);
+        if let Some(choices) = &self.choices {
+            file.layout.recipe = file.picture.frame(0)?.embedded_text(choices);
         }
         if file.layout.recipe.as_ref().is_some_and(|text| text.len() > MAX_CARRIED_BYTES) {
             refuse!("with its settings the recipe is over 2 MiB, which is too long for an image to carry");

@@ -81,7 +81,7 @@ fn value(field: &CheckedField, hex: &Hex, [q, r]: [i64; 2], local: [f64; 2]) -> 
         Output::Edge => scalar(edge),
         Output::Cell => scalar(hue),
         Output::Noise => scalar(noise(field, hex, [q, r], local)),
-        _ => {
+        Output::Color => {
             let (saturation, brightness) = (0.45 + 0.4 * vividness, 0.25 + 0.75 * noise(field, hex, [q, r], local));
             let inside = ((edge - hex.line_width / 2.0) / hex.step_cells + 0.5).clamp(0.0, 1.0);
             [5.0, 3.0, 1.0].map(|n| {
@@ -89,6 +89,7 @@ fn value(field: &CheckedField, hex: &Hex, [q, r]: [i64; 2], local: [f64; 2]) -> 
                 brightness * (1.0 - saturation * sector.min(4.0 - sector).clamp(0.0, 1.0)) * inside
             })
         }
+        other => unreachable!("hex has no output {other}"),
     }
 }
 

@@ -38,13 +38,14 @@ impl Formula for Voronoi {
                 Output::F2 => scalar(f2),
                 Output::Edge => scalar(edge),
                 Output::Cell => scalar(hue),
-                _ => {
+                Output::Color => {
                     let shade = if self.edge_width == 0.0 { 1.0 } else { smoothstep(edge / self.edge_width) };
                     [0, 1, 2].map(|channel| {
                         let [a, b, c, d] = self.palette.map(|row| row[channel]);
                         (a + b * libm::cos(TAU * (c * (hue + self.palette_offset) + d))).clamp(0.0, 1.0) * shade
                     })
                 }
+                other => unreachable!("voronoi has no output {other}"),
             }]
         })
     }

@@ -64,8 +64,11 @@ fn from_sites(field: &CheckedField, worley: &Worley, at: &LatticePosition, sites
             Output::Smooth => {
                 smooth_minimum(worley.smoothness, &std::array::from_fn::<_, SMOOTH_POINTS, _>(|n| sites[n].distance))
             }
-            _ if field.hash == Hash::Classic && worley.variant == 0 => classic_streams(field, at, owner.offset)[2],
-            _ => unit(modern::stream(at.key(owner.offset), CELL_STREAM + worley.variant)),
+            Output::Cell if field.hash == Hash::Classic && worley.variant == 0 => {
+                classic_streams(field, at, owner.offset)[2]
+            }
+            Output::Cell => unit(modern::stream(at.key(owner.offset), CELL_STREAM + worley.variant)),
+            other => unreachable!("worley has no output {other}"),
         };
         let top = field.classic_range[1];
         let folded = (2.0 * value - top).abs();

@@ -28,7 +28,8 @@ impl Formula for WorleyQ10 {
             Output::F1 => f64::from(distance(0)) / 1024.0,
             Output::F2 => f64::from(distance(1)) / 1024.0,
             Output::F3 => f64::from(distance(2)) / 1024.0,
-            _ => f64::from(Band::of(distance(0)) as u8),
+            Output::Band => f64::from(Band::of(distance(0)) as u8),
+            other => unreachable!("worley-q10 has no output {other}"),
         };
         Octave { values: vec![scalar(value)], owner: Some(at.cell(sites[0].offset)), sensitivity: 1.0 }
     }

@@ -22,7 +22,7 @@ pub(crate) type Id = usize;
 pub(crate) enum Term {
     /// An entry in the list of numbers, which are the same for every pixel.
     Number(usize),
-    /// x, y, z, u, v or w.
+    /// 0 to 2 are x, y and z, in the view's cells. 3 to 5 are u, v and w, which run from 0 to 1 across the image.
     Coordinate(usize),
     /// One channel of one output of an evaluation. In a graph, `output` counts among all the field's outputs. In a
     /// [`Program`], it counts among those that are read.
@@ -31,7 +31,7 @@ pub(crate) enum Term {
     Call(Func, [Id; 3]),
 }
 
-/// Where a number comes from. All but the first wait for the view.
+/// Where a number comes from. Only a constant is known before the program is bound to a view.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Number {
     Constant(f64),
@@ -129,7 +129,8 @@ impl Graph {
         self.terms.insert(term)
     }
 
-    /// Equal numbers are never merged: the terms must stay the same when one of them changes.
+    /// Adds a number. Equal ones are never merged: if they were, changing one would change the list of terms, and the
+    /// GPU would compile a new pipeline.
     pub fn number(&mut self, number: Number) -> Id {
         self.numbers.push(number);
         self.term(Term::Number(self.numbers.len() - 1))

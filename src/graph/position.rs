@@ -5,7 +5,7 @@
 
 use super::{Func, Graph, Id};
 
-/// How far away, in cells, `normal` and `slope` look.
+/// The step, in the view's cells, of the finite difference that `normal` and `slope` take.
 pub(crate) const PROBE_CELLS: f64 = 1.0 / 1024.0;
 
 /// A position's place in its list.
@@ -52,7 +52,8 @@ impl Transform {
 }
 
 impl Graph {
-    /// Adds a position. A step that follows a displacement is taken before it instead, to the same effect.
+    /// Adds a position, rewritten so that it has at most one displacement, which comes last. An exact step after a
+    /// displacement moves in front of it, and the offset is transformed to match. Two displacements are added together.
     pub fn position(&mut self, position: Position) -> PositionId {
         let (Position::Exact { from, .. } | Position::Displaced { from, .. }) = position else {
             return self.positions.insert(position);
@@ -106,7 +107,7 @@ impl Graph {
         }
     }
 
-    /// The transforms among them.
+    /// The indices of the transforms that lead from the view's position to this one, in order.
     pub fn transforms_to(&self, position: PositionId) -> impl Iterator<Item = usize> + use<> {
         self.exact_steps(position).into_iter().filter_map(|step| match step {
             ExactStep::Transform(index) => Some(index),

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{Evaluation, ExactStep, Func, Graph, Id, Number, PROBE_CELLS, Position, PositionId, Term};
 
-/// What has been made so far, so that it is shared.
+/// A cache of the shifted copies of terms, so that two nodes that probe one input share its copy.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Probes {
     /// Each term's copy a probe further along x, and along y.

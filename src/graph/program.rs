@@ -15,7 +15,7 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    /// Whether the result is one unwarped field as it stands.
+    /// Whether the outputs are just the channels of one unwarped field, with no arithmetic after it.
     pub fn is_bare(&self) -> bool {
         let is_channel =
             |(channel, &id): (usize, &Id)| self.terms[id] == Term::Field { evaluation: 0, output: 0, channel };

@@ -1,4 +1,4 @@
-//! Binds a recipe's field nodes and numbers to a view, and says what came of that.
+//! Binds a program to a view: checks each field against the view, works out each number, and collects the warnings.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -67,7 +67,7 @@ impl<'a> Binder<'a> {
         })
     }
 
-    /// If the view leaves a node one flat value: that, and what would cure it.
+    /// A message with the cure, if the field repeats after one cell and so has the same value everywhere.
     fn flatness(&self, field: &BoundField) -> Option<String> {
         field.checked.is_flat(if self.view.is_volume { 3 } else { 2 }).then(|| {
             // Rounded up to two decimals. A period is rounded to whole cells, so 1.5 of them are enough.
@@ -98,6 +98,9 @@ impl<'a> Binder<'a> {
             let own = field.notes.iter().cloned().chain(self.flatness(field));
             notes.extend(own.map(|note| self.recipe.about(&field.node.label, note)));
         }
+        // The outputs of one node each have its notes.
+        let mut seen = std::collections::HashSet::new();
+        notes.retain(|note| seen.insert(note.clone()));
         let reads = |wanted: Number| program.numbers.iter().any(|(number, _)| *number == wanted);
         let moves = reads(Number::Time) || reads(Number::Phase) || self.fields.values().any(|field| field.moves);
         match self.view.loop_seconds {

@@ -1,4 +1,4 @@
-//! Takes a position in the view's cells to a field's own, exactly.
+//! A field's coordinate frame: the rotations and scales from the view's cells to the field's, done in fixed point.
 
 use crate::fixed::{Axis, Factor, Fixed};
 use crate::graph::{ExactStep, PROBE_CELLS, Transform};
@@ -42,7 +42,7 @@ impl Frame {
         self.0.iter().for_each(|step| step.apply(positions));
     }
 
-    /// How far from zero the field sees positions that are this far from it in the view.
+    /// Given the largest magnitude of each coordinate in the view's cells, returns a bound on each in the field's.
     pub fn reach(&self, reach: [f64; 3]) -> [f64; 3] {
         self.0.iter().fold(reach, |reach @ [x, y, z], step| match step {
             Step::Probe(_) => reach,

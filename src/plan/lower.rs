@@ -45,7 +45,7 @@ pub(crate) struct Octave {
     /// For a position that is not a pixel: the lattice's place is position · factor + shift.
     pub factor: [Factor; 3],
     pub shift: [Fixed; 3],
-    /// The lattice cells that a warp of one of the node's own cells moves by.
+    /// Converts a warp's offset from the node's cells to this octave's. It is `factor` as an f32.
     pub warp_scale: [f32; 3],
     pub period: [u64; 3],
     pub classic_seed: i64,
@@ -66,7 +66,8 @@ pub(crate) struct LoweredField {
     pub bias: [f32; 3],
     /// Octaves that would add nothing are left out.
     pub octaves: Vec<Octave>,
-    /// Lattices that the field's own code reads. Their mappings start from the fraction of one of the field's cells.
+    /// Extra octaves inside each of the field's cells, such as the noise that fills a hexagon. Their mappings take a
+    /// position within the cell, not a pixel.
     pub inner: Vec<Octave>,
     /// As in [`Lowering`](crate::fields::family::Lowering).
     pub grid_pixels_a_cell: Option<[f64; 2]>,

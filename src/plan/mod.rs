@@ -49,7 +49,7 @@ struct About {
     /// What it was made from: the view has the recipe's defaults filled in.
     recipe: Recipe,
     view: View,
-    /// Their channels come in this order. What a plan says of its map, it says of the first.
+    /// The maps, in the order of their channels. `Plan::range`, `Plan::pixel` and the like describe only the first.
     maps: Vec<BoundMap>,
     notes: Vec<String>,
     /// A chunk within this many pixels of the view's corner needs no further check.
@@ -76,8 +76,9 @@ impl Plan {
         Self::build(recipe, &[recipe.map(map)?], view, Seams::All)
     }
 
-    /// Several maps share the terms that they have in common. A pixel has each one's channels in turn.
-    fn build(recipe: &Recipe, maps: &[&Map], view: &View, unchecked: Seams) -> Result<Self> {
+    /// Plans one or more maps, which share the terms that they have in common. A pixel has each one's channels in turn.
+    /// `to_check` says which seams still have to be checked.
+    fn build(recipe: &Recipe, maps: &[&Map], view: &View, to_check: Seams) -> Result<Self> {
         let contents = recipe.contents();
         let scales = contents.graph.field_nodes.iter().map(|node| node.field.info().default_scale);
         let asked = view.or(recipe.view());
@@ -107,7 +108,7 @@ impl Plan {
             let classic_range = [binder.number(low.classic())?, binder.number(high.classic())?];
             let own = first..first + channels.len();
             first = own.end;
-            seams::check(recipe, map, &program, own, unchecked, range[1] - range[0], in_program)?;
+            seams::check(recipe, map, &program, own, to_check, range[1] - range[0], in_program)?;
             bound_maps.push(BoundMap { name: map.name.clone(), range, classic_range, pixel: map.pixel });
         }
 
@@ -255,10 +256,10 @@ impl Plan {
     }
 
     /// The same box of pixels of another view.
-    fn with_view(&self, view: &View, unchecked: Seams) -> Result<Self> {
+    fn with_view(&self, view: &View, to_check: Seams) -> Result<Self> {
         let recipe = &self.about.recipe;
         let maps = self.about.maps.iter().map(|map| recipe.map(&map.name)).collect::<Result<Vec<_>>>()?;
-        let Self { program, about, is_volume, .. } = Self::build(recipe, &maps, view, unchecked)?;
+        let Self { program, about, is_volume, .. } = Self::build(recipe, &maps, view, to_check)?;
         Self { program, about, is_volume, ..self.clone() }.chunk([0; 3])
     }
 

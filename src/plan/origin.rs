@@ -4,7 +4,7 @@ use super::seams::Seams;
 use super::{BoundEvaluation, BoundProgram, Plan};
 use crate::error::Result;
 use crate::graph::Number;
-use crate::recipe::{Map, Recipe, Storage};
+use crate::recipe::{FileChoices, Map, Recipe};
 use crate::view::{Align, View};
 
 impl Plan {
@@ -50,12 +50,12 @@ impl Plan {
     }
 
     /// The text of a recipe that gives these pixels. A chunk outside its view has none.
-    pub(crate) fn embedded_text(&self, storage: &Storage) -> Option<String> {
+    pub(crate) fn embedded_text(&self, choices: &FileChoices) -> Option<String> {
         self.recipe().embedded_text(
             &self.about.maps[0].name,
             &self.view().narrowed_to(self.region)?,
             self.range,
-            storage,
+            choices,
         )
     }
 

@@ -44,6 +44,7 @@ pub(crate) struct Coordinate {
 
 #[derive(Clone, Debug)]
 pub(crate) struct BoundProgram {
+    /// The terms, without their numbers.
     pub shape: Arc<Program>,
     /// Where each number comes from, and what it is.
     pub numbers: Vec<(Number, f64)>,

@@ -21,7 +21,7 @@ pub(super) fn unmarked(text: &str) -> (&str, bool) {
 
 /// How the map was stored, where that was not the map's own choice.
 #[derive(Clone, Copy)]
-pub(crate) struct Storage {
+pub(crate) struct FileChoices {
     pub pixel: Option<Pixel>,
     pub green: Option<Green>,
 }
@@ -43,7 +43,7 @@ impl Recipe {
         map: &str,
         view: &View,
         range: Option<[f64; 2]>,
-        storage: &Storage,
+        choices: &FileChoices,
     ) -> Option<String> {
         let builder = self.edit().view(view);
         let mut document: DocumentMut = builder.file.text.parse().ok()?;
@@ -66,8 +66,8 @@ impl Recipe {
         };
         let changes = [
             ("range", range.map(|range| to_toml(&range.into()))),
-            ("pixel", storage.pixel.map(|pixel| pixel.to_string().into())),
-            ("green", storage.green.map(|green| green.to_string().into())),
+            ("pixel", choices.pixel.map(|pixel| pixel.to_string().into())),
+            ("green", choices.green.map(|green| green.to_string().into())),
         ];
         for (key, value) in changes.into_iter().filter_map(|(key, value)| Some((key, value?))) {
             first.retain(|old, _| normalise(old) != key);

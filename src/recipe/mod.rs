@@ -29,7 +29,7 @@ use self::bundled::BUNDLED;
 #[cfg(feature = "export")]
 pub(crate) use self::commas::{ambiguity, decimal_commas};
 #[cfg(feature = "export")]
-pub(crate) use self::embed::{MAX_CARRIED_BYTES, RECIPE_KEY, Storage};
+pub(crate) use self::embed::{FileChoices, MAX_CARRIED_BYTES, RECIPE_KEY};
 pub use self::knobs::Knob;
 pub use self::maps::{Green, Map, Pixel};
 #[cfg(feature = "export")]

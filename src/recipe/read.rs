@@ -30,7 +30,7 @@ pub(crate) struct Contents {
     pub maps: Vec<Map>,
     pub graph: Graph,
     pub readers: Vec<Reader>,
-    /// Each is for a map that uses any of its terms.
+    /// Warnings, each with the terms that it is about. One is shown only for a map that uses one of those terms.
     pub notes: Vec<(Vec<Id>, String)>,
 }
 

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of};
 
-use super::group::{Group, numbers_of};
+use super::group::{Group, Member, numbers_of};
 use super::{Blueprint, Format, Target};
 use crate::fixed::Fixed;
 use crate::graph::Term;
@@ -60,18 +60,18 @@ pub(super) struct Sum {
     pub octaves: u32,
     /// Where its octaves start in the block, and how many of them take the grid form.
     pub first: u32,
-    pub cached: u32,
+    pub grid_octaves: u32,
     /// Used only inside an exported function.
     pub time: [u32; 2],
 }
 
 impl Sum {
-    pub fn new(field: &LoweredField, first: usize, cached: usize) -> Self {
+    pub fn new(field: &LoweredField, first: usize, grid_octaves: usize) -> Self {
         Self {
             bias: field.bias,
             octaves: field.octaves.len() as u32,
             first: first as u32,
-            cached: cached as u32,
+            grid_octaves: grid_octaves as u32,
             time: [0; 2],
         }
     }
@@ -202,9 +202,15 @@ impl Blueprint {
         let mut octaves = Vec::new();
         for group in &self.groups {
             for field in group.fields().map(|index| index.of(program)) {
-                let cached = self.tiling.band(group).cached_octaves(group, field);
-                bytes.extend(bytes_of(&Sum::new(field, octaves.len(), cached)));
-                for (_, value) in numbers_of(field) {
+                let grid_octaves = self.tiling.band(group).grid_octaves(group, field);
+                bytes.extend(bytes_of(&Sum::new(field, octaves.len(), grid_octaves)));
+                let numbers = numbers_of(field);
+                let members = numbers.iter().map(|&(name, value)| Member::of(name, value));
+                assert!(
+                    members.eq(group.members.iter().copied()),
+                    "fields with one code must have one list of numbers"
+                );
+                for (_, value) in numbers {
                     bytes.resize(aligned(bytes.len(), value.words().len()), 0);
                     bytes.extend(bytemuck::cast_slice::<_, u8>(value.words()));
                 }

@@ -25,7 +25,7 @@ pub(super) struct Group {
     pub code: ShaderCode,
     /// The members of its `Numbers` struct, after `sum`.
     pub members: Vec<Member>,
-    /// Those that are drawn over the whole tile first, into `planes`.
+    /// The fields with no warp, rotated ones included. They are drawn over the whole tile first, into `planes`.
     pub unwarped: Vec<FieldIndex>,
     pub warped: Vec<FieldIndex>,
 }
@@ -37,6 +37,12 @@ pub(super) struct Member {
     pub is_float: bool,
     /// 1, or the length of a vector.
     pub len: usize,
+}
+
+impl Member {
+    pub fn of(name: &'static str, value: Uniform) -> Self {
+        Self { name, is_float: value.is_float, len: value.words().len() }
+    }
 }
 
 pub(super) fn numbers_of(field: &LoweredField) -> Vec<(&'static str, Uniform)> {
@@ -51,12 +57,7 @@ impl Group {
                 let code = with_family!(&field.bound.params, family => family.shader_code(&field.bound.checked));
                 let known = groups.iter().position(|group| group.structure == structure && group.code == code);
                 let index = known.unwrap_or_else(|| {
-                    let member = |(name, value): (_, Uniform)| Member {
-                        name,
-                        is_float: value.is_float,
-                        len: value.words().len(),
-                    };
-                    let members = numbers_of(field).into_iter().map(member).collect();
+                    let members = numbers_of(field).into_iter().map(|(name, value)| Member::of(name, value)).collect();
                     groups.push(Self { structure, code, members, unwarped: Vec::new(), warped: Vec::new() });
                     groups.len() - 1
                 });

@@ -1,4 +1,5 @@
-//! Splits WGSL into tokens, which is as much as linking and specialising need to know of it.
+//! Splits WGSL into tokens, which is as much as linking and specialising need to know of it. It knows `//` comments, and
+//! not `/* */`.
 
 #[derive(Clone, Copy)]
 pub(super) struct Token<'a> {

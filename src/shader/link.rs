@@ -1,5 +1,5 @@
 //! Makes one module of many pieces of WGSL, which has no namespaces: gives a piece's names a prefix, and drops what
-//! nothing uses.
+//! nothing uses. The pieces may not have directives, `override` or `const_assert`.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;

@@ -122,7 +122,7 @@ impl Blueprint {
             let weight = if self.dims == 3 { 3 } else { 1 } * if is_exact_search { 2 } else { 1 };
             for (n, field) in group.fields().map(|index| index.of(program)).enumerate() {
                 let cached =
-                    if n < group.unwarped.len() { self.tiling.band(group).cached_octaves(group, field) } else { 0 };
+                    if n < group.unwarped.len() { self.tiling.band(group).grid_octaves(group, field) } else { 0 };
                 cost += weight * (cached + 8 * (field.octaves.len() - cached));
             }
         }

@@ -21,11 +21,12 @@ const _: () = {
     }
 };
 
-/// Whether the text has this name before a bracket.
+/// Whether the text has `fn NAME(`.
 const fn defines(text: &str, name: &str) -> bool {
-    let (text, name, mut start, mut matched) = (text.as_bytes(), name.as_bytes(), 0, 0);
+    let (text, name, mut start, mut matched) = (text.as_bytes(), name.as_bytes(), 3, 0);
     while start + name.len() < text.len() && matched < name.len() {
-        let goes_on = text[start + name.len()] == b'(' && text[start + matched] == name[matched];
+        let is_header = matches!([text[start - 3], text[start - 2], text[start + name.len()]], [b'f', b'n', b'(']);
+        let goes_on = is_header && text[start + matched] == name[matched];
         (start, matched) = if goes_on { (start, matched + 1) } else { (start + 1, 0) };
     }
     matched == name.len()

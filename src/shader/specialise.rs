@@ -68,9 +68,15 @@ impl Constants {
     fn emit_loop(&self, text: &str, tokens: &[Token], gap: &str, out: &mut String) -> usize {
         let [open, close] = lexer::block(tokens);
         let header: Vec<_> = tokens[..open].iter().map(|token| token.text).collect();
-        let ["for", "(", "var", name, "=", "0", ";", _, "<", count, ";", _, "+", "+", ")"] = header[..] else {
+        let ["for", "(", "var", name, "=", "0", ";", tested, "<", count, ";", stepped, "+", "+", ")"] = header[..]
+        else {
             panic!("@unroll cannot write out `{}`", header.join(" "));
         };
+        let jumps = tokens[open..close].iter().any(|token| matches!(token.text, "break" | "continue"));
+        assert!(
+            [tested, stepped] == [name; 2] && !jumps,
+            "@unroll takes a loop of one variable, with no break or continue"
+        );
         for n in 0..self.value(count).parse::<u32>().expect("a loop's count is a whole number") {
             *out += if n == 0 { "" } else { gap };
             self.emit_block(text, &tokens[open..=close], &format!(" const {name} = {n};"), out);
@@ -82,8 +88,8 @@ impl Constants {
         match *condition {
             // A last `else`.
             [] => true,
-            [flag] => self.value(flag) == "true",
-            ["!", flag] => self.value(flag) != "true",
+            [flag] => self.value(flag).parse().expect("a condition of one word is a flag"),
+            ["!", flag] => !self.holds(&[flag]),
             [a, "=", "=", b] => self.value(a) == self.value(b),
             [a, "!", "=", b] => self.value(a) != self.value(b),
             _ => panic!("@const cannot work out `{}`", condition.join(" ")),

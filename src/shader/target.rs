@@ -47,6 +47,9 @@ impl Target {
         if self.format() == Some(Format::R32Float) && plan.channels() > 1 {
             return Err(TargetError::Channels { needed: plan.channels() }.into());
         }
+        if self.format().is_some() && plan.channels() > 4 {
+            refuse!("a texture holds four channels, and the plan has {}: use a buffer", plan.channels());
+        }
         if let Some(side) = plan.size().into_iter().find(|&side| side > MAX_SIDE) {
             refuse!("one dispatch can be at most {MAX_SIDE} pixels a side, not {side}: use crops or chunks");
         }

@@ -77,5 +77,5 @@ fn the_uniform_structs_are_laid_out_as_naga_expects() {
     check!(Axis: start, stride, period, inverse_period, warp_scale);
     check!(Keyframes: keys, frac);
     check!(Octave: x, y, z, skew_x, skew_y, keyframes, classic_seed, modern_seed, weight);
-    check!(Sum: bias, octaves, first, cached, time);
+    check!(Sum: bias, octaves, first, grid_octaves, time);
 }

@@ -5,7 +5,7 @@ use crate::fields::layers::MAX_WARP_CELLS;
 use crate::fixed::Fixed;
 use crate::plan::lower::Octave;
 
-/// What a row of values is of.
+/// Where a row of values is evaluated: at `len` pixels from `first` along x, or at the caller's own points.
 #[derive(Clone, Copy)]
 pub(crate) enum Places<'a> {
     Row { first: [i64; 3], len: usize },

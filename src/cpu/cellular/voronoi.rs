@@ -61,7 +61,7 @@ impl CellularField for Voronoi {
                     ([(k2.sqrt() - k1.sqrt()).min(self.kernel.most_edge)], k2.sqrt())
                 },
             ),
-            _ => block.each_row(
+            Output::Color => block.each_row(
                 out,
                 #[inline(always)]
                 |y| {
@@ -71,6 +71,7 @@ impl CellularField for Voronoi {
                     ([r * shade, g * shade, b * shade], k2.sqrt())
                 },
             ),
+            other => unreachable!("voronoi has no output {other}"),
         }
     }
 }

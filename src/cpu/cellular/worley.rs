@@ -140,7 +140,7 @@ fn unfolded<S: Simd, const METRIC: u8>(block: &Block<S>, candidates: &Candidates
             #[inline(always)]
             |y| border::<S, METRIC>(block, candidates, y),
         ),
-        _ => block.each_row(
+        Output::ToPoint | Output::Gradient => block.each_row(
             out,
             #[inline(always)]
             |y| {
@@ -156,6 +156,7 @@ fn unfolded<S: Simd, const METRIC: u8>(block: &Block<S>, candidates: &Candidates
                 (if search.output == Output::ToPoint { to } else { slope::<S, METRIC>(simd, to, f1) }, f1)
             },
         ),
+        other => unreachable!("worley has no output {other}"),
     }
 }
 

@@ -36,7 +36,8 @@ impl CellularField for WorleyQ10 {
         let radius = match output {
             Output::F2 => worley::nth::<S, EUCLIDEAN, 2>(block, candidates, out),
             Output::F3 => worley::nth::<S, EUCLIDEAN, 3>(block, candidates, out),
-            _ => worley::nth::<S, EUCLIDEAN, 1>(block, candidates, out),
+            Output::F1 | Output::Band => worley::nth::<S, EUCLIDEAN, 1>(block, candidates, out),
+            other => unreachable!("worley-q10 has no output {other}"),
         };
         for value in &mut out[0][..block.ys.len()] {
             let distance = (*value * 1024.0).floor();

@@ -40,7 +40,8 @@ impl Paint {
         match output {
             Output::Cell => self.hue,
             Output::Noise => noise,
-            _ => self.tint * (0.25 + 0.75 * noise) * inside,
+            Output::Color => self.tint * (0.25 + 0.75 * noise) * inside,
+            other => unreachable!("hex has no output {other}"),
         }
     }
 }

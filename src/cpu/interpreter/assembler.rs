@@ -97,7 +97,7 @@ impl Assembler {
         } else {
             let warp = warp.map(|ids| ids.map(|id| self.row(id)));
             let to = readers.iter().map(|ids| ids.map(|id| Some(id? as u32))).collect();
-            self.step(Step::Scatter { evaluation, warp, to });
+            self.step(Step::PointForm { evaluation, warp, to });
         }
         for (field, ids) in bound.outputs.iter().zip(readers) {
             for (channel, id) in ids.iter().enumerate().filter_map(|(channel, &id)| Some((channel, id?))) {
@@ -114,7 +114,7 @@ impl Assembler {
             let most = if func == Func::Fract { 1.0f32.next_down() } else { f32::MAX };
             return self.number(id, (func.apply([a, b, c].map(f64::from)) as f32).min(most));
         }
-        let (bound, is_held) = bounds::of_call(func, known.map(|known| known.bound), known[1].number.is_some());
+        let (bound, is_clamped) = bounds::of_call(func, known.map(|known| known.bound), known[1].number.is_some());
         self.known[id] = Known { number: None, row: Some(id as u32), bound };
 
         let [a, b, c] = arguments;
@@ -137,8 +137,8 @@ impl Assembler {
         }
         self.load(ids[form.iter().position(|&place| place == ACCUMULATOR).expect("each form has it")]);
         self.op(Op::new(code, operands));
-        if is_held {
-            self.op(Op::HOLD);
+        if is_clamped {
+            self.op(Op::CLAMP);
         }
         self.op(Op::store(id as u32));
         self.accumulator = Some(id);

@@ -77,7 +77,7 @@ impl Machine {
                 (&Step::Call { func, arguments: [a, b], to }, _) => {
                     math::call(simd, func, &mut self.memory, [a, b, to], y, len);
                 }
-                (&Step::Scatter { evaluation, warp, ref to }, _) => {
+                (&Step::PointForm { evaluation, warp, ref to }, _) => {
                     self.scatter(simd, &program.evaluations[evaluation], warp, places, y);
                     let channels = self.scattered.as_flattened().iter().zip(to.as_flattened());
                     for (plane, to) in channels.filter_map(|(plane, &to)| Some((plane, to?))) {
@@ -124,7 +124,7 @@ impl Machine {
         self.scattered.resize_with(self.scattered.len().max(evaluation.outputs.len()), Default::default);
         for (field, planes) in evaluation.outputs.iter().zip(&mut self.scattered) {
             let sum = &mut planes[..field.structure.channels];
-            fields::draw_scattered(simd, field, (places, warp), (&mut self.workspace, &mut self.positions), sum);
+            fields::draw_points(simd, field, (places, warp), (&mut self.workspace, &mut self.positions), sum);
         }
     }
 }

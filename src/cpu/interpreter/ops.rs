@@ -16,7 +16,7 @@ pub(crate) const NUMBER: u8 = b'N';
 const LOAD_NUMBER: usize = FORMS.len();
 const LOAD: usize = FORMS.len() + 1;
 const STORE: usize = FORMS.len() + 2;
-const HOLD: usize = FORMS.len() + 3;
+const CLAMP: usize = FORMS.len() + 3;
 
 /// An instruction. Its result goes to the accumulator.
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +29,7 @@ pub(crate) struct Op {
 
 impl Op {
     /// Keeps the accumulator within ±`HUGE`, which the sums and products do not do themselves.
-    pub const HOLD: Self = Self::new(HOLD, [0; 3]);
+    pub const CLAMP: Self = Self::new(CLAMP, [0; 3]);
 
     pub const fn new(code: usize, operands: [u32; 3]) -> Self {
         Self { code: code as u32, operands }

@@ -50,7 +50,7 @@ impl Schedule {
         for step in &mut self.steps {
             match step {
                 Step::Coordinate { to, .. } => visit(to, Use::Write),
-                Step::Scatter { warp, to, .. } => {
+                Step::PointForm { warp, to, .. } => {
                     warp.iter_mut().flatten().for_each(|from| visit(from, Use::Read));
                     to.iter_mut().flatten().flatten().for_each(|to| visit(to, Use::Write));
                 }

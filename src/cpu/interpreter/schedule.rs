@@ -4,7 +4,8 @@ use super::math::LongFunc;
 use super::ops::Op;
 use crate::cpu::simd::tile::TILE_HEIGHT;
 
-/// It reads rows, as `Memory` numbers them, and writes to registers.
+/// One pass over a row of pixels. It reads rows by their numbers in `Memory`, and writes to a register, which here
+/// means a row of f32s in memory.
 #[derive(Debug)]
 pub(crate) enum Step {
     Coordinate {
@@ -12,19 +13,19 @@ pub(crate) enum Step {
         to: u32,
     },
     /// An evaluation in the point form.
-    Scatter {
+    PointForm {
         evaluation: usize,
         warp: Option<[u32; 3]>,
         /// For each of its outputs, a register for each channel that is used.
         to: Vec<[Option<u32>; 3]>,
     },
-    /// A long function.
+    /// A function that is too long to be one of the accumulator's instructions, and has its own loop in `math.rs`.
     Call {
         func: LongFunc,
         arguments: [u32; 2],
         to: u32,
     },
-    /// Short ones.
+    /// A run of the accumulator's instructions, from `ops.rs`.
     Run(Vec<Op>),
 }
 

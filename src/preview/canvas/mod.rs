@@ -1,4 +1,5 @@
-//! Draws shots into textures on the window's own device: coarsely while they change, then in full, a strip a frame.
+//! Draws the canvas's plan into textures on the window's own device. It draws coarsely while the plan is changing, and
+//! then at full resolution, one strip of rows in each frame.
 //!
 //! Only the window's thread submits, since wgpu cannot resize a surface while another does.
 

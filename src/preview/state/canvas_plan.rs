@@ -45,7 +45,7 @@ impl CanvasPlan {
     }
 
     /// Where one of the plan's pixels is, and its values.
-    pub fn probe(&self, [x, y]: [u32; 2]) -> Result<(Point, Vec<f32>)> {
+    pub fn read_pixel(&self, [x, y]: [u32; 2]) -> Result<(Point, Vec<f32>)> {
         let point = self.plan.position([x, y, 0]);
         Ok((point, self.sampler().sample(point)?[..self.plan.channels()].into()))
     }

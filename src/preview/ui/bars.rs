@@ -206,7 +206,7 @@ impl App {
 
     fn under_cursor(&self) -> Option<String> {
         let canvas_plan = self.session.canvas_plan();
-        let (point, values) = canvas_plan.probe(self.hovered_px?).ok()?;
+        let (point, values) = canvas_plan.read_pixel(self.hovered_px?).ok()?;
         let ((cell, frac), step) = (point.to_cell(), canvas_plan.plan.program.view.grid.step_cells);
         let place: Vec<_> = (0..point.dimensions()).map(|axis| decimal(cell[axis], frac[axis], step)).collect();
         let values: Vec<_> = values.iter().map(|value| format!("{value:.4}")).collect();

@@ -51,12 +51,12 @@ fn build(args: &mut Args) -> Checked<Signal> {
     };
     let label = Label { name: args.node.entry.key.clone(), span: args.node.entry.key_span.clone() };
     let (index, node) = (field.output_index(), FieldNode { label, field, seed: args.number("seed")? as i64 });
-    let movers = movers(args)?;
+    let warp_terms = warp_terms(args)?;
     let strength = args.scalar("warp_strength")?;
 
     let graph = &mut args.scope.graph;
-    let note = movers.as_ref().and_then(|movers| same_noise(graph, movers));
-    let position = place(graph, transform, movers.as_deref(), strength);
+    let note = warp_terms.as_ref().and_then(|warp_terms| same_noise(graph, warp_terms));
+    let position = place(graph, transform, warp_terms.as_deref(), strength);
     let evaluation = graph.evaluations.insert(Evaluation { node: graph.field_nodes.len(), position });
     graph.field_nodes.push(node);
     let signal = Signal {
@@ -71,15 +71,15 @@ fn build(args: &mut Args) -> Checked<Signal> {
         is_spatial: output.channels(2) == 2,
         range: [0, 1].map(|end| Number::RangeEnd { evaluation, output: index, end, is_classic: false }),
     };
-    let unused = (movers.is_none() && args.given("warp_strength").is_some())
+    let unused = (warp_terms.is_none() && args.given("warp_strength").is_some())
         .then(|| "warp_strength is not used: there is no warp".into());
     let about = |note| (signal.channels.clone(), format!("node `{}`: {note}", args.node.entry.key));
     args.scope.notes.extend(note.or(unused).map(about));
     Ok(signal)
 }
 
-/// The value that moves each of 2 or 3 axes.
-fn movers(args: &mut Args) -> Checked<Option<Vec<Id>>> {
+/// The terms that the node's `warp` names, one for each of 2 or 3 axes. `None` if it has no warp.
+fn warp_terms(args: &mut Args) -> Checked<Option<Vec<Id>>> {
     let Some(entry) = args.given("warp") else { return Ok(None) };
     let signals = args.scope.signals(entry)?;
     if !(2..=3).contains(&signals.len()) {
@@ -89,19 +89,19 @@ fn movers(args: &mut Args) -> Checked<Option<Vec<Id>>> {
 }
 
 /// The view's position as the node sees it, and then warped. `strength` is in the view's cells.
-fn place(graph: &mut Graph, transform: Transform, movers: Option<&[Id]>, strength: Id) -> PositionId {
+fn place(graph: &mut Graph, transform: Transform, warp_terms: Option<&[Id]>, strength: Id) -> PositionId {
     let (view, index) = (graph.position(Position::View), graph.transforms.len());
     graph.transforms.push(transform);
     let from = graph.position(Position::Exact { from: view, step: ExactStep::Transform(index) });
-    let Some(movers) = movers else { return from };
+    let Some(warp_terms) = warp_terms else { return from };
     let half = graph.constant(0.5);
-    let moved = [0, 1, 2].map(|axis| graph.call(Func::Sub, &[*movers.get(axis).unwrap_or(&half), half]));
+    let moved = [0, 1, 2].map(|axis| graph.call(Func::Sub, &[*warp_terms.get(axis).unwrap_or(&half), half]));
     let by = graph.transform_vector(index, moved, strength);
     graph.position(Position::Displaced { from, by })
 }
 
 /// A warning, if two axes are moved by one pattern.
-fn same_noise(graph: &Graph, movers: &[Id]) -> Option<String> {
+fn same_noise(graph: &Graph, warp_terms: &[Id]) -> Option<String> {
     let pattern = |id: Id| {
         let Term::Field { evaluation, output, channel } = graph.terms[id] else { return None };
         let Evaluation { node, position } = graph.evaluations[evaluation];
@@ -112,8 +112,9 @@ fn same_noise(graph: &Graph, movers: &[Id]) -> Option<String> {
     };
     let is_same =
         |a: Id, b: Id| graph.value(a).is_none() && (a == b || pattern(a).is_some() && pattern(a) == pattern(b));
-    let (a, b) =
-        [(0, 1), (0, 2), (1, 2)].into_iter().find(|&(a, b)| b < movers.len() && is_same(movers[a], movers[b]))?;
+    let (a, b) = [(0, 1), (0, 2), (1, 2)]
+        .into_iter()
+        .find(|&(a, b)| b < warp_terms.len() && is_same(warp_terms[a], warp_terms[b]))?;
     let [a, b] = [a, b].map(|axis| ["x", "y", "z"][axis]);
     Some(format!(
         "the same noise warps {a} and {b}, so everything moves along one diagonal: use two nodes, each with its own `seed`"
