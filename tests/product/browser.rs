@@ -162,12 +162,14 @@ fn reference(plan: &Plan) -> Vec<f32> {
     Renderer::new(Backend::Reference).unwrap().render(plan).unwrap().into_values()
 }
 
-/// SwiftShader takes seconds over each kernel, so only a soak runs every map, and `verify`'s suite.
+/// SwiftShader takes seconds over each kernel, so only a soak runs every field and map, and `verify`'s suite.
 #[test]
 #[ignore = "needs Chromium: tests/run provides one"]
-fn every_field_and_recipe_matches_the_reference() {
-    let requests =
-        if soak() > 1 { [fields_and_recipes(usize::MAX), verify_suite()].concat() } else { fields_and_recipes(1) };
+fn fields_and_recipes_match_the_reference() {
+    let requests = match soak() {
+        1 => ["voronoi", "marble"].map(|name| request(name, None, flat())).into(),
+        _ => [fields_and_recipes(usize::MAX), verify_suite()].concat(),
+    };
     let mut cases: Vec<(_, &[&str])> = requests.into_iter().map(|request| (request, &[][..])).collect();
     cases.push((request("perlin", None, solid()), &["--target", "buffer"]));
     cases.push((request("perlin", None, solid()), &["--target", "texture2d"]));
