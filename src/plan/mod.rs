@@ -38,8 +38,10 @@ pub struct Plan {
     range: Option<[f64; 2]>,
     kind: Kind,
     /// The recipe that the user named, where the plan's own adds a colour map or a normal to that.
+    #[cfg_attr(not(feature = "export"), allow(dead_code))]
     source: Recipe,
     /// Whether it shows the source's map through a colour map, over a range that the request did not choose.
+    #[cfg_attr(not(feature = "export"), allow(dead_code))]
     colors_source: bool,
     about: Arc<About>,
 }

@@ -59,6 +59,7 @@ pub struct RecipeBuilder {
     /// The file that the text came from.
     pub(super) path: Option<PathBuf>,
     /// Whether it is a field or a bundled recipe, changed by nothing but settings, and so holds no work of the user's.
+    #[cfg_attr(not(feature = "export"), allow(dead_code))]
     pub(super) is_built_in: bool,
     /// What the user should know about how the text was read.
     pub(super) notes: Vec<String>,

@@ -51,6 +51,7 @@ pub struct Map {
     pub green: Option<Green>,
     pub(crate) has_classic_range: bool,
     /// Whether it asks for each format's own default, which for a height may have fewer bits than it would get.
+    #[cfg_attr(not(feature = "export"), allow(dead_code))]
     pub(crate) has_classic_pixel: bool,
     /// The nodes and knobs that it names.
     pub(crate) inputs: Vec<String>,

@@ -51,6 +51,7 @@ impl Recipe {
     }
 
     /// A path starts from `folder`.
+    #[cfg(feature = "export")]
     pub(crate) fn open_typed_from(folder: &Path, name: &Path) -> Result<Self> {
         let typed = name.to_string_lossy();
         if let Some(file) = namesake(folder, &typed) {

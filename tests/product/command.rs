@@ -315,7 +315,7 @@ fn the_suite_passes_on_vulkan_and_opengl() {
     if crate::random::soak() > 1 {
         assert_eq!(cases("gl", ""), 2 * noisekiln::verify_suite().len());
     }
-    for source in [" voronoi --size 40", " perlin --size 12x12x3", " marble --size 40"] {
+    for source in [" voronoi --size 40", " perlin --size 12x12x3", " marble --size 40 --map color"] {
         assert_eq!(cases("gl", source), 2);
     }
 }

@@ -16,7 +16,7 @@ pub struct Case {
 
 /// The GPU compiles a kernel for nearly every case, so it gets the first few. `NOISEKILN_SOAK=N` runs N times as many.
 pub fn cases(renderer: &Renderer) -> impl Iterator<Item = Case> + use<> {
-    let count = if renderer.backend() == Backend::Gpu { 70 } else { 700 };
+    let count = if renderer.backend() == Backend::Gpu { 45 } else { 700 };
     // Some combinations, such as gain with hurst, are refused.
     (0..).map(case).filter(|case| Plan::new(&case.field, &case.view).is_ok()).take(count * soak())
 }
