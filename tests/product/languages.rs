@@ -147,15 +147,17 @@ fn functions_in_glsl_and_hlsl_match_the_reference() {
 #[ignore = "needs a Vulkan adapter and glslangValidator: tests/run provides them"]
 fn kernels_in_spirv_glsl_and_hlsl_match_the_reference() {
     let gpu = vulkan();
-    for (name, plan) in short_cases(FAR) {
+    for (n, (name, plan)) in short_cases(FAR).enumerate() {
         let kernel = Kernel::new(&plan, Target::Buffer).unwrap();
         let (dispatch, code) =
             (kernel.dispatch(&plan, [0; 3]).unwrap(), |language| kernel.translate(language).unwrap());
-        for (language, spirv, entry) in [
+        let languages = [
             ("SPIR-V", code(Language::Spirv), "tile"),
             ("GLSL", compile("glslangValidator -V", "comp", code(Language::Glsl)), "main"),
             ("HLSL", compile("glslangValidator -D -V -e tile", "comp", code(Language::Hlsl)), "tile"),
-        ] {
+        ];
+        // The cases take turns with the languages. A soak runs each in all three.
+        for (language, spirv, entry) in languages.into_iter().cycle().skip(n).take(crate::random::soak().min(3)) {
             let values = run(&gpu, &plan, &spirv, entry, &dispatch.block, dispatch.workgroups);
             assert_right(&plan, &values, format!("{name} in {language}"));
         }

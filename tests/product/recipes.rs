@@ -26,7 +26,11 @@ fn every_bundled_map_verifies(renderer: &mut Renderer) {
         2 => small(recipe).origin([1e9, -1e9]).time(1e6).seed(-3),
         _ => small(recipe).origin([1e9, -1e9, 7.5]).seed(-3),
     };
-    for (name, plan) in each_bundled_map(small).into_iter().chain(each_bundled_map(far)) {
+    // The GPU takes seconds to compile a normal, which triples its height. Only a soak gives it more than one.
+    let takes_all = renderer.backend() != Backend::Gpu || crate::random::soak() > 1;
+    let is_taken = |name: &str| takes_all || !name.ends_with(" normal") || name.starts_with("cobblestone");
+    let all = each_bundled_map(small).into_iter().chain(each_bundled_map(far));
+    for (name, plan) in all.filter(|(name, _)| is_taken(name)) {
         assert_right(&plan, renderer.render(&plan).unwrap().values(), &name);
         assert_eq!(plan.notes(), [""; 0], "{name}");
     }
