@@ -8,7 +8,7 @@ use crate::image::allocate;
 use crate::plan::Plan;
 use crate::render::Renderer;
 #[cfg(feature = "gpu")]
-use crate::{render::Driver, shader::Entry};
+use crate::shader::Entry;
 
 /// Speeds, in millions of pixels a second.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,18 +63,18 @@ impl Renderer {
     /// An adapter that has timestamp queries is timed by those.
     pub fn bench(&mut self, plan: &Plan) -> Result<Speeds> {
         plan.check_pixels("a benchmark", 30)?;
-        let (region, program) = (plan.region, &*plan.program);
+        let region = plan.region;
         #[cfg(feature = "gpu")]
-        if let Driver::Gpu(gpu) = &mut self.driver {
+        if let Some(mut gpu) = self.gpu().map(|driver| driver.lock()) {
             let jobs = [Entry::Tile, Entry::ConstantOnly, Entry::Baseline];
-            let rounds = measure(jobs.len(), |job| gpu.run(program, jobs[job], region))?;
+            let rounds = measure(jobs.len(), |job| gpu.run(&plan.program, jobs[job], region))?;
             return Ok(Speeds::of(&rounds, region.pixels()));
         }
         let mut values = allocate(region, plan.channels())?;
         let rounds = measure(2, |job| {
             let values = std::hint::black_box(&mut values[..]);
             if job == 0 {
-                self.render_region(program, region, values)?;
+                self.render_into(plan, values)?;
             } else {
                 self.threads.run(|| cpu::store_constant(cpu::Level::new(), values));
             }

@@ -54,6 +54,8 @@ mod cpu;
 #[cfg(feature = "export")]
 mod disk;
 mod document;
+#[cfg(any(feature = "export", feature = "translate"))]
+mod engine;
 mod error;
 #[cfg(feature = "export")]
 mod export;
@@ -86,9 +88,11 @@ pub use batch::{Batch, BatchEvent, BatchFile, BatchSummary};
 pub use bench::Speeds;
 #[cfg(feature = "cli")]
 pub use cli::run_command;
+#[cfg(any(feature = "export", feature = "translate"))]
+pub use engine::Engine;
 pub use error::{Error, Location, Refusal, Result, TargetError};
 #[cfg(feature = "export")]
-pub use export::{Compression, Engine, Export, Exported};
+pub use export::{Compression, Export, Exported};
 pub use fields::param::{Bounds, Param, ParamKind, Value};
 pub use fields::{Field, FieldInfo, fields};
 #[cfg(feature = "gpu")]
@@ -100,7 +104,7 @@ pub use render::{Backend, Renderer, RendererBuilder, Sample, Sampler};
 pub use request::Request;
 #[cfg(feature = "translate")]
 pub use shader::Language;
-pub use shader::{Dispatch, Format, Function, Kernel, Target};
+pub use shader::{Dispatch, Format, Function, FunctionBuilder, Kernel, Target};
 pub use suite::verify_suite;
 pub use verify::{PixelError, Verdict};
 pub use view::{Align, Point, View};

@@ -16,6 +16,18 @@ pub(crate) fn find(what: &str, typed: &str, names: &[&str]) -> Result<usize> {
     Err(unknown(what, typed, names))
 }
 
+/// The same among users' own names, which may differ by case alone.
+pub(crate) fn find_exact_first(what: &str, typed: &str, names: &[&str]) -> Result<usize> {
+    names.iter().position(|name| *name == typed.trim()).map_or_else(|| find(what, typed, names), Ok)
+}
+
+/// The ASCII words of a user's text, joined so as to be a name in any shading language; or else the fallback.
+pub(crate) fn ascii_name(text: &str, fallback: &str) -> String {
+    let words: Vec<_> =
+        text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    Some(words.join("_")).filter(|name| name.starts_with(char::is_alphabetic)).unwrap_or(fallback.into())
+}
+
 /// The error for a name that is not among `names`, with the likeliest of them.
 pub(crate) fn unknown(what: &str, typed: &str, names: &[&str]) -> Error {
     const MOST_LISTED: usize = 30;

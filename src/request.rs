@@ -135,6 +135,17 @@ impl Request {
     /// The same with the plans checked, but not yet the files.
     #[cfg(feature = "export")]
     pub(crate) fn unchecked_exports(&self, export: &Export) -> Result<Vec<(Export, Plan)>> {
+        if export.is_material() {
+            let picks_a_map = self.map.is_some() && self.recipe.maps().len() > 1;
+            if picks_a_map
+                || export.name.has("map")
+                || !self.map_ranges.is_empty()
+                || self.range.is_some() && self.recipe.maps().len() > 1
+            {
+                refuse!("a material holds every map with its own range: leave out --map, {{map}} and --range");
+            }
+            return Ok(vec![(export.clone(), self.plans()?.remove(0))]);
+        }
         let requests = if export.name.has("map") { self.each_map()? } else { vec![self.one_map()?] };
         let plans = self.plan_maps(&requests)?;
         let exports = requests.iter().zip(export.for_each_of(&plans)).map(|(request, mut export)| {

@@ -29,6 +29,8 @@ const EXTRAS: &[&str] = &[
     "hex output=noise orientation=flat vary=true noise_scale=32 speed=-3",
     "simplex frequency=3,0.7 rotation=200 seed=5 period=4,3 warp=sin(7*v),fract(3*u)",
     "worley output=gap warp=pow(u,v+1)+mod(v,0.3),atan2(u-0.5,v-0.5)*exp(-log(u+1)) warp_strength=0.3",
+    // A quotient of whole numbers that a GPU rounded down would move the field by a cell.
+    "perlin warp=floor(floor(64*u+1)/floor(64*u+1)),floor(-3*floor(64*v+1)/floor(64*v+1))+mod(floor(999*u),7)",
 ];
 
 /// Every field and output, near the origin and far from it, with large cells and tiny ones; and a whole recipe.

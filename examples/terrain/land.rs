@@ -53,6 +53,7 @@ impl Land {
     /// Records the making of each chunk around `centre` that the texture lacks.
     pub fn surround(&mut self, encoder: &mut wgpu::CommandEncoder, centre: [f64; 2]) -> Result<()> {
         let [left, top] = centre.map(|cells| cells.floor() as i64 - CHUNKS / 2);
+        let mut new = Vec::new();
         for chunk in (0..CHUNKS * CHUNKS).map(|n| [left + n % CHUNKS, top + n / CHUNKS]) {
             let slot = chunk.map(|cell| cell.rem_euclid(CHUNKS) as u32);
             if self.held.insert(slot, chunk) == Some(chunk) {
@@ -62,11 +63,12 @@ impl Land {
                 let side = CHUNK_PIXELS >> level;
                 let plan = plan.chunk([chunk[0] * i64::from(side), chunk[1] * i64::from(side), 0])?;
                 let to = Destination::texture(&self.texture, *level, [slot[0] * side, slot[1] * side, *layer]);
-                self.recorder.record(encoder, &plan, to)?;
+                new.push((plan, to));
             }
             self.chunks_made += 1;
         }
-        Ok(())
+        // The first frame has some 2000, which is more passes than Metal can take in one encoder.
+        self.recorder.record_all(encoder, new)
     }
 
     /// The height, in cells, of the ground that the GPU draws. The CPU works it out, with no readback.

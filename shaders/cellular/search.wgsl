@@ -56,6 +56,10 @@ fn to_owner(nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
     return nearest.owner.cell - within + nearest.owner.point;
 }
 
+fn grouped_each(value: vec3<f32>) -> vec3<f32> {
+    return vec3(grouped(value.x), grouped(value.y), select(0.0, grouped(value.z), DIMS == 3));
+}
+
 // `to` is the vector to the site, or FAR along y for one that this pixel must ignore.
 fn visit(so_far: Nearest, stage: i32, site: Site, to: vec3<f32>, within: vec3<f32>) -> Nearest {
     var nearest = so_far;
@@ -63,7 +67,7 @@ fn visit(so_far: Nearest, stage: i32, site: Site, to: vec3<f32>, within: vec3<f3
         if stage == FIND_BORDER {
             // Measured from the cells' common side, two points that nearly touch subtract exactly.
             let half = 0.5 * (site.cell - nearest.owner.cell);
-            let apart = (site.point + half) - (nearest.owner.point - half);
+            let apart = grouped_each(site.point + half) - grouped_each(nearest.owner.point - half);
             let border = max(to_bisector(to_owner(nearest, within), apart), 0.0);
             nearest.border = min(nearest.border, select(border, FAR, all(half == vec3(0.0)) | (to.y > 0.5 * FAR)));
             return nearest;
@@ -124,7 +128,7 @@ fn search_point(numbers: Numbers, so_far: Nearest, stage: i32, octave: Octave, h
             nearest = visit_hashed(numbers, nearest, stage, octave, here, vec3(n, i32(line - 3u * layer), i32(layer)) - AXES);
         }
         line++;
-        if line >= u32(3 * LAYERS) { break; }
+        if line >= laps(u32(3 * LAYERS)) { break; }
     }
     @const if IS_EXACT {
         // One flat loop over the box of cells in reach: llvmpipe allows an invocation only 65535 iterations in all.
@@ -134,7 +138,7 @@ fn search_point(numbers: Numbers, so_far: Nearest, stage: i32, octave: Octave, h
         let count = select(size.x * size.y * size.z, 0u, is_settled(numbers, nearest, stage, here.within));
         for (var n = 0u; n < count; n++) {
             let offset = low + cell_in_box(n, size.xy);
-            if any(abs(offset) > vec3(1)) {
+            if any(offset * offset > vec3(1)) {
                 nearest = visit_hashed(numbers, nearest, stage, octave, here, offset);
             }
         }

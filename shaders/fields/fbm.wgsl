@@ -1,9 +1,6 @@
 // `fbm`, `perlin` and `simplex`: their lattice points, the sweeps that make an octave, and its folding.
 
 const IS_GRADIENT = OUTPUT == OUTPUT_GRADIENT;
-const SWEEPS_EACH = select(1u, u32(2 * (DIMS - 1)), IS_SIMPLEX);
-// A gradient takes one set of sweeps for each axis, and the value too if it must know the side of a fold.
-const SWEEPS = SWEEPS_EACH * select(1u, u32(DIMS) + u32(FRACTAL != FRACTAL_PLAIN), IS_GRADIENT);
 
 // A value, or a unit vector that is uniform over the circle or the sphere.
 fn draw(key: u32, lattice: u32) -> vec3<f32> {
@@ -27,8 +24,8 @@ fn lattice_point(octave: Octave, cell: Cell, sweep: Sweep) -> vec3<f32> {
 }
 
 fn nth_sweep(n: u32) -> Sweep {
-    let part = n % SWEEPS_EACH;
-    let axis = i32(n / SWEEPS_EACH);
+    let part = n % u32(SWEEPS_EACH);
+    let axis = i32(n / u32(SWEEPS_EACH));
     return Sweep(select(NO_SLOPE, axis, IS_GRADIENT && axis < DIMS), part & 1u, i32(part >> 1u), vec4(0u));
 }
 
@@ -66,20 +63,16 @@ fn fold(numbers: Numbers, noise: Noise) -> vec3<f32> {
 
 fn field_point(numbers: Numbers, octave: Octave, place: Place) -> vec3<f32> {
     var noise: Noise;
-    var n = 0u;
-    loop {
+    @repeat for (var n = 0u; n < SWEEPS; n++) {
         let sweep = nth_sweep(n);
         noise = add_sweep(noise, sweep, sweep_point(octave, cell_position(shifted(place, lattice_shift(sweep))), sweep));
-        n++;
-        if SWEEPS == 1u || n >= SWEEPS { break; }
     }
     return fold(numbers, noise);
 }
 
 fn field_column(numbers: Numbers, whole: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
     var noise: array<Noise, ROWS>;
-    var n = 0u;
-    loop {
+    @repeat for (var n = 0u; n < SWEEPS; n++) {
         let sweep = nth_sweep(n);
         let octave = started_at(whole, lattice_shift(sweep));
         let extent = extent_of(octave, corner);
@@ -87,8 +80,6 @@ fn field_column(numbers: Numbers, whole: Octave, corner: vec3<u32>, pixel: vec3<
         @unroll for (var r = 0; r < ROWS; r++) {
             noise[r] = add_sweep(noise[r], sweep, values[r]);
         }
-        n++;
-        if SWEEPS == 1u || n >= SWEEPS { break; }
     }
     var column: Column;
     @unroll for (var r = 0; r < ROWS; r++) {

@@ -25,7 +25,8 @@ fn frac_on(second: bool, frac: vec2<u32>) -> vec2<u32> {
 // Whether a fraction of the second lattice's cell is in its hexagon. It is in integers so that, however often the
 // question is asked, exactly one lattice owns each pixel.
 fn second_owns(frac: vec2<u32>) -> bool {
-    let along = abs(bitcast<vec2<i32>>(frac >> vec2(3u)) - 0x10000000);
+    let from_middle = bitcast<vec2<i32>>(frac >> vec2(3u)) - 0x10000000;
+    let along = max(from_middle, 0 - from_middle);
     return dot(along, select(vec2(1, 3), vec2(3, 1), FLAT)) < 0x20000000;
 }
 
@@ -56,7 +57,7 @@ fn paint(numbers: Numbers, tint: vec2<f32>, edge: f32, noise: f32) -> vec3<f32> 
         return vec3(select(select(noise, tint.x, OUTPUT == OUTPUT_CELL), abs(edge), OUTPUT == OUTPUT_EDGE));
     } else {
         var sector = vec3(5.0, 3.0, 1.0) + 6.0 * tint.x;
-        sector = select(sector, sector - 6.0, sector >= vec3(6.0));
+        sector = select_each(sector, sector - 6.0, sector >= vec3(6.0));
         let color = 1.0 - (0.45 + 0.4 * tint.y) * clamp(min(sector, 4.0 - sector), vec3(0.0), vec3(1.0));
         let inside = clamp((abs(edge) - numbers.half_line_width) * numbers.sharpness + 0.5, 0.0, 1.0);
         return color * ((0.25 + 0.75 * noise) * inside);
@@ -107,7 +108,7 @@ fn field_point(numbers: Numbers, octave: Octave, place: Place) -> vec3<f32> {
             let here = fill_cell_position(fill, frac_on(second, frac));
             noise += fill.weight.x * sweep_point(fill, here, fill_sweep(numbers, id, k));
             k++;
-            if k >= FILL_OCTAVES { break; }
+            if k >= laps(FILL_OCTAVES) { break; }
         }
     }
     return paint(numbers, tint_of(octave, id), edge_at(frac_on(second, frac)), noise);
@@ -141,7 +142,7 @@ fn fill_column(numbers: Numbers, id: Cell, at: vec2<i32>, low: vec2<u32>, high: 
             noise[r] += fill.weight.x * values[r];
         }
         k++;
-        if k >= FILL_OCTAVES { break; }
+        if k >= laps(FILL_OCTAVES) { break; }
     }
     return noise;
 }
@@ -156,7 +157,7 @@ fn paint_lattice(numbers: Numbers, column: ptr<function, Column>, octave: Octave
     var n = 0u;
     loop {
         let at = cell_in_box(n, size).xy;
-        // Not `select`, which for integers and a vector of conditions needs GLSL 4.50.
+        // Not `select`: with a vector of conditions, DXC and GLSL before 4.50 refuse it.
         let low = first * vec2<u32>(at == vec2(0));
         let high = last | (vec2<u32>(at == extent.last) - 1u);
         // The hexagon fills only part of its cell, and may miss the tile.
@@ -188,11 +189,8 @@ fn field_column(numbers: Numbers, whole: Octave, corner: vec3<u32>, pixel: vec3<
             column.values[r] = paint(numbers, vec2(0.0), edge_at(frac_on(second_owns(frac), frac)), 0.0);
         }
     } else {
-        var second = false;
-        loop {
-            paint_lattice(numbers, &column, started_at(whole, lattice_shift(second)), second, corner, pixel);
-            if second { break; }
-            second = true;
+        @repeat for (var n = 0u; n < 2; n++) {
+            paint_lattice(numbers, &column, started_at(whole, lattice_shift(n == 1u)), n == 1u, corner, pixel);
         }
     }
     return column;

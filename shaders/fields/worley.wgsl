@@ -28,11 +28,11 @@ fn slope(to: vec3<f32>, f1: f32) -> vec3<f32> {
     @const if METRIC == METRIC_EUCLIDEAN {
         return -to / max(f1, 1e-20);
     } else {
-        let signs = select(vec3(-1.0), vec3(1.0), to < vec3(0.0));
+        let signs = select_each(vec3(-1.0), vec3(1.0), to < vec3(0.0));
         let along = abs(to);
         let is_x = along.x >= max(along.y, along.z);
         let is_y = !is_x & (along.y >= along.z);
-        return select(vec3(0.0), signs, vec3(is_x, is_y, !(is_x | is_y)) | vec3(METRIC == METRIC_MANHATTAN));
+        return select_each(vec3(0.0), signs, vec3(is_x, is_y, !(is_x | is_y)) | vec3(METRIC == METRIC_MANHATTAN));
     }
 }
 

@@ -7,7 +7,7 @@ alias Fixed = vec4<u32>;
 const FIXED_HALF = Fixed(0u, 0x80000000u, 0u, 0u);
 
 fn widen(n: i32) -> U64 {
-    return bitcast<U64>(vec2(n, n >> 31u));
+    return U64(bitcast<u32>(n), select(0u, 0xFFFFFFFFu, n < 0));
 }
 
 fn add_long(a: U64, b: U64) -> U64 {

@@ -5,10 +5,26 @@
 alias Exact = vec2<u32>;
 alias Where = array<Exact, 3>;
 
+// What every field's numbers start with, as in kernel.wgsl.
+struct Sum {
+    bias: vec3<f32>,
+    octaves: u32,
+    // Which of its group's fields it is.
+    field: u32,
+    time: Exact,
+    // The field's, if the view's is an argument.
+    seed: U64,
+}
+
+// The count of a loop, which only a kernel can hide from the compiler.
+fn laps(count: u32) -> u32 {
+    return count;
+}
+
 fn exact(whole: i32, fraction: f32) -> Exact {
     let nearest = round(fraction);
     let rest = i32((fraction - nearest) * 0x1p31f);
-    return Exact(bitcast<u32>(rest) << 1u, bitcast<u32>(whole + i32(nearest) + (rest >> 31u)));
+    return Exact(bitcast<u32>(rest) << 1u, bitcast<u32>(whole + i32(nearest) - i32(rest < 0)));
 }
 
 // start + stride * by.
@@ -56,4 +72,15 @@ fn keyframes_at(clock: Axis, time: Exact, seed: U64) -> Keyframes {
 // How far round its lap, from 0 to 1, a motion is.
 fn lap_at(laps_a_second: Fixed, time: Exact) -> f32 {
     return to_float(Fixed(travel(Fixed(0u), laps_a_second, time).xy, 0u, 0u));
+}
+
+const GOLDEN_LONG = U64(0x7F4A7C15u, 0x9E3779B9u);
+
+// The next two are the functions of these names in src/hash/modern.rs.
+fn node_seed(view: U64, node: U64) -> U64 {
+    return murmur_finalise(add_long(murmur_finalise(view ^ GOLDEN_LONG), mul_long(GOLDEN_LONG, node)));
+}
+
+fn octave_seed(seed: U64, octave: u32) -> U64 {
+    return murmur_finalise(add_long(murmur_finalise(add_long(seed, GOLDEN_LONG)), mul_long(GOLDEN_LONG, U64(octave + 1u, 0u))));
 }

@@ -6,15 +6,20 @@ struct Cell {
     z: U64,
 }
 
+fn murmur_finalise(bits: U64) -> U64 {
+    var h = mul_long(U64(bits.x ^ (bits.y >> 1u), bits.y), U64(0xED558CCDu, 0xFF51AFD7u));
+    h = mul_long(U64(h.x ^ (h.y >> 1u), h.y), U64(0x1A85EC53u, 0xC4CEB9FEu));
+    return U64(h.x ^ (h.y >> 1u), h.y);
+}
+
 // The streams a, b and c.
 fn mix_streams(x: U64, y: U64, seed: U64) -> vec3<u32> {
-    var h = mul_long(x, U64(0x165667C5u, 0x27D4EB2Fu))
-        ^ mul_long(y, U64(0x9E3779F9u, 0x165667B1u))
-        ^ mul_long(U64(seed.x, 0u), U64(0x7F4A7C15u, 0x9E3779B9u));
-    h = mul_long(U64(h.x ^ (h.y >> 1u), h.y), U64(0xED558CCDu, 0xFF51AFD7u));
-    h = mul_long(U64(h.x ^ (h.y >> 1u), h.y), U64(0x1A85EC53u, 0xC4CEB9FEu));
-    let low = h.x ^ (h.y >> 1u);
-    return vec3(low, low ^ ((low >> 27u) | (h.y << 5u)), h.y);
+    let h = murmur_finalise(
+        mul_long(x, U64(0x165667C5u, 0x27D4EB2Fu))
+            ^ mul_long(y, U64(0x9E3779F9u, 0x165667B1u))
+            ^ mul_long(U64(seed.x, 0u), U64(0x7F4A7C15u, 0x9E3779B9u)),
+    );
+    return vec3(h.x, h.x ^ ((h.x >> 27u) | (h.y << 5u)), h.y);
 }
 
 fn multiply_high(a: U64, b: U64) -> U64 {

@@ -1,6 +1,6 @@
 // The uniform block and the entry points. The host writes `draw_planes`, which runs each unwarped field's grid form,
-// and `shade`, which does all the rest for one pixel. It also fills in BLOCK_SPACE, OCTAVE_ARRAY, and FIELD_NUMBERS,
-// which is an array of `Numbers` for each group of fields.
+// and `shade`, which does all the rest for one pixel. It also fills in BLOCK_SPACE, OCTAVE_ARRAY, and MORE_MEMBERS,
+// which is an array of `Numbers` for each group of fields, and any instructions for interpreter.wgsl.
 //
 // Hot loops, here and in the other files, test at the bottom. llvmpipe runs the whole body once more, masked, after a
 // test at the top fails, which doubles the cost of a loop that runs once.
@@ -11,29 +11,40 @@ struct Header {
     size: vec2<u32>,
     // Where in the target the piece goes.
     corner: vec3<u32>,
-    // Always 2. `check_loops` reads it from here so that the compiler cannot remove its loop.
+    // Always 2. It is here so that a compiler cannot know that.
     two: u32,
     // In a buffer, the pixels from one row to the next, and from one slice to the next.
     pitch: vec2<u32>,
     // In a buffer, the f32s before the first pixel.
     corner_word: u32,
+    // What each workgroup writes in `stamps`.
+    stamp: u32,
     // What is stored is value * gain + bias.
     gain: vec4<f32>,
     bias: vec4<f32>,
 }
 
-// The numbers of the recipe's arithmetic.
-alias Constants = array<vec4<f32>, NUMBER_VECTORS>;
+// What every field's numbers start with. The host writes a `Numbers` struct for each field, with this as its `sum`.
+struct Sum {
+    bias: vec3<f32>,
+    octaves: u32,
+    // Where its octaves start, and how many of them, from the first, have cells large enough for the grid form.
+    first: u32,
+    grid_octaves: u32,
+}
 
 struct Block {
     header: Header,
     coordinates: array<Axis, 6>,
-    numbers: Constants,
-    FIELD_NUMBERS
+    // Those of the recipe's arithmetic.
+    numbers: array<vec4<f32>, NUMBER_VECTORS>,
+    MORE_MEMBERS
     octaves: OCTAVE_ARRAY,
 }
 
 @group(0) @binding(0) var<BLOCK_SPACE> block: Block;
+// Only for a result that is read back: a word that says that loops were cut short, and then one for each workgroup.
+@group(0) @binding(2) var<storage, read_write> stamps: array<u32>;
 
 // Not zeroed: every word is written before it is read. The fields take turns with it.
 var<workgroup> cache: array<f32, CACHE_WORDS>;
@@ -53,8 +64,14 @@ fn near_period(position: Fixed, axis: Axis) -> Fixed {
     return position;
 }
 
-fn octave_of(sum: Sum, k: u32) -> Octave {
-    return block.octaves[sum.first + k];
+// The count of a loop that is to stay a loop. A GPU's compiler that knew it would write the loop out and run short of
+// registers, and FXC would take twice as long.
+fn laps(count: u32) -> u32 {
+    @const if IS_HARDWARE {
+        return count + block.header.two - 2u;
+    } else {
+        return count;
+    }
 }
 
 fn coordinate(n: u32, index: u32) -> f32 {
@@ -69,17 +86,32 @@ fn store(header: Header, pixel: vec3<u32>, value: vec4<f32>) {
     }
 }
 
-// llvmpipe silently cuts every loop short once an invocation has made 65,535 iterations in all. If this one is cut
-// short too, a NaN tells the host.
-fn check_loops(pixel: vec3<u32>) {
-    var laps = 0u;
+// llvmpipe silently cuts every loop short once an invocation has made 65,535 iterations in all, this one included.
+fn loops_are_cut_short() -> bool {
+    var n = 0u;
     loop {
-        laps++;
-        if laps >= block.header.two { break; }
+        n++;
+        if n >= block.header.two { break; }
     }
-    let first = max(pixel.y, block.header.skip.y);
-    if laps < 2u && first < pixel.y + u32(COLUMN) {
-        store(block.header, vec3(pixel.x, first, pixel.z), vec4(bitcast<f32>(0x7FC00000u | laps)));
+    return n < 2u;
+}
+
+// Shows the host that this workgroup ran to its end.
+fn stamp(header: Header, group: vec3<u32>) {
+    let groups = (header.skip + header.size - 1u) / (WORKGROUP * vec2(1u, u32(COLUMN))) + 1u;
+    if lane == 0u {
+        stamps[1u + group.x + groups.x * (group.y + groups.y * group.z)] = header.stamp;
+    }
+}
+
+// A NaN in the column tells a caller who reads no stamps.
+fn mark_if_cut_short(header: Header, pixel: vec3<u32>) {
+    let first = max(pixel.y, header.skip.y);
+    if loops_are_cut_short() && first < pixel.y + u32(COLUMN) {
+        store(header, vec3(pixel.x, first, pixel.z), vec4(bitcast<f32>(0x7FC00000u | header.two)));
+        @const if STAMPS {
+            stamps[0] = header.stamp;
+        }
     }
 }
 
@@ -95,28 +127,28 @@ fn tile(
     draw_planes(corner, pixel);
     // Read once, here: llvmpipe would read them again for every row.
     let header = block.header;
-    let numbers = block.numbers;
+    let numbers = read_constants();
     @const if IS_BARE {
         @unroll for (var r = 0; r < COLUMN; r++) {
             store(header, pixel + vec3(0u, u32(r), 0u), shade(numbers, pixel + vec3(0u, u32(r), 0u), u32(r)));
         }
     } else {
-        var row = 0u;
-        loop {
+        @repeat for (var row = 0u; row < COLUMN; row++) {
             store(header, pixel + vec3(0u, row, 0u), shade(numbers, pixel + vec3(0u, row, 0u), row));
-            row++;
-            if row >= u32(COLUMN) { break; }
         }
     }
-    @const if CHECKS_LOOPS {
-        check_loops(pixel);
+    @const if STAMPS {
+        stamp(header, group);
+    }
+    @const if LIMITS_LOOPS {
+        mark_if_cut_short(header, pixel);
     }
 }
 
 // For `bench`: the point form at one invocation per pixel, as most shader libraries do it.
 @compute @workgroup_size(PIXEL_WORKGROUP.x, PIXEL_WORKGROUP.y)
 fn baseline(@builtin(global_invocation_id) pixel: vec3<u32>) {
-    store(block.header, pixel, shade(block.numbers, pixel, 0u));
+    store(block.header, pixel, shade(read_constants(), pixel, 0u));
 }
 
 // For `bench`: stores a constant, which no kernel can beat.

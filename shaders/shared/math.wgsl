@@ -13,6 +13,27 @@ fn is_zero(value: f32) -> bool {
     return abs(value) < TINY;
 }
 
+// Stops a compiler with fast math, as Metal's is, from regrouping a sum across this part of it.
+fn grouped(value: f32) -> f32 {
+    return min(value, HUGE);
+}
+
+// `select` with a condition for each component, which naga would write as HLSL that DXC refuses.
+fn select_each(if_false: vec3<f32>, if_true: vec3<f32>, is_true: vec3<bool>) -> vec3<f32> {
+    return vec3(select(if_false.x, if_true.x, is_true.x), select(if_false.y, if_true.y, is_true.y), select(if_false.z, if_true.z, is_true.z));
+}
+
+// A GPU's division may be 2.5 units in the last place off, so 41 / 41 can be just under 1.
+fn rough_quotient(a: f32, b: f32) -> f32 {
+    return a / b;
+}
+
+// Only the remainder is divided roughly, so a quotient of whole numbers has the right floor.
+fn quotient_of(a: f32, b: f32) -> f32 {
+    let whole = round(rough_quotient(a, b));
+    return whole + rough_quotient(grouped(a - whole * b), b);
+}
+
 fn op_add(a: f32, b: f32) -> f32 {
     return held(a + b);
 }
@@ -26,7 +47,7 @@ fn op_mul(a: f32, b: f32) -> f32 {
 }
 
 fn op_div(a: f32, b: f32) -> f32 {
-    return select(held(a / select(b, 1.0, is_zero(b))), 0.0, is_zero(b));
+    return select(held(quotient_of(a, select(b, 1.0, is_zero(b)))), 0.0, is_zero(b));
 }
 
 fn op_muladd(a: f32, b: f32, c: f32) -> f32 {
@@ -56,7 +77,7 @@ fn op_fract(a: f32) -> f32 {
 fn op_mod(a: f32, b: f32) -> f32 {
     let side = select(1.0, -1.0, b < 0.0);
     let size = max(abs(b), TINY);
-    var rest = a * side - size * floor(a * side / size);
+    var rest = a * side - size * floor(quotient_of(a * side, size));
     // The quotient may have rounded across a whole number.
     rest += select(0.0, size, rest < 0.0);
     rest -= select(0.0, size, rest >= size);
@@ -77,9 +98,10 @@ fn power_of_two(power: f32) -> f32 {
 }
 
 fn logarithm_two(value: f32) -> f32 {
-    let bits = bitcast<i32>(max(value, TINY));
-    let exponent = (bits - 0x3F3504F3) >> 23u;
-    let mantissa = bitcast<f32>(bits - exponent * 0x800000);
+    let bits = bitcast<u32>(max(value, TINY));
+    // The mantissa runs from the square root of a half, whose bits are 0x3F3504F3.
+    let exponent = i32((bits + (0x3F800000u - 0x3F3504F3u)) >> 23u) - 127;
+    let mantissa = bitcast<f32>(bitcast<i32>(bits) - exponent * 0x800000);
     let x = (mantissa - 1.0) / (mantissa + 1.0);
     let z = x * x;
     return f32(exponent) + 2.8853900817779268 * x * (1.0 + z * (1.0 / 3.0 + z * (1.0 / 5.0 + z * (1.0 / 7.0))));

@@ -14,7 +14,11 @@ fn sum_point(numbers: Numbers, point: Where, is_warped: bool, warp: vec3<f32>) -
             let octave = octave_of(numbers.sum, k);
             var place = place_at(octave, point);
             if is_warped {
-                place = Place(moved(place.x, octave.x, warp.x), moved(place.y, octave.y, warp.y), moved(place.z, octave.z, warp.z));
+                place.x = moved(place.x, octave.x, warp.x);
+                place.y = moved(place.y, octave.y, warp.y);
+                @const if DIMS == 3 {
+                    place.z = moved(place.z, octave.z, warp.z);
+                }
             }
             sum += octave.weight * field_point(numbers, octave, place);
             k++;
@@ -43,23 +47,26 @@ fn add_points(sums: ptr<function, Sums>, numbers: Numbers, octave: Octave, pixel
     }
 }
 
-// Draws ROWS pixels of the column into `planes`, the first channel's from `word` on.
+// Adds an octave in the grid form, and returns a bit for each row that it left for the point form.
+fn add_column(sums: ptr<function, Sums>, numbers: Numbers, octave: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> u32 {
+    let column = field_column(numbers, octave, corner, pixel);
+    @unroll for (var r = 0; r < ROWS; r++) {
+        @unroll for (var c = 0; c < CHANNELS; c++) {
+            (*sums)[r][c] += select(octave.weight[c] * column.values[r][c], 0.0, (column.pending & (1u << r)) != 0u);
+        }
+    }
+    return column.pending;
+}
+
+// Draws ROWS pixels of the column into `planes`, the first channel's from `word` on. Each form is called from one place,
+// since a compiler makes a copy of it for every call.
 fn sum_column(numbers: Numbers, corner: vec3<u32>, pixel: vec3<u32>, word: u32) {
     var sums: Sums;
     var k = 0u;
-    @const if HAS_GRID_FORM {
+    @const if GRID_SETTLES_EVERY_PIXEL {
         if numbers.sum.grid_octaves > 0u {
             loop {
-                let octave = octave_of(numbers.sum, k);
-                let column = field_column(numbers, octave, corner, pixel);
-                @unroll for (var r = 0; r < ROWS; r++) {
-                    @unroll for (var c = 0; c < CHANNELS; c++) {
-                        sums[r][c] += select(octave.weight[c] * column.values[r][c], 0.0, (column.pending & (1u << r)) != 0u);
-                    }
-                }
-                @const if GRID_LEAVES_PIXELS {
-                    add_points(&sums, numbers, octave, pixel, column.pending);
-                }
+                _ = add_column(&sums, numbers, octave_of(numbers.sum, k), corner, pixel);
                 k++;
                 if k >= numbers.sum.grid_octaves { break; }
             }
@@ -67,7 +74,14 @@ fn sum_column(numbers: Numbers, corner: vec3<u32>, pixel: vec3<u32>, word: u32) 
     }
     if k < numbers.sum.octaves {
         loop {
-            add_points(&sums, numbers, octave_of(numbers.sum, k), pixel, EVERY_ROW);
+            let octave = octave_of(numbers.sum, k);
+            var pending = EVERY_ROW;
+            @const if GRID_LEAVES_PIXELS {
+                if k < numbers.sum.grid_octaves {
+                    pending = add_column(&sums, numbers, octave, corner, pixel);
+                }
+            }
+            add_points(&sums, numbers, octave, pixel, pending);
             k++;
             if k >= numbers.sum.octaves { break; }
         }
@@ -82,13 +96,10 @@ fn sum_column(numbers: Numbers, corner: vec3<u32>, pixel: vec3<u32>, word: u32) 
 // Every unwarped field of this group, in bands of ROWS. One loop serves them all, so the code is compiled once.
 fn draw_fields(corner: vec3<u32>, pixel: vec3<u32>) {
     const BANDS = u32(COLUMN / ROWS);
-    var n = 0u;
-    loop {
+    @repeat for (var n = 0u; n < ALL_BANDS; n++) {
         let field = n / BANDS;
         let down = vec3(0u, (n % BANDS) * u32(ROWS), 0u);
         let plane = u32(FIRST_PLANE) + field * u32(CHANNELS);
         sum_column(numbers_of(field), corner + down, pixel + down, plane * u32(COLUMN) + down.y);
-        n++;
-        if BANDS * u32(FIELDS) == 1u || n >= BANDS * u32(FIELDS) { break; }
     }
 }

@@ -10,17 +10,20 @@ fn cell_position(place: Place) -> CellPosition {
 }
 
 fn place_at(octave: Octave, point: Where) -> Place {
-    var place = Place(
-        travel(octave.x.start, octave.x.stride, point[0]),
-        travel(octave.y.start, octave.y.stride, point[1]),
-        travel(octave.z.start, octave.z.stride, point[2]),
-    );
+    var place = Place(travel(octave.x.start, octave.x.stride, point[0]), travel(octave.y.start, octave.y.stride, point[1]), Fixed());
     @const if TURNS {
         place.x = travel(place.x, octave.skew_x, point[1]);
         place.y = travel(place.y, octave.skew_y, point[0]);
     }
     @const if WRAPS {
-        place = Place(near_period(place.x, octave.x), near_period(place.y, octave.y), near_period(place.z, octave.z));
+        place.x = near_period(place.x, octave.x);
+        place.y = near_period(place.y, octave.y);
+    }
+    @const if DIMS == 3 {
+        place.z = travel(octave.z.start, octave.z.stride, point[2]);
+        @const if WRAPS {
+            place.z = near_period(place.z, octave.z);
+        }
     }
     return place;
 }
@@ -34,11 +37,12 @@ fn moved(position: Fixed, axis: Axis, warp: f32) -> Fixed {
     let cells = clamp(warp * axis.warp_scale, -MAX_WARP_CELLS, MAX_WARP_CELLS);
     let whole = round(cells);
     let rest = i32((cells - whole) * 0x1p31f);
-    let by = i32(whole) + (rest >> 31u);
+    let by = i32(whole) - i32(rest < 0);
     var forward = widen(by);
     @const if WRAPS {
         let is_short = (axis.period.y == 0u) & (axis.period.x != 0u);
-        let size = U64(select(u32(abs(by)), u32(abs(by)) % max(axis.period.x, 1u), is_short), 0u);
+        let steps = u32(max(by, 0 - by));
+        let size = U64(select(steps, steps % max(axis.period.x, 1u), is_short), 0u);
         forward = select(size, sub_long(axis.period, size), by < 0);
     }
     return add_fixed(position, Fixed(0u, bitcast<u32>(rest) << 1u, forward));
@@ -54,11 +58,11 @@ fn wrap(index: U64, axis: Axis) -> U64 {
 
 // The indices by which a nearby cell is hashed.
 fn neighbour(octave: Octave, cell: Cell, offset: vec3<i32>) -> Cell {
-    return Cell(
-        wrap(add_long(cell.x, widen(offset.x)), octave.x),
-        wrap(add_long(cell.y, widen(offset.y)), octave.y),
-        wrap(add_long(cell.z, widen(offset.z)), octave.z),
-    );
+    var near = Cell(wrap(add_long(cell.x, widen(offset.x)), octave.x), wrap(add_long(cell.y, widen(offset.y)), octave.y), U64());
+    @const if DIMS == 3 {
+        near.z = wrap(add_long(cell.z, widen(offset.z)), octave.z);
+    }
+    return near;
 }
 
 // The field's `draw` for a cell or, where the field evolves, a blend of that between two keyframes.

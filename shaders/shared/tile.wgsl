@@ -6,7 +6,11 @@ fn position_at(axis: Axis, index: u32) -> Fixed {
 }
 
 fn cell_position_at(octave: Octave, pixel: vec3<u32>) -> CellPosition {
-    return cell_position(Place(position_at(octave.x, pixel.x), position_at(octave.y, pixel.y), position_at(octave.z, pixel.z)));
+    var place = Place(position_at(octave.x, pixel.x), position_at(octave.y, pixel.y), Fixed());
+    @const if DIMS == 3 {
+        place.z = position_at(octave.z, pixel.z);
+    }
+    return cell_position(place);
 }
 
 fn started_at(whole: Octave, by: Place) -> Octave {

@@ -28,17 +28,6 @@ struct Octave {
     weight: vec3<f32>,
 }
 
-// What every field's numbers start with. The host writes a `Numbers` struct for each field, with this as its `sum`.
-struct Sum {
-    bias: vec3<f32>,
-    octaves: u32,
-    // Where its octaves start, and how many of them, from the first, have cells large enough for the grid form.
-    first: u32,
-    grid_octaves: u32,
-    // In an exported function, the moment.
-    time: U64,
-}
-
 // A position on a lattice.
 struct Place {
     x: Fixed,

@@ -38,10 +38,10 @@ fn along_line(left: vec3<f32>, right: vec3<f32>, w: vec4<f32>) -> vec2<f32> {
     }
 }
 
-fn between(corners: mat4x3<f32>, within: vec3<f32>, sweep: Sweep) -> f32 {
+fn between(corners: Corners, within: vec3<f32>, sweep: Sweep) -> f32 {
     let across = weights(within.x, sweep.slope_axis == 0);
-    let top = along_line(corners[0], corners[1], across);
-    let bottom = along_line(corners[2], corners[3], across);
+    let top = along_line(corners.top_left, corners.top_right, across);
+    let bottom = along_line(corners.bottom_left, corners.bottom_right, across);
     let w = weights(within.y, sweep.slope_axis == 1);
     let level = top.x * w.x + bottom.x * w.y;
     return select(level, level + (top.y * w.z + bottom.y * w.w), SLOPED);

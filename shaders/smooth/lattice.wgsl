@@ -3,6 +3,14 @@
 
 const NO_SLOPE = -1;
 
+// A cell's lattice points.
+struct Corners {
+    top_left: vec3<f32>,
+    top_right: vec3<f32>,
+    bottom_left: vec3<f32>,
+    bottom_right: vec3<f32>,
+}
+
 struct Sweep {
     // The axis along which to differentiate, or NO_SLOPE.
     slope_axis: i32,
@@ -14,7 +22,7 @@ struct Sweep {
 }
 
 fn sweep_point(octave: Octave, here: CellPosition, sweep: Sweep) -> f32 {
-    let corners = mat4x3(
+    let corners = Corners(
         slice_point(octave, here, vec2(0, 0), sweep),
         slice_point(octave, here, vec2(1, 0), sweep),
         slice_point(octave, here, vec2(0, 1), sweep),
@@ -39,11 +47,10 @@ fn sweep_column(octave: Octave, extent: Extent, walk: Walk, sweep: Sweep) -> arr
     var values: array<f32, ROWS>;
     var line = walk.rows[0];
     var n = line * size.x + walk.column;
-    var top = mat2x3(load_cell(n).xyz, load_cell(n + 1).xyz);
+    var corners = Corners(vec3(0.0), vec3(0.0), load_cell(n).xyz, load_cell(n + 1).xyz);
     loop {
         n += size.x;
-        let corners = mat4x3(top[0], top[1], load_cell(n).xyz, load_cell(n + 1).xyz);
-        top = mat2x3(corners[2], corners[3]);
+        corners = Corners(corners.bottom_left, corners.bottom_right, load_cell(n).xyz, load_cell(n + 1).xyz);
         @unroll for (var r = 0; r < ROWS; r++) {
             let within = vec3(centred(walk.x), centred(walk.ys[r]), extent.first.within.z);
             values[r] = select(values[r], between(corners, within, sweep), walk.rows[r] == line);

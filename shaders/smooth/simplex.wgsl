@@ -12,7 +12,7 @@ fn radial(gradient: vec3<f32>, away: vec3<f32>, slope_axis: i32) -> f32 {
     let t = RADIUS_SQUARED - used;
     let ramp = gradient.x * away.x + gradient.z * away.z + gradient.y * away.y;
     // t * t, expanded: squaring would double the rounding of t, which a high contrast then shows.
-    let square = RADIUS_SQUARED * RADIUS_SQUARED - used * (2.0 * RADIUS_SQUARED - used);
+    let square = RADIUS_SQUARED * RADIUS_SQUARED - grouped(used * grouped(2.0 * RADIUS_SQUARED - used));
     if slope_axis == NO_SLOPE {
         return square * square * ramp;
     }
@@ -20,17 +20,17 @@ fn radial(gradient: vec3<f32>, away: vec3<f32>, slope_axis: i32) -> f32 {
     return select(select(slope.z, slope.y, slope_axis == 1), slope.x, slope_axis == 0);
 }
 
-fn between(corners: mat4x3<f32>, within: vec3<f32>, sweep: Sweep) -> f32 {
+fn between(corners: Corners, within: vec3<f32>, sweep: Sweep) -> f32 {
     let axis = sweep.slope_axis;
     @const if DIMS == 2 {
         // A kernel reaches half-way to its lattice's next line, so only the nearest counts: here, the cell's middle.
         let y = within.y * 1.7320508075688772;
-        return radial(corners[0], vec3(within.x + 0.5, y, 0.0), axis) + radial(corners[1], vec3(within.x - 0.5, y, 0.0), axis);
+        return radial(corners.top_left, vec3(within.x + 0.5, y, 0.0), axis) + radial(corners.top_right, vec3(within.x - 0.5, y, 0.0), axis);
     } else {
         let z = 0.5 - f32(sweep.back);
-        return radial(corners[0], within + vec3(0.5, 0.5, z), axis)
-            + radial(corners[1], within + vec3(-0.5, 0.5, z), axis)
-            + radial(corners[2], within + vec3(0.5, -0.5, z), axis)
-            + radial(corners[3], within + vec3(-0.5, -0.5, z), axis);
+        return radial(corners.top_left, within + vec3(0.5, 0.5, z), axis)
+            + radial(corners.top_right, within + vec3(-0.5, 0.5, z), axis)
+            + radial(corners.bottom_left, within + vec3(0.5, -0.5, z), axis)
+            + radial(corners.bottom_right, within + vec3(-0.5, -0.5, z), axis);
     }
 }

@@ -2,7 +2,7 @@
 //! keeps its work, and a run that ends puts them in order.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -179,7 +179,9 @@ impl Manifest {
     }
 
     /// Puts the lines in the batch's order, one for each file.
-    pub fn rewrite(&self) -> Result<()> {
+    pub fn rewrite(&self, journal: Journal) -> Result<()> {
+        // Windows cannot replace a file that is open. Elsewhere the lock is kept to the end.
+        let _held = (!cfg!(windows)).then_some(journal);
         remove_leftovers(std::iter::once(self.path.clone()));
         write_staged(
             &self.path,
@@ -193,11 +195,9 @@ impl Manifest {
     pub fn open(&self) -> Result<Journal> {
         let open = || {
             fs::create_dir_all(folder_of(&self.path))?;
-            let mut file = File::options().create(true).read(true).append(true).open(&self.path)?;
-            // Some shared disks have no locks.
-            if let Err(TryLockError::WouldBlock) = file.try_lock() {
-                return Err(io::Error::other("another run is using it; give each shard a manifest of its own"));
-            }
+            let in_use = || io::Error::other("another run is using it; give each shard a manifest of its own");
+            let mut file =
+                open_alone(File::options().create(true).read(true).append(true), &self.path)?.ok_or_else(in_use)?;
             // A torn line must not swallow the next.
             let mut last = [b'\n'];
             _ = io::Seek::seek(&mut file, io::SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last));
@@ -205,6 +205,25 @@ impl Manifest {
         };
         let file = open().map_err(|source| Error::Write { path: self.path.clone(), source })?;
         Ok(Journal { path: self.path.clone(), file })
+    }
+}
+
+/// `None` if another run has the file. Readers are not kept out.
+#[cfg(not(windows))]
+fn open_alone(options: &mut OpenOptions, path: &Path) -> io::Result<Option<File>> {
+    let file = options.open(path)?;
+    // Some shared disks have no locks.
+    Ok((!matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock))).then_some(file))
+}
+
+/// On Windows a lock would keep readers out too, so the file is shared for reading alone.
+#[cfg(windows)]
+fn open_alone(options: &mut OpenOptions, path: &Path) -> io::Result<Option<File>> {
+    const FILE_SHARE_READ: u32 = 1;
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    match std::os::windows::fs::OpenOptionsExt::share_mode(options, FILE_SHARE_READ).open(path) {
+        Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => Ok(None),
+        opened => opened.map(Some),
     }
 }
 

@@ -92,6 +92,12 @@ impl Job<'_> {
         for key in ["set", "sweep"] {
             get(self.table, key).into_iter().for_each(|item| each_value(item, space_commas));
         }
+        if output.to_lowercase().ends_with(".dds") {
+            set(self.table, "dx10", true.into());
+        }
+        if gives("for") {
+            set(self.table, "any_format", true.into());
+        }
         if output.to_lowercase().contains("{map") && gives("range") && !gives("map") {
             Recipe::open_typed_from(folder, &Paths::typed(&source)).iter().for_each(|recipe| self.name_ranges(recipe));
         }

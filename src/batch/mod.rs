@@ -131,6 +131,14 @@ impl Batch {
         }))
     }
 
+    /// What this shard has to render, if nothing is done yet.
+    #[cfg(feature = "cli")]
+    pub(crate) fn work(&self) -> crate::render::Work {
+        let mut work = crate::render::Work::default();
+        work.add(&self.tasks.work, self.shard.map_or(1.0, |(_, n)| 1.0 / f64::from(n)));
+        work
+    }
+
     /// Declares a file that is written beside the tasks' own.
     fn claim(&mut self, path: PathBuf) -> Result<PathBuf> {
         self.tasks.paths.claim(&path, Use::Write(usize::MAX)).or_else(|earlier| earlier.refuse(&path))?;

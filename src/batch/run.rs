@@ -16,7 +16,7 @@ use crate::disk::{remove_leftovers, write_staged};
 use crate::error::{Error, Result};
 use crate::export::workers::{self, News};
 use crate::export::{Exported, Files};
-use crate::render::{Renderer, Shared};
+use crate::render::Renderer;
 
 /// What happens as a batch runs.
 #[derive(Debug)]
@@ -84,11 +84,7 @@ impl Batch {
         let pending: Vec<_> = states.iter().filter(|(_, reason)| reason.is_some()).map(|(task, _)| *task).collect();
         let mut summary = BatchSummary { skipped: states.len() - pending.len(), ..BatchSummary::default() };
 
-        #[cfg(feature = "gpu")]
-        let adapter = renderer.adapter().map(ToString::to_string);
-        #[cfg(not(feature = "gpu"))]
-        let adapter = None::<String>;
-        let (renderer, last, verdicts) = (renderer.shared(), Recent::default(), Verdicts::default());
+        let (renderer, last, verdicts) = (&*renderer, Recent::default(), Verdicts::default());
         let (mut done, total) = (0.0, pending.iter().map(|task| task.pixels as f64).sum::<f64>());
         let mut tell = |event: BatchEvent| events(event).continue_value().ok_or(Error::Cancelled);
         let work = |n: usize, advance: &mut dyn FnMut(f64) -> ControlFlow<()>| {
@@ -99,10 +95,15 @@ impl Batch {
                 }
                 error
             };
-            check_whole_map(task, &prepared.files, &renderer, &verdicts, advance).map_err(for_a_job)?;
+            check_whole_map(task, &prepared.files, renderer, &verdicts, advance).map_err(for_a_job)?;
+            let path = self.place(task);
             let (exported, checksum) =
-                write_staged(&self.place(task), |sink| prepared.file.write(&renderer, sink, advance), Checksum::of)
+                write_staged(&path, |sink| prepared.file.write(renderer, &path, sink, advance), Checksum::of)
                     .map_err(for_a_job)?;
+            #[cfg(feature = "gpu")]
+            let adapter = renderer.adapter().map(ToString::to_string);
+            #[cfg(not(feature = "gpu"))]
+            let adapter = None::<String>;
             Ok((
                 prepared.line(self, task, [json!(renderer.backend().to_string()), json!(adapter)], checksum),
                 exported,
@@ -128,8 +129,8 @@ impl Batch {
             let finished = summary.written + summary.failed;
             tell(BatchEvent::Progress { share: (done / total).min(1.0), finished, of: pending.len() })
         })?;
-        manifest.rewrite()?;
-        self.contact_sheet.iter().try_for_each(|path| contact::write(self, path, renderer.threads))?;
+        manifest.rewrite(journal)?;
+        self.contact_sheet.iter().try_for_each(|path| contact::write(self, path, &renderer.threads))?;
         Ok(summary)
     }
 }
@@ -139,7 +140,7 @@ impl Batch {
 fn check_whole_map(
     task: &Task,
     files: &Files,
-    renderer: &Shared,
+    renderer: &Renderer,
     verdicts: &Verdicts,
     advance: &mut dyn FnMut(f64) -> ControlFlow<()>,
 ) -> Result<()> {

@@ -82,6 +82,9 @@ impl Batch {
         keep(&|line| line.revision == REVISION, "made by another revision of noisekiln, whose results differ")?;
         let prepared = self.prepare(task, recent).map_err(|_| "its settings changed")?;
         keep(&|line| line.key == prepared.key, "its recipe or settings changed")?;
+        if prepared.files.companions().iter().any(|companion| companion.is_missing(&path)) {
+            return Err("a file that goes with it is missing");
+        }
         let checksum = Checksum::of(&path).map_err(|_| "unreadable")?;
         let old = keep(&|line| line.checksum == checksum, "the file was changed")?;
         let old: Value = serde_json::from_str(&old.text).unwrap_or_default();

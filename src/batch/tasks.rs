@@ -8,7 +8,8 @@ use super::folder_of;
 use super::job::{Job, Render};
 use crate::disk::{Paths, Use};
 use crate::document::{Checked, Fault, fault};
-use crate::export::{MAX_FILES, Places};
+use crate::export::{Companion, MAX_FILES, Places};
+use crate::render::Work;
 
 const MAX_NOTES: usize = 20;
 /// Combinations that are checked side by side.
@@ -33,6 +34,8 @@ pub(super) struct Tasks {
     pub notes: Vec<String>,
     /// The most that writing one file takes.
     pub memory_bytes: u64,
+    /// Of them all, done or not, so that a run that resumes takes the backend of the one before.
+    pub work: Work,
     /// A file that a task writes is declared with the task's number.
     pub paths: Paths,
     folder: PathBuf,
@@ -44,6 +47,8 @@ struct Outline {
     places: Places,
     pixels: u64,
     memory_bytes: u64,
+    work: Work,
+    companions: Vec<Companion>,
     notes: Vec<String>,
 }
 
@@ -59,6 +64,8 @@ fn check(job: &Job, combination: usize) -> Checked<Vec<Outline>> {
         map,
         pixels: files.pixels(),
         memory_bytes: files.memory_bytes(),
+        work: files.work(),
+        companions: files.companions().into(),
         places: files.places,
         notes: files.notes,
     };
@@ -110,6 +117,7 @@ impl Tasks {
             }
         }
         self.memory_bytes = maps.iter().map(|outline| outline.memory_bytes).fold(self.memory_bytes, u64::max);
+        maps.iter().for_each(|outline| self.work.add(&outline.work, job.seed_count() as f64));
         for render in (0..job.seed_count()).map(|seed| Render { combination, seed }) {
             let name = job.name(render, &job.settings(render));
             for (map, outline) in maps.iter().enumerate() {
@@ -117,15 +125,21 @@ impl Tasks {
                 places.name = name.fill(|slot| (slot == "map").then(|| outline.map.clone()));
                 for part in 0..places.count() {
                     let (file, number) = (places.path(part).to_string_lossy().into_owned(), self.list.len());
-                    match self.paths.claim(&self.place(&file), Use::Write(number)) {
+                    let path = self.place(&file);
+                    match self.paths.claim(&path, Use::Write(number)) {
                         Ok(()) => {
                             self.list.push(Task { number, job: index, render, map, part, pixels: outline.pixels, file })
                         }
-                        Err(Use::Write(first)) => return Err(collision(jobs, &self.list[first], index, render, &file)),
+                        Err(Use::Write(first)) if first < number => {
+                            return Err(collision(jobs, &self.list[first], index, render, &file));
+                        }
                         Err(earlier) => {
                             return earlier.refuse(file.as_ref()).map_err(|error| Fault::new(&job.output_span, error));
                         }
                     }
+                    let claimed =
+                        outline.companions.iter().try_for_each(|companion| companion.claim(&path, &mut self.paths));
+                    claimed.map_err(|error| Fault::new(&job.output_span, error))?;
                 }
             }
         }

@@ -65,7 +65,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Outcome {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let mut renderer = args.machine.renderer()?;
+    let mut renderer = args.machine.builder().for_work(batch.work()).build()?;
     say_once(batch.notes());
     let (bar, mut notes, mut failures) = (Bar::new(), 0.., 0..);
     let summary = batch.run(&mut renderer, |event| {

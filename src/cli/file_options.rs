@@ -10,18 +10,24 @@ const FILE: &str = "File";
 
 #[derive(clap::Args)]
 pub struct FileOptions {
-    /// Follow an engine's conventions for each kind of map
-    #[arg(long = "for", value_name = "unreal|unity|godot", help_heading = FILE)]
+    /// Follow an engine's conventions for each kind of map, and refuse a file that it would not read whole
+    #[arg(long = "for", value_name = "unreal|unity|godot|three", help_heading = FILE)]
     engine: Option<String>,
+    /// With --for: take only the engine's grid and green, for a file that your own code reads
+    #[arg(long, requires = "engine", help_heading = FILE)]
+    any_format: bool,
     /// How values are stored, where the format has a choice [default: the map's choice; or u16 for a height, and the format's for the rest]
     #[arg(long, value_name = "u8|u16|f16|f32", help_heading = FILE)]
     pixel: Option<String>,
     /// Which way a normal map's green points: up for OpenGL, down for DirectX [default: up]
     #[arg(long, value_name = "up|down", help_heading = FILE)]
     green: Option<String>,
-    /// For PNG, TIFF and EXR; none loses anything [default: fast]
-    #[arg(long, value_name = "none|fast|small", help_heading = FILE)]
+    /// For PNG, TIFF and EXR: none, fast or small, all lossless [default: fast]. For KTX2 and DDS: bc1, bc4, bc5, bc6h, bc7, or bc to pick by the map
+    #[arg(long, value_name = "NAME", help_heading = FILE)]
     compression: Option<String>,
+    /// Give a DDS file the DX10 header even where the legacy one would do
+    #[arg(long, help_heading = FILE)]
+    dx10: bool,
     /// Add every mip level to a KTX2 or DDS file
     #[arg(long, help_heading = FILE)]
     mips: bool,
@@ -68,7 +74,11 @@ impl FileOptions {
             ("overlap", &self.overlap),
         ];
         given(options).try_fold(
-            Export::new(path.as_ref()).mips(self.mips).embed_recipe(self.embed_recipe),
+            Export::new(path.as_ref())
+                .mips(self.mips)
+                .embed_recipe(self.embed_recipe)
+                .any_format(self.any_format)
+                .dx10(self.dx10),
             |export, (name, text)| export.set(name, text),
         )
     }

@@ -68,7 +68,7 @@ const VIEW: &str = "View (a recipe may have other defaults)";
 /// Where to render it.
 #[derive(clap::Args)]
 pub struct Machine {
-    /// auto takes a hardware GPU if there is one and the work is worth opening it for, and otherwise cpu
+    /// auto takes a hardware GPU if there is one and the work is worth opening it and compiling for, and otherwise cpu
     #[arg(long, value_name = "auto|gpu|cpu|reference", default_value_t, help_heading = "Backend")]
     pub backend: Backend,
     /// The GPU adapter whose line in `adapters` contains this text
@@ -138,8 +138,8 @@ impl Machine {
     }
 
     pub fn builder_on(&self, backend: Backend, adapter: Option<&str>) -> RendererBuilder {
-        let builder =
-            adapter.into_iter().fold(Renderer::builder().backend(backend), |builder, name| builder.adapter(name));
+        let builder = Renderer::builder().backend(backend).notifying(|note| say(format_args!("note: {note}")));
+        let builder = adapter.into_iter().fold(builder, |builder, name| builder.adapter(name));
         self.threads.into_iter().fold(builder, |builder, count| builder.threads(count))
     }
 }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use crate::export::{Export, Files};
+use crate::render::Work;
 
 use super::options::{Options, join, say_once, size_of};
 use super::progress::Bar;
@@ -16,7 +17,7 @@ pub struct Args {
     /// A field or a recipe that `list` shows, a recipe's file, or a PNG or EXR that noisekiln wrote
     #[arg(value_name = "FIELD|RECIPE")]
     source: PathBuf,
-    /// The file to write: png, exr, tif, npy, r16, raw, r32, ktx2, dds, jpg or gif. With {map} in it, every map is written
+    /// The file to write: png, exr, tif, npy, r16, raw, r32, ktx2, dds, jpg or gif; with {map} in it, every map is written. A glb or a tres is a whole material
     #[arg(short, long, value_name = "FILE", value_parser = parse::path())]
     output: PathBuf,
     #[command(flatten)]
@@ -27,20 +28,20 @@ pub fn run(Args { source, output, options }: &Args) -> Outcome {
     let mut started = Instant::now();
     let request = options.subject.request(source)?;
     let exports = request.exports(&options.file.export(output)?)?;
-    let mut notes = Vec::new();
+    let (mut notes, mut work) = (Vec::new(), Work::default());
     for (export, plan) in &exports {
-        notes.extend(plan.notes().iter().cloned().chain(export.notes(plan)?));
+        let files = Files::new(export, plan)?;
+        work.add(&files.work(), 1.0);
+        notes.extend(plan.notes().iter().cloned().chain(files.notes));
     }
-    let effort = exports.iter().map(|(export, plan)| Ok(Files::new(export, plan)?.effort()));
-    let mut renderer = options.machine.builder().for_effort(effort.sum::<crate::Result<_>>()?).build()?;
-    let backend = renderer.to_string();
+    let renderer = options.machine.builder().for_work(work).build()?;
     say_once(&notes);
     let bar = Bar::new();
     let progress = |done| {
         bar.show(done);
         ControlFlow::Continue(())
     };
-    Export::write_all(&exports, &mut renderer, progress, |index, written| {
+    Export::write_all(&exports, &renderer, progress, |index, written| {
         let (export, plan) = &exports[index];
         let note =
             if exports.len() > 1 { written.note_for(&request.recipe.maps()[index].name) } else { written.note() };
@@ -48,7 +49,7 @@ pub fn run(Args { source, output, options }: &Args) -> Outcome {
         let files = if written.files > 1 { format!(" as {} files", written.files) } else { String::new() };
         let each = if options.file.is_flipbook() { " a frame" } else { "" };
         let (size, seconds) = (join(&size_of(plan), "x"), started.elapsed().as_secs_f64());
-        bar.say(format_args!("{}: {size}{each}{files} on {backend} in {seconds:.2} s", export.path().display()));
+        bar.say(format_args!("{}: {size}{each}{files} on {renderer} in {seconds:.2} s", export.path().display()));
         started = Instant::now();
     })?;
     Ok(ExitCode::SUCCESS)

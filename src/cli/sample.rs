@@ -33,7 +33,7 @@ pub fn run(Args { source, at, options }: &Args, out: &mut dyn Write) -> Outcome 
         request.view.origin(if is_3d { Point::from_cell_3d(cell, frac) } else { Point::from_cell([x, y], [dx, dy]) });
     let plan = request.plan()?;
     // A few points are never worth opening a GPU for.
-    let mut renderer = options.machine.builder().for_effort(0.0).build()?;
+    let mut renderer = options.machine.builder().for_work(Default::default()).build()?;
     let samples = at.iter().map(|&point| renderer.sample(&plan, point)).collect::<Result<Vec<_>, _>>()?;
     say_notes([&plan]);
     for sample in samples {

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::disk::{Paths, write_file};
-use crate::{Error, Format, Function, Kernel, Language, Plan, Target};
+use crate::error::refuse;
+use crate::names::{ascii_name, brief};
+use crate::{Engine, Error, Format, Function, FunctionBuilder, Kernel, Language, Plan, Target};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -15,7 +17,7 @@ use super::{Outcome, parse, say};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Kind {
-    /// A function of position and time, to call from your own shader
+    /// A function of position and time, to call from your own shader. With `--map all`, it gives every map
     Function,
     /// The compute kernel, with its block and dispatch size in a JSON file beside it
     Kernel,
@@ -39,9 +41,15 @@ pub struct Args {
     /// What to write
     #[arg(long, default_value = "function", ignore_case = true)]
     kind: Kind,
-    /// The language [default: by the file's extension, or else wgsl]
+    /// The language [default: by the file's extension]
     #[arg(long, value_name = "wgsl|glsl|hlsl|msl|spirv")]
     lang: Option<Language>,
+    /// Write the function as an engine takes it: a .gdshaderinc or a whole .gdshader, a .hlsl for Unity, or a .ush for Unreal
+    #[arg(long = "for", value_name = "unreal|unity|godot|three")]
+    engine: Option<Engine>,
+    /// Make these knobs, or `seed`, arguments of the function; in Godot, uniforms
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    expose: Vec<String>,
     /// What a function's names start with [default: the field's or recipe's name]
     #[arg(long, value_name = "NAME")]
     prefix: Option<String>,
@@ -59,44 +67,94 @@ fn invalid(message: &str) -> super::Failure {
     Error::Invalid(message.into()).into()
 }
 
-fn language_of(path: &Path) -> Language {
-    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-        "comp" | "frag" | "vert" | "gdshaderinc" => Language::Glsl,
-        "ush" | "usf" | "hlsli" | "cginc" | "compute" => Language::Hlsl,
-        "metal" => Language::Msl,
-        "spv" => Language::Spirv,
-        other => other.parse().unwrap_or(Language::Wgsl),
-    }
+/// What to write a function or a kernel as.
+#[derive(Clone, Copy, PartialEq)]
+enum Dialect {
+    Plain(Language),
+    Include(Engine),
+    GodotShader,
 }
 
-/// The words of a file's name that a shader's names can hold.
-fn default_prefix(name: &str) -> String {
-    let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy();
-    let words: Vec<_> =
-        stem.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    Some(words.join("_")).filter(|prefix| prefix.starts_with(char::is_alphabetic)).unwrap_or("noise".into())
+impl Dialect {
+    fn of(args: &Args) -> crate::Result<Self> {
+        let extension = args.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let implied = match extension.as_str() {
+            "gdshader" => Some(Self::GodotShader),
+            "gdshaderinc" => Some(Self::Include(Engine::Godot)),
+            "comp" | "frag" | "vert" => Some(Self::Plain(Language::Glsl)),
+            "ush" | "usf" | "hlsli" | "cginc" | "compute" | "fx" | "fxh" => Some(Self::Plain(Language::Hlsl)),
+            "metal" => Some(Self::Plain(Language::Msl)),
+            "spv" => Some(Self::Plain(Language::Spirv)),
+            other => other.parse().ok().map(Self::Plain),
+        };
+        let (name, takes) = match args.engine {
+            Some(Engine::Godot) => ("godot", &["gdshaderinc", "gdshader"][..]),
+            Some(Engine::Unity) => ("unity", &["hlsl", "cginc"][..]),
+            Some(Engine::Unreal) => ("unreal", &["ush", "usf"][..]),
+            Some(Engine::Three) => ("three", &["glsl"][..]),
+            None => ("", &[][..]),
+        };
+        Ok(match (args.engine, args.lang, implied) {
+            (Some(_), Some(_), _) => refuse!("--for picks the language, so leave out --lang"),
+            (Some(_), ..) if !takes.contains(&extension.as_str()) => {
+                refuse!("--for {name} writes .{}", takes.join(" or ."))
+            }
+            (_, None, Some(Self::GodotShader)) => Self::GodotShader,
+            (Some(engine), ..) => Self::Include(engine),
+            (None, Some(language), _) => Self::Plain(language),
+            (None, None, Some(implied)) => implied,
+            (None, None, None) => refuse!(
+                "`{}` does not say which language to write: end it with .wgsl, .glsl, .hlsl, .metal, .spv, .gdshaderinc or \
+                 .gdshader, or give --lang",
+                brief(&args.output.file_name().unwrap_or_default().to_string_lossy())
+            ),
+        })
+    }
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let request = args.subject.request(&args.source)?;
-    let (plan, language) = (request.plan()?, args.lang.unwrap_or(language_of(&args.output)));
-    if !args.subject.range.is_empty() && request.colormap.is_none() && args.format != Some(Format::Rgba8Unorm) {
-        return Err(invalid("a shader maps no range: --range is for --colormap, or --format rgba8unorm"));
+    let (dialect, mut request) = (Dialect::of(args)?, args.subject.request(&args.source)?);
+    let has_all_maps =
+        request.map.take_if(|map| map.eq_ignore_ascii_case("all") && request.recipe.map(map).is_err()).is_some();
+    if has_all_maps && (request.colormap.is_some() || request.normal_map.is_some()) {
+        return Err(invalid("--colormap and --normal-map are for one map, not for --map all"));
+    }
+    let plans = if has_all_maps { request.plans()? } else { vec![request.plan()?] };
+    let maps_a_range =
+        request.colormap.is_some() || args.format == Some(Format::Rgba8Unorm) || dialect == Dialect::GodotShader;
+    if !args.subject.range.is_empty() && !maps_a_range {
+        return Err(invalid("a shader maps no range: --range is for --colormap, a .gdshader, or --format rgba8unorm"));
     }
     if args.output.to_string_lossy().contains("{map}") {
-        return Err(invalid("a shader holds one map: pick it with --map, and take {map} out of the name"));
+        return Err(invalid("a shader is one file: take {map} out of the name, and give --map a name, or all"));
     }
     let mut paths = paths_reading(&request.recipe)?;
     paths.write(&args.output)?;
-    say_notes([&plan]);
-    if args.kind == Kind::Kernel {
-        return kernel(args, &plan, language, paths);
-    } else if args.target.is_some() || args.format.is_some() {
-        return Err(invalid("--target and --format are for --kind kernel"));
+    say_notes(&plans);
+    match (args.kind, dialect) {
+        (Kind::Kernel, Dialect::Plain(language)) if !has_all_maps && args.expose.is_empty() => {
+            return kernel(args, &plans[0], language, paths);
+        }
+        (Kind::Kernel, _) => {
+            return Err(invalid("--for, --expose, --map all and Godot's files are for --kind function"));
+        }
+        _ if args.target.is_some() || args.format.is_some() => {
+            return Err(invalid("--target and --format are for --kind kernel"));
+        }
+        _ => {}
     }
-    let prefix = args.prefix.clone().unwrap_or_else(|| default_prefix(request.recipe.name()));
-    write_file(&args.output, Function::new(&plan, &prefix)?.translate(language)?)?;
-    say(format_args!("{}: call {prefix}_at(position, time), in {language}", args.output.display()));
+
+    let stem = Path::new(request.recipe.name()).file_stem().unwrap_or_default().to_string_lossy();
+    let prefix = args.prefix.clone().unwrap_or_else(|| ascii_name(&stem, "noise"));
+    let builder = args.expose.iter().fold(Function::builder(&plans[0], &prefix), FunctionBuilder::expose);
+    let function = if has_all_maps { builder.all_maps() } else { builder }.build()?;
+    let (code, usage) = match dialect {
+        Dialect::Plain(language) => (function.translate(language)?, format!("{language}. {}", function.usage())),
+        Dialect::Include(engine) => (function.for_engine(engine)?, function.usage_in(engine)),
+        Dialect::GodotShader => (function.godot_shader()?, function.godot_shader_usage()),
+    };
+    write_file(&args.output, code)?;
+    say(format_args!("{}: {usage}", args.output.display()));
     Ok(ExitCode::SUCCESS)
 }
 

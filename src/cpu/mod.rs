@@ -38,7 +38,8 @@ use crate::view::Region;
 pub(crate) const BATCH: usize = TILE_WIDTH;
 
 thread_local! {
-    static MACHINE: RefCell<Machine> = RefCell::default();
+    /// Boxed, since its rows are aligned to 64 bytes, and Wine aligns thread-local storage to 16.
+    static MACHINE: RefCell<Box<Machine>> = RefCell::default();
 }
 
 /// A tile, or one for each of several slices, and where its rows go.

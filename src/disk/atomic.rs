@@ -5,10 +5,10 @@ use std::fs;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use sha2::{Digest, Sha256};
 
 use super::paths::real_path;
+use super::temporary::Temporary;
 use crate::error::{Error, Result};
 
 const STAGE_PREFIX: &str = "noisekiln-unfinished-";
@@ -93,7 +93,7 @@ fn make_room(path: &Path) -> io::Result<()> {
 }
 
 fn commit<T>(path: &Path, write: impl FnOnce(&mut dyn Sink) -> io::Result<T>) -> io::Result<T> {
-    let mut file = BufWriter::with_capacity(1 << 16, AtomicWriteFile::open(path)?);
+    let mut file = BufWriter::with_capacity(1 << 16, Temporary::open(path)?);
     let outcome = write(&mut file)?;
     file.into_inner()?.commit().map(|()| outcome)
 }

@@ -2,6 +2,7 @@
 
 mod atomic;
 mod paths;
+mod temporary;
 
 pub(crate) use self::atomic::{Sink, atomically, remove_leftovers, write_file, write_staged};
 #[cfg(feature = "preview")]

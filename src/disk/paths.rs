@@ -69,11 +69,10 @@ impl Paths {
 
     /// The same for a file that may replace only an earlier copy of itself, as one must that the user did not name.
     /// If there is a file there already, `is_ours` says whether it is that. `why` ends "it already exists, and".
-    #[cfg(feature = "cli")]
     pub fn write_unless_foreign(&mut self, path: &Path, why: &str, is_ours: impl FnOnce(&Path) -> bool) -> Result<()> {
-        self.claim(path, Use::Write(0)).or_else(|earlier| earlier.refuse(path))?;
+        self.claim(path, Use::Write(usize::MAX)).or_else(|earlier| earlier.refuse(path))?;
         if path.symlink_metadata().is_ok() && !(path.is_file() && is_ours(path)) {
-            refuse!("`{}` already exists, and {why}: move it, or give -o another name", path.display());
+            refuse!("`{}` already exists, and {why}: move it, or choose another name", path.display());
         }
         check_writable(path)
     }
@@ -138,6 +137,10 @@ pub(crate) fn check_writable(path: &Path) -> Result<()> {
     let source = match fs::metadata(path) {
         _ if names_a_folder => ErrorKind::IsADirectory.into(),
         Ok(file) if file.is_dir() => ErrorKind::IsADirectory.into(),
+        // No disk takes a longer name, though some report it only as missing.
+        _ if path.file_name().is_some_and(|name| name.to_string_lossy().chars().count() > 255) => {
+            ErrorKind::InvalidFilename.into()
+        }
         Err(error) if matches!(error.kind(), ErrorKind::InvalidFilename | ErrorKind::NotADirectory) => error,
         _ => return Ok(()),
     };

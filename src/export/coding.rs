@@ -25,6 +25,8 @@ pub(super) struct Coding {
     pub is_linear: bool,
     /// A normal in a float file is stored from 0 to 1, since renderers decode every image as 2v − 1.
     is_unsigned: bool,
+    /// Whether floats below zero cannot be stored.
+    pub has_no_sign: bool,
     is_premultiplied: bool,
     is_big_endian: bool,
     flips_green: bool,
@@ -83,6 +85,7 @@ impl Coding {
             range,
             is_linear: is_color && format.has_linear_color(pixel),
             is_unsigned: kind == Kind::Normal && pixel.is_float() && format != Format::Npy,
+            has_no_sign: false,
             is_premultiplied: is_color && channels == 4 && format == Format::Exr,
             is_big_endian: matches!(format, Format::Png | Format::Apng),
             flips_green,
@@ -114,6 +117,7 @@ impl Coding {
     pub fn bounds(&self) -> [f32; 2] {
         match self.pixel {
             Pixel::F32 => [f32::MIN, f32::MAX],
+            Pixel::F16 if self.has_no_sign && !self.is_unsigned => [0.0, f16::MAX.into()],
             Pixel::F16 => [f16::MIN, f16::MAX].map(f32::from),
             Pixel::U8 | Pixel::U16 => self.range.map(|end| end as f32),
         }

@@ -1,22 +1,10 @@
-//! What Unreal, Unity and Godot expect of each kind of map.
+//! What each engine expects of each kind of map: its grid, its size and its scale.
 
 use super::format::Format;
-use crate::names::named_enum;
+use crate::engine::Engine;
+use crate::error::show;
 use crate::plan::Plan;
 use crate::recipe::{Green, Kind, Pixel};
-
-named_enum! {
-    /// A game engine, for its conventions.
-    #[non_exhaustive]
-    pub enum Engine as "engine" {
-        /// Unreal Engine 5.
-        Unreal = "unreal",
-        /// Unity.
-        Unity = "unity",
-        /// Godot 4, with Terrain3D.
-        Godot = "godot",
-    }
-}
 
 /// Each applies only where the user has not chosen.
 #[derive(Default)]
@@ -41,13 +29,18 @@ fn is_on_terrain(plan: &Plan) -> bool {
 }
 
 /// Whether the engine takes it as part of a terrain, and not as a texture.
-fn is_terrain(plan: &Plan) -> bool {
+pub(super) fn is_terrain(plan: &Plan) -> bool {
     matches!(plan.kind(), Kind::Height | Kind::Mask) && is_on_terrain(plan)
 }
 
 impl Engine {
-    fn title(self) -> &'static str {
-        ["Unreal", "Unity", "Godot"][self as usize]
+    pub(super) fn title(self) -> &'static str {
+        match self {
+            Self::Unreal => "Unreal",
+            Self::Unity => "Unity",
+            Self::Godot => "Godot",
+            Self::Three => "three.js",
+        }
     }
 
     /// `is_still` is false for an animation or a sheet, which is a texture whatever its kind. `overlap` is the user's.
@@ -57,7 +50,7 @@ impl Engine {
         let repeats_a_row = plan.program.view.seamless[..2].contains(&true) && overlap.unwrap_or(own_overlap) == 0;
         Conventions {
             pixel: match plan.kind() {
-                Kind::Height if self == Self::Godot => Some(Pixel::F32),
+                Kind::Height if self == Self::Godot || self == Self::Three => Some(Pixel::F32),
                 Kind::Height => Some(Pixel::U16),
                 Kind::Mask => Some(Pixel::U8),
                 _ => None,
@@ -69,56 +62,117 @@ impl Engine {
         }
     }
 
-    /// The sides that it likes, in order.
-    fn sides(self, is_terrain: bool, kind: Kind) -> Vec<u32> {
-        match self {
-            Self::Unreal if is_terrain => vec![127, 253, 505, 1009, 2017, 4033, 8129],
-            Self::Unity if is_terrain && kind == Kind::Height => (5..=12).map(|power| (1 << power) + 1).collect(),
-            _ => (0..=20).map(|power| 1 << power).collect(),
-        }
-    }
-
-    /// What the engine will not like about files of this size. `whole` gives the image's side for a tile's.
+    /// What the user should know of a file of these pixels, which is one of so many tiles that share so many rows.
     pub(super) fn notes(
         self,
         plan: &Plan,
         format: Format,
+        pixel: Pixel,
         is_still: bool,
-        tile: [u32; 2],
-        whole: impl Fn(usize, u32) -> u64,
+        tiles: [u32; 2],
+        overlap: u32,
     ) -> Vec<String> {
-        let (is_terrain, title) = (is_still && is_terrain(plan), self.title());
-        let sides = self.sides(is_terrain, plan.kind());
+        let (is_terrain, tile) = (is_still && is_terrain(plan), [plan.size()[0], plan.size()[1]]);
+        let is_height = is_terrain && plan.kind() == Kind::Height;
         // A terrain's other maps are made at the size of its height.
-        let has_height = has_map_of(plan, Kind::Height);
-        let beside =
-            if has_height && plan.kind() != Kind::Height { self.sides(true, Kind::Height) } else { Vec::new() };
-        let is_usual = |axis: usize| sides.contains(&tile[axis]) || beside.contains(&tile[axis]);
-        let mut notes = Vec::new();
-        if let Some(axis) = (0..2).find(|&axis| !is_usual(axis)) {
-            let above = sides.partition_point(|&side| side < tile[axis]);
-            let nearest = &sides[above.saturating_sub(1)..sides.len().min(above + 1)];
-            let show = |&side: &u32| match whole(axis, side) {
-                size if size == u64::from(side) => side.to_string(),
-                size => format!("{side} (a size of {size} in all)"),
-            };
-            let what = if is_terrain { "terrain" } else { "texture" };
-            let nearest = nearest.iter().map(show).collect::<Vec<_>>().join(" or ");
-            notes.push(format!("{} pixels is an unusual side for a {what} in {title}: try {nearest}", tile[axis]));
-        }
-        if is_terrain && plan.kind() == Kind::Height {
-            let (reads, advice): (&[_], _) = match self {
-                Self::Unreal => (&[Format::Png, Format::R16, Format::Raw], ".png or .r16"),
-                Self::Unity => (&[Format::Raw, Format::R16], ".raw"),
-                Self::Godot => (&[Format::Exr, Format::R16, Format::Raw], ".exr or .r16"),
-            };
-            if !reads.contains(&format) {
-                notes.push(format!("{title} takes a terrain's height as {advice}, not .{format}"));
-            }
-            if self == Self::Unity && tile[0] != tile[1] {
-                notes.push(format!("Unity's heightmaps are square, and this is {}x{}", tile[0], tile[1]));
-            }
-        }
-        notes
+        let is_beside_height = is_still && !is_height && is_on_terrain(plan) && has_map_of(plan, Kind::Height);
+        let size = match self {
+            Self::Three => None,
+            Self::Unreal if is_terrain && overlap > 0 && tiles != [1; 2] => Some(
+                "Unreal lays tiles side by side, so it would have their shared rows twice: leave out --overlap".into(),
+            ),
+            Self::Unreal if is_terrain => landscape_note(tile, tiles),
+            Self::Unreal if is_beside_height && landscape_note(tile, tiles).is_none() => None,
+            _ => self.side_note(tile, [is_height, is_beside_height], tiles, overlap),
+        };
+        let shape = (self == Self::Unity && is_height && tile[0] != tile[1])
+            .then(|| format!("Unity's heightmaps are square, and this is {}x{}", tile[0], tile[1]));
+        let takes = match self {
+            Self::Unreal if !(format == Format::Png || format.is_raw()) => Some(".png or .r16"),
+            Self::Unity if format != Format::Raw => Some(".raw"),
+            Self::Godot if !(format == Format::Exr || format.is_raw()) => Some(".exr or .r16"),
+            _ => None,
+        };
+        let import = match takes {
+            Some(formats) => Some(format!("{} takes a terrain's height as {formats}, not .{format}", self.title())),
+            None => self.scale_note(plan, pixel),
+        };
+        [import.filter(|_| is_height), size, shape].into_iter().flatten().collect()
     }
+
+    /// The nearest usual sides, if the tile has another.
+    fn side_note(
+        self,
+        tile: [u32; 2],
+        [is_height, is_beside_height]: [bool; 2],
+        tiles: [u32; 2],
+        overlap: u32,
+    ) -> Option<String> {
+        let sides = |is_height: bool| -> Vec<u32> {
+            match self {
+                Self::Unity if is_height => (5..=12).map(|power| (1 << power) + 1).collect(),
+                _ => (0..=20).map(|power| 1 << power).collect(),
+            }
+        };
+        let (sides, beside) = (sides(is_height), sides(is_height || is_beside_height));
+        let axis = (0..2).find(|&axis| !sides.contains(&tile[axis]) && !beside.contains(&tile[axis]))?;
+        let above = sides.partition_point(|&side| side < tile[axis]);
+        let show =
+            |&side: &u32| match u64::from(side.saturating_sub(overlap)) * u64::from(tiles[axis]) + u64::from(overlap) {
+                whole if tiles[axis] > 1 => format!("{side} (a size of {whole} in all)"),
+                _ => side.to_string(),
+            };
+        let nearest: Vec<_> = sides[above.saturating_sub(1)..sides.len().min(above + 1)].iter().map(show).collect();
+        let what = if is_height { "terrain" } else { "texture" };
+        Some(format!(
+            "{} pixels is an unusual side for a {what} in {}: try {}",
+            tile[axis],
+            self.title(),
+            nearest.join(" or ")
+        ))
+    }
+
+    /// The scale to import a height with, so that its slopes are those that the recipe's normals have.
+    fn scale_note(self, plan: &Plan, pixel: Pixel) -> Option<String> {
+        // Terrain3D takes values as metres, so without a scale any land would be flat.
+        let relief = plan.relief().or((self == Self::Godot).then_some(1.0))?;
+        let ([low, high], metres) = (plan.range(), relief / plan.program.view.grid.step_cells);
+        let round = |number: f64| show(format!("{number:.3e}").parse().unwrap_or(number));
+        let setting = match self {
+            Self::Unreal => format!("give the landscape a Z scale of {}", round((high - low) * metres * 100.0 / 512.0)),
+            Self::Unity => format!("give the terrain a height of {}", round((high - low) * metres)),
+            Self::Godot if pixel.is_float() => format!("give Terrain3D an import scale of {}", round(metres)),
+            Self::Godot => format!("give Terrain3D a range of {} to {}", round(low * metres), round(high * metres)),
+            Self::Three => return None,
+        };
+        let guess = if plan.relief().is_none() { ", and with a value of 1 as high as a cell is wide" } else { "" };
+        Some(format!("at a metre a pixel{guess}, {setting}"))
+    }
+}
+
+/// Unreal joins the tiles, and then cuts the whole into at most 256 components a side. It stretches what does not fit those.
+fn landscape_note(tile: [u32; 2], tiles: [u32; 2]) -> Option<String> {
+    const QUADS: [u64; 12] = [7, 14, 15, 30, 31, 62, 63, 126, 127, 254, 255, 510];
+    let whole = [0, 1].map(|axis| u64::from(tile[axis]) * u64::from(tiles[axis]));
+    let fits = |side: u64, quads: u64| side % quads == 1 && (1..=256).contains(&(side / quads));
+    if QUADS.iter().any(|&quads| whole.iter().all(|&side| fits(side, quads))) {
+        return None;
+    }
+    // Smaller components fit too, but are slow to draw.
+    let good = |axis: usize, quads: u64| {
+        (1..=256).map(move |count| count * quads + 1).filter(move |side| side % u64::from(tiles[axis]) == 0)
+    };
+    let nearest = |is_below: bool| {
+        let side = |axis: usize, quads| match is_below {
+            true => good(axis, quads).rfind(|&side| side <= whole[axis]),
+            false => good(axis, quads).find(|&side| side >= whole[axis]),
+        };
+        let sizes = QUADS[6..].iter().filter_map(|&quads| side(0, quads).zip(side(1, quads)));
+        let (width, height) =
+            sizes.min_by_key(|(width, height)| width.abs_diff(whole[0]) + height.abs_diff(whole[1]))?;
+        Some(if width == height { width.to_string() } else { format!("{width}x{height}") })
+    };
+    let sizes: Vec<_> = [true, false].into_iter().filter_map(nearest).collect();
+    let cure = if sizes.is_empty() { "another --split".into() } else { format!("--size {}", sizes.join(" or ")) };
+    Some(format!("{}x{} in all fits no landscape in Unreal, which would stretch it: try {cure}", whole[0], whole[1]))
 }

@@ -3,22 +3,28 @@
 
 use std::io;
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::sync::{Mutex, mpsc};
 use std::thread::{self, Scope};
 
 use super::coding::Survey;
+use super::companion::Companion;
 use super::layout::{Layout, Strip};
+use super::material::Texture;
 use super::picture::Picture;
 use super::{Exported, range_holding};
 use crate::disk::Sink;
 use crate::error::{Error, Result, show};
 use crate::recipe::{Kind, Pixel};
-use crate::render::Shared;
+use crate::render::Renderer;
 
 #[derive(Clone)]
 pub(crate) struct File {
     pub(super) picture: Picture,
     pub(super) layout: Layout,
+    pub(super) companions: Vec<Companion>,
+    /// For a material, its PNGs.
+    pub(super) textures: Vec<(Texture, File)>,
 }
 
 type Stage<'a, T> = Box<dyn Iterator<Item = T> + Send + 'a>;
@@ -35,11 +41,16 @@ fn ahead<'a, T: Send + 'a>(
 }
 
 impl File {
+    pub(super) fn new(picture: Picture, layout: Layout) -> Self {
+        Self { picture, layout, companions: Vec::new(), textures: Vec::new() }
+    }
+
     /// Whether it is an error for a value not to fit. A mask, a colour or a normal clamps, and so does a map whose
     /// range the user chose.
     pub fn must_hold_values(&self) -> bool {
         let plan = &self.picture.plan;
         matches!(plan.kind(), Kind::Height | Kind::Data)
+            && self.textures.is_empty()
             && (self.layout.coding.pixel.is_float() || !plan.has_chosen_range())
     }
 
@@ -55,6 +66,7 @@ impl File {
             if coding.pixel.is_float() { coding.bounds().map(f64::from) } else { coding.range }.map(show);
         let named = if plan.recipe().maps().len() > 1 { format!("{map}=") } else { String::new() };
         let cure = match coding.pixel {
+            Pixel::F16 if coding.has_no_sign => format!("use another --compression, with --range {named}{low},{high}"),
             Pixel::F16 => format!("use --pixel f32, or u16 with --range {named}{low},{high}"),
             _ => format!(
                 "give --range {named}{low},{high} (in a recipe's map, range = [{low}, {high}]){}",
@@ -67,7 +79,7 @@ impl File {
     }
 
     /// Renders it only to find its least and greatest value.
-    pub fn extremes(&self, renderer: &Shared, advance: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<[f32; 2]> {
+    pub fn extremes(&self, renderer: &Renderer, advance: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<[f32; 2]> {
         let (coding, mut values, mut all) = (&self.layout.coding, Vec::new(), Survey::EMPTY);
         for part in self.picture.parts(renderer.backend()) {
             self.picture.render(renderer, part, coding.blank(), &mut values)?;
@@ -84,16 +96,30 @@ impl File {
     /// Everything that decides its bytes, but for the backend.
     pub fn definition(&self) -> String {
         let Picture { plan, shape, times, first_frame, bottom_first } = &self.picture;
-        format!(
-            "{:?}",
-            (plan.definition(), shape, times, first_frame, bottom_first, &self.layout, self.must_hold_values())
-        )
+        let textures: Vec<_> = self.textures.iter().map(|(texture, file)| (texture, file.definition())).collect();
+        let picture = (plan.definition(), shape, times, first_frame, bottom_first);
+        format!("{:?}", (picture, &self.layout, self.must_hold_values(), &self.companions, textures))
     }
 
-    /// `advance` is told each share of the file as it is done.
+    /// Writes it into `sink`, and then its companions beside `path`. `advance` is told each share as it is done.
     pub fn write(
         &self,
-        renderer: &Shared,
+        renderer: &Renderer,
+        path: &Path,
+        sink: &mut dyn Sink,
+        advance: &mut dyn FnMut(f64) -> ControlFlow<()>,
+    ) -> io::Result<Exported> {
+        let exported = match self.layout.format.is_material() {
+            true => self.write_material(renderer, path, sink, advance)?,
+            false => self.write_pixels(renderer, sink, advance)?,
+        };
+        self.companions.iter().try_for_each(|companion| companion.write_text(path)).map_err(io::Error::other)?;
+        Ok(exported)
+    }
+
+    pub(super) fn write_pixels(
+        &self,
+        renderer: &Renderer,
         sink: &mut dyn Sink,
         advance: &mut dyn FnMut(f64) -> ControlFlow<()>,
     ) -> io::Result<Exported> {
@@ -113,7 +139,7 @@ impl File {
         thread::scope(|scope| {
             let scope = parts().nth(1).map(|_| scope);
             let mut strips = ahead(scope, ahead(scope, parts().map(render)).map(encode));
-            super::writers::write(&self.layout, sink, renderer.threads, &mut |take| {
+            super::writers::write(&self.layout, sink, &renderer.threads, &mut |take| {
                 strips.try_for_each(|next: Result<_>| {
                     let (strip, survey): (Strip, _) = next.map_err(io::Error::other)?;
                     take(&strip)?;

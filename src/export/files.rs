@@ -3,18 +3,20 @@
 use std::ops::ControlFlow;
 
 use super::coding::Coding;
+use super::companion::Companion;
 use super::file::File;
-use super::format::Format;
+use super::format::{Compression, Format};
 use super::layout::Layout;
 use super::name::Name;
 use super::picture::{Picture, Shape, Times};
 use super::places::Places;
 use super::{Export, Exported};
+use crate::engine::Engine;
 use crate::error::{Result, check_range, check_span, refuse, show};
 use crate::plan::Plan;
 use crate::recipe::{FileChoices, Green, Kind, MAX_CARRIED_BYTES, Pixel};
 use crate::reference;
-use crate::render::Shared;
+use crate::render::{Renderer, Work};
 use crate::view::{Align, Region};
 
 const MAX_FRAMES: u32 = 100_000;
@@ -23,9 +25,9 @@ const DEFAULT_FPS: f64 = 30.0;
 
 pub(crate) struct Files {
     pub places: Places,
-    first: File,
+    pub(super) first: File,
     /// If the first shows a map through a colour map that must span it: the same file of that map itself.
-    colored: Option<File>,
+    pub(super) colored: Option<File>,
     frames: u32,
     /// From one tile to the next, in pixels.
     stride: [u32; 2],
@@ -115,15 +117,14 @@ fn stride(name: &Name, axis: usize, side: u32, tiles: u32, overlap: u32) -> Resu
     Ok(stride)
 }
 
-pub(super) fn has_alpha(plan: &Plan) -> bool {
-    plan.kind() == Kind::Color && plan.channels() == 4
-}
-
 impl Files {
     pub fn new(export: &Export, plan: &Plan) -> Result<Self> {
         export.name.check()?;
         let name = export.name.fill(|slot| (slot == "map").then(|| plan.map().name.clone()));
         let (format, mut notes) = (Format::of(&name.path())?, Vec::new());
+        if format.is_material() {
+            return Self::of_material(export, plan, name, format);
+        }
         export.range.into_iter().try_for_each(check_span)?;
         if export.sheet.is_some_and(|grid| grid.contains(&0)) {
             refuse!("a sheet needs at least one column and one row");
@@ -151,16 +152,17 @@ impl Files {
         if count > MAX_FILES {
             refuse!("one render can make at most {MAX_FILES} files, not {count}");
         }
-        if let Some(engine) = export.engine {
-            let shared = |axis: usize| u64::from(overlap) * u64::from(tiles[axis] - 1);
-            let whole = |axis: usize, side| (u64::from(side) * u64::from(tiles[axis])).saturating_sub(shared(axis));
-            notes.extend(engine.notes(&plan, format, is_still, [plan.size()[0], plan.size()[1]], whole));
-        }
 
         // Eight bits would terrace a height.
         let for_kind = (plan.kind() == Kind::Height && !plan.map().has_classic_pixel).then_some(Pixel::U16);
         let wish = conventions.pixel.or(plan.pixel()).or(for_kind);
-        let pixel = format.pixel(export.pixel, wish)?;
+        let fitted = export
+            .compression
+            .filter(|_| format.is_texture())
+            .map(|asked| asked.fitted(plan.kind(), plan.channels(), export.pixel));
+        let (compression, demand) =
+            fitted.transpose()?.map_or((export.compression, export.pixel), |(blocks, pixel)| (Some(blocks), pixel));
+        let pixel = format.pixel(demand, wish)?;
         if export.range.is_some() && pixel.is_float() {
             refuse!("{pixel} holds values as computed: a range is for u8 and u16, as in a .png");
         }
@@ -169,6 +171,9 @@ impl Files {
         if let Some([low, high]) = export.range {
             plan = plan.with_range(low, high)?;
         }
+        notes.extend(
+            export.engine.into_iter().flat_map(|engine| engine.notes(&plan, format, pixel, is_still, tiles, overlap)),
+        );
         let is_carried = format.carries_recipe() && (export.embeds_recipe || plan.recipe().is_built_in());
         if let Some(cutoff) = export.alpha_cutoff {
             check_range("alpha-cutoff", cutoff, 0.001, 0.999)?;
@@ -176,14 +181,17 @@ impl Files {
                 refuse!("an alpha cutoff is for mips: add --mips, and write .ktx2 or .dds");
             }
         }
-        let alpha_cutoff = export.alpha_cutoff.filter(|_| has_alpha(&plan));
+        let alpha_cutoff = export.alpha_cutoff.filter(|_| plan.has_alpha());
         let unused = [
             (export.green.is_some() && green.is_none(), "--green has no effect: it is for a normal map"),
             (export.alpha_cutoff != alpha_cutoff, "--alpha-cutoff has no effect: it is for a colour with alpha"),
+            (export.has_dx10_header && format != Format::Dds, "--dx10 has no effect: it is for .dds"),
             (export.embeds_recipe && !is_carried, "--embed-recipe has no effect: only .png and .exr carry a recipe"),
         ];
         notes.extend(unused.into_iter().filter(|(is_unused, _)| *is_unused).map(|(_, note)| note.into()));
-        let coding = Coding::new(format, pixel, plan.kind(), plan.channels(), plan.range(), green == Some(Green::Down));
+        let mut coding =
+            Coding::new(format, pixel, plan.kind(), plan.channels(), plan.range(), green == Some(Green::Down));
+        coding.has_no_sign = compression == Some(Compression::Bc6h);
         let picture = Picture { plan, shape, times, first_frame: 0, bottom_first: conventions.bottom_first };
         let layout = Layout {
             format,
@@ -192,28 +200,46 @@ impl Files {
             frames: if let Shape::Frames(count) = shape { count } else { 1 },
             frame_seconds: times.map_or(0.0, |times| times.seconds / times.per),
             coding,
-            compression: export.compression,
+            compression,
             mips: export.mips,
             alpha_cutoff,
             recipe: None,
+            has_dx10_header: export
+                .has_dx10_header
+                .then_some(true)
+                .or((export.engine == Some(Engine::Three)).then_some(false)),
         };
         layout.check()?;
-        let colored = picture.plan.colored_map()?.map(|plan| File {
-            layout: Layout {
-                coding: Coding::new(format, Pixel::U8, plan.kind(), 1, plan.range(), false),
-                ..layout.clone()
-            },
-            picture: Picture { plan, ..picture.clone() },
+        let colored = picture.plan.colored_map()?.map(|plan| {
+            let coding = Coding::new(format, Pixel::U8, plan.kind(), 1, plan.range(), false);
+            File::new(Picture { plan, ..picture.clone() }, Layout { coding, ..layout.clone() })
         });
+        let (places, mut first) = (Places { name, tiles, sequence }, File::new(picture, layout));
+        if let Some(engine) = export.engine.filter(|_| !export.allows_any_format) {
+            engine.check(&first.picture, &first.layout, &places)?;
+            let extension = places.name.path().extension().unwrap_or_default().to_string_lossy().into_owned();
+            first.companions.extend(engine.companion(&first.picture, &first.layout, &format!(".{extension}")));
+        }
         Ok(Self {
-            places: Places { name, tiles, sequence },
-            first: File { picture, layout },
+            places,
+            first,
             colored: colored.filter(File::must_hold_values),
             frames: frames.unwrap_or(1),
             stride,
             choices: is_carried.then_some(choices),
             notes,
         })
+    }
+
+    /// Just this one.
+    pub(super) fn of_one(name: Name, first: File, colored: Option<File>) -> Self {
+        let places = Places { name, tiles: [1; 2], sequence: 1 };
+        Self { places, first, colored, frames: 1, stride: [0; 2], choices: None, notes: Vec::new() }
+    }
+
+    /// What is written beside each file.
+    pub fn companions(&self) -> &[Companion] {
+        &self.first.companions
     }
 
     pub fn count(&self) -> usize {
@@ -225,10 +251,14 @@ impl Files {
         self.first.layout.pixels()
     }
 
-    /// Roughly what they all cost the CPU, in pixels of one octave.
-    #[cfg(feature = "cli")]
-    pub fn effort(&self) -> f64 {
-        self.pixels() as f64 * self.count() as f64 * self.first.picture.plan.program.effort()
+    /// What rendering them all takes.
+    pub fn work(&self) -> Work {
+        let textures = self.first.textures.iter().map(|(_, file)| file);
+        let mut work = Work::default();
+        for file in textures.chain(self.first.textures.is_empty().then_some(&self.first)) {
+            work.add(&Work::new(&file.picture.plan.program, self.pixels() as f64), self.count() as f64);
+        }
+        work
     }
 
     /// For each file that is being written.
@@ -253,7 +283,7 @@ impl Files {
     }
 
     /// Renders every file without writing any, and refuses values that would be lost. `advance` is told each share.
-    pub fn check_values(&self, renderer: &Shared, advance: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<()> {
+    pub fn check_values(&self, renderer: &Renderer, advance: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<()> {
         let (first, mut all) = (self.colored.as_ref().unwrap_or(&self.first), Exported::NOTHING);
         for n in 0..self.count() {
             let extremes =

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use crate::error::{Result, refuse};
 use crate::names::named_enum;
-use crate::recipe::Pixel;
+use crate::recipe::{Kind, Pixel};
 
 named_enum! {
-    /// How hard a PNG, TIFF or EXR file is compressed. None loses anything.
+    /// How a file is compressed. The first three are for PNG, TIFF and EXR, and lose nothing. The rest are the GPU's block
+    /// formats, for DDS and KTX2, and are lossy.
     #[derive(Default)]
     #[non_exhaustive]
     pub enum Compression as "compression" {
@@ -18,6 +19,57 @@ named_enum! {
         Fast = "fast",
         /// Several times slower, for smaller files.
         Small = "small",
+        /// The block format that suits the map.
+        Bc = "bc",
+        /// Three channels, in 4 bits a pixel.
+        Bc1 = "bc1",
+        /// One channel, in 4 bits a pixel.
+        Bc4 = "bc4",
+        /// Two channels, or a normal's x and y, in 8 bits a pixel.
+        Bc5 = "bc5",
+        /// Three half floats that are not negative, in 8 bits a pixel.
+        Bc6h = "bc6h",
+        /// Four channels, in 8 bits a pixel.
+        Bc7 = "bc7",
+    }
+}
+
+impl Compression {
+    /// The bytes in a block of 4×4 pixels, if it is a block format.
+    pub(super) fn block_bytes(self) -> Option<usize> {
+        match self {
+            Self::None | Self::Fast | Self::Small => None,
+            Self::Bc1 | Self::Bc4 => Some(8),
+            Self::Bc | Self::Bc5 | Self::Bc6h | Self::Bc7 => Some(16),
+        }
+    }
+
+    /// What `bc` stands for with this map, and the pixels that a block format is made from. Refuses a block format that
+    /// would drop a channel.
+    pub(super) fn fitted(self, kind: Kind, channels: usize, pixel: Option<Pixel>) -> Result<(Self, Option<Pixel>)> {
+        let needed = if kind == Kind::Normal { 2 } else { channels };
+        let usual = match needed {
+            ..4 if pixel.is_some_and(Pixel::is_float) => Self::Bc6h,
+            1 => Self::Bc4,
+            2 => Self::Bc5,
+            _ => Self::Bc7,
+        };
+        let blocks = if self == Self::Bc { usual } else { self };
+        let (held, made_from) = match blocks {
+            Self::None | Self::Fast | Self::Small => return Ok((self, pixel)),
+            Self::Bc4 => (1, Pixel::U8),
+            Self::Bc5 => (2, Pixel::U8),
+            Self::Bc1 => (3, Pixel::U8),
+            Self::Bc6h => (3, Pixel::F16),
+            Self::Bc | Self::Bc7 => (4, Pixel::U8),
+        };
+        if needed > held {
+            refuse!("{blocks} has no room for this map's {channels} channels: use --compression {usual}");
+        }
+        if let Some(pixel) = pixel.filter(|&pixel| pixel != made_from) {
+            refuse!("{blocks} is made from {made_from}, not {pixel}: leave out --pixel or --compression");
+        }
+        Ok((blocks, Some(made_from)))
     }
 }
 
@@ -35,6 +87,8 @@ named_enum! {
         Jpeg = "jpg",
         Gif = "gif",
         Apng = "apng",
+        Glb = "glb",
+        Tres = "tres",
     }
 }
 
@@ -58,6 +112,11 @@ impl Format {
         matches!(self, Self::Ktx2 | Self::Dds)
     }
 
+    /// Whether it is a material, with a texture for each of a recipe's maps.
+    pub fn is_material(self) -> bool {
+        matches!(self, Self::Glb | Self::Tres)
+    }
+
     pub fn carries_recipe(self) -> bool {
         matches!(self, Self::Png | Self::Apng | Self::Exr)
     }
@@ -72,7 +131,7 @@ impl Format {
             Self::Npy | Self::R32 => &[F32],
             Self::R16 | Self::Raw => &[U16],
             Self::Ktx2 | Self::Dds => &[U8, U16, F16, F32],
-            Self::Jpeg | Self::Gif => &[U8],
+            Self::Jpeg | Self::Gif | Self::Glb | Self::Tres => &[U8],
         }
     }
 

@@ -24,6 +24,8 @@ pub(super) struct Layout {
     /// Only for a colour with alpha.
     pub alpha_cutoff: Option<f64>,
     pub recipe: Option<String>,
+    /// For a DDS file whose reader needs one header or the other.
+    pub has_dx10_header: Option<bool>,
 }
 
 /// Whole rows, as computed and as stored.
@@ -49,6 +51,7 @@ impl Layout {
             mips: false,
             alpha_cutoff: None,
             recipe: None,
+            has_dx10_header: None,
         }
     }
 
@@ -68,6 +71,8 @@ impl Layout {
         let held = match self.format {
             _ if self.alpha_cutoff.is_some() => 8 * self.frame_pixels(),
             _ if self.mips && depth > 1 => 4 * width * height * channels,
+            // Five or so PNGs.
+            Format::Glb | Format::Tres => 12 * self.frame_pixels(),
             // Its palette is found from a copy.
             Format::Gif => 10 * self.frame_pixels(),
             _ if self.format == Format::Jpeg || self.frames > 1 => {
@@ -80,6 +85,11 @@ impl Layout {
 
     pub(super) fn row_bytes(&self) -> usize {
         self.size[0] as usize * self.coding.pixel_bytes()
+    }
+
+    /// The block format, if it has one.
+    pub(super) fn blocks(&self) -> Option<Compression> {
+        self.compression.filter(|compression| compression.block_bytes().is_some())
     }
 
     pub(super) fn is_color(&self) -> bool {
@@ -103,10 +113,18 @@ impl Layout {
         if self.mips && !format.is_texture() {
             refuse!(".{format} holds no mips: write .ktx2 or .dds");
         }
-        if self.compression.is_some_and(|level| level != Compression::None)
-            && !matches!(format, Png | Apng | Tiff | Exr)
-        {
-            refuse!(".{format} has no choice of compression: .png, .tif and .exr do");
+        match self.compression.filter(|&compression| compression != Compression::None) {
+            Some(blocks) if self.blocks().is_some() && !format.is_texture() => {
+                refuse!(".{format} cannot hold {blocks}: write .ktx2 or .dds")
+            }
+            Some(level)
+                if self.blocks().is_none() && !(matches!(format, Png | Apng | Tiff | Exr) || format.is_material()) =>
+            {
+                refuse!(
+                    ".{format} has no compression called {level}: .png, .tif and .exr do, and .ktx2 and .dds have bc"
+                )
+            }
+            _ => {}
         }
         if channels > 1 && format.is_raw() {
             refuse!(".{format} holds one channel, and this map has {channels}: write .png, .exr or .npy");
@@ -120,7 +138,7 @@ impl Layout {
                 self.frame_seconds
             );
         }
-        let is_held = matches!(format, Jpeg | Gif) || format.is_texture() || self.frames > 1;
+        let is_held = matches!(format, Jpeg | Gif) || format.is_texture() || format.is_material() || self.frames > 1;
         if is_held && (self.frame_pixels() > MAX_HELD_PIXELS || self.size.iter().any(|&side| side > 65500)) {
             let what = if self.frames > 1 { "an animation's frame".into() } else { format!(".{format}") };
             refuse!(

@@ -1,13 +1,17 @@
 //! Writes a plan to files, a strip of rows at a time. Each file appears whole or not at all.
 
 mod coding;
+mod companion;
 mod coverage;
 mod diff;
 mod engine;
 mod file;
 mod files;
 mod format;
+mod importers;
 mod layout;
+mod material;
+mod material_files;
 mod mips;
 mod name;
 mod options;
@@ -19,8 +23,8 @@ mod writers;
 
 use std::path::PathBuf;
 
+pub(crate) use self::companion::Companion;
 pub(crate) use self::diff::write_rgb;
-pub use self::engine::Engine;
 pub(crate) use self::file::File;
 pub(crate) use self::files::Files;
 pub use self::format::Compression;
@@ -28,6 +32,7 @@ use self::format::Format;
 pub(crate) use self::name::Name;
 pub(crate) use self::places::Places;
 pub(crate) use self::write::MAX_FILES;
+use crate::engine::Engine;
 use crate::error::Result;
 use crate::plan::Plan;
 use crate::recipe::{Green, Kind, Pixel};
@@ -51,6 +56,7 @@ pub struct Export {
     range: Option<[f64; 2]>,
     pub(crate) green: Option<Green>,
     compression: Option<Compression>,
+    has_dx10_header: bool,
     mips: bool,
     alpha_cutoff: Option<f64>,
     pub(crate) embeds_recipe: bool,
@@ -60,6 +66,7 @@ pub struct Export {
     split: Option<[u32; 2]>,
     overlap: Option<u32>,
     pub(crate) engine: Option<Engine>,
+    allows_any_format: bool,
 }
 
 /// What was written, and what was found on the way.
@@ -140,6 +147,11 @@ impl Export {
         self.name.path()
     }
 
+    /// Whether it is a material, which holds every map of a recipe.
+    pub(crate) fn is_material(&self) -> bool {
+        Format::of(&self.path()).is_ok_and(Format::is_material)
+    }
+
     pub(crate) fn range_of(&self, plan: &Plan) -> [f64; 2] {
         self.range.unwrap_or(plan.range())
     }
@@ -148,10 +160,10 @@ impl Export {
     /// they do not note it as unused.
     pub(crate) fn for_each_of(&self, plans: &[Plan]) -> Vec<Self> {
         let is_normal = |plan: &Plan| plan.kind() == Kind::Normal;
-        let [any_normal, any_alpha] = [is_normal, files::has_alpha].map(|suits| plans.iter().any(suits));
+        let [any_normal, any_alpha] = [is_normal, Plan::has_alpha].map(|suits| plans.iter().any(suits));
         let of_plan = |plan| Self {
             green: self.green.filter(|_| is_normal(plan) || !any_normal),
-            alpha_cutoff: self.alpha_cutoff.filter(|_| files::has_alpha(plan) || !any_alpha),
+            alpha_cutoff: self.alpha_cutoff.filter(|_| plan.has_alpha() || !any_alpha),
             ..self.clone()
         };
         plans.iter().map(of_plan).collect()

@@ -1,6 +1,7 @@
 //! An export's options, from code and as text: the one grammar of the command line and batch files.
 
-use super::{Compression, Engine, Export};
+use super::{Compression, Export};
+use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::names;
 use crate::recipe::{Green, Pixel};
@@ -11,7 +12,7 @@ fn grid(text: &str) -> Option<[u32; 2]> {
 }
 
 impl Export {
-    pub(crate) const OPTIONS: [&str; 12] = [
+    pub(crate) const OPTIONS: [&str; 14] = [
         "pixel",
         "green",
         "compression",
@@ -24,6 +25,8 @@ impl Export {
         "for",
         "alpha_cutoff",
         "embed_recipe",
+        "any_format",
+        "dx10",
     ];
 
     /// Sets how values are stored, in place of the map's choice or the format's default.
@@ -41,9 +44,14 @@ impl Export {
         Self { green: Some(green), ..self }
     }
 
-    /// Sets how hard PNG, TIFF and EXR are compressed.
+    /// Sets how hard PNG, TIFF and EXR are compressed, or the block format of a KTX2 or DDS file.
     pub fn compression(self, compression: Compression) -> Self {
         Self { compression: Some(compression), ..self }
+    }
+
+    /// Gives a DDS file the DX10 header even where the legacy one would do.
+    pub fn dx10(self, on: bool) -> Self {
+        Self { has_dx10_header: on, ..self }
     }
 
     /// Adds every mip level to a KTX2 or DDS file.
@@ -88,9 +96,16 @@ impl Export {
         Self { overlap: Some(pixels), ..self }
     }
 
-    /// Follows an engine's conventions, wherever another option or the view does not say otherwise.
+    /// Follows an engine's conventions, wherever another option or the view does not say otherwise. A file that the engine
+    /// would not read whole is refused, and any other file that it needs is written too.
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine: Some(engine), ..self }
+    }
+
+    /// With an engine, takes only its grid and its green, for a file that you read with code of your own. No format is
+    /// refused, and nothing is written beside it.
+    pub fn any_format(self, on: bool) -> Self {
+        Self { allows_any_format: on, ..self }
     }
 
     /// The options as `render`'s arguments, each after a space.
@@ -115,12 +130,16 @@ impl Export {
             engine,
             alpha_cutoff,
             embeds_recipe,
+            allows_any_format,
+            has_dx10_header,
         } = *self;
         [
             flag("for", engine),
+            if allows_any_format { " --any-format".into() } else { String::new() },
             flag("pixel", pixel),
             flag("green", green),
             flag("compression", compression),
+            if has_dx10_header { " --dx10".into() } else { String::new() },
             if mips { " --mips".into() } else { String::new() },
             flag("alpha-cutoff", alpha_cutoff),
             if embeds_recipe { " --embed-recipe".into() } else { String::new() },
@@ -134,7 +153,7 @@ impl Export {
     }
 
     /// Changes an option, given as on the command line: `pixel`, `green`, `compression`, `mips`, `frames`, `fps`,
-    /// `sheet`, `split`, `overlap`, `for`, `alpha_cutoff` or `embed_recipe`.
+    /// `sheet`, `split`, `overlap`, `for`, `any_format`, `dx10`, `alpha_cutoff` or `embed_recipe`.
     pub fn set(self, name: &str, value: &str) -> Result<Self> {
         const GRID: &str = "columns and rows, as in 4x2";
         let name = Self::OPTIONS[names::find("file option", name, &Self::OPTIONS)?];
@@ -144,8 +163,10 @@ impl Export {
             "green" => return Ok(self.green(text.parse()?)),
             "compression" => return Ok(self.compression(text.parse()?)),
             "for" => return Ok(self.engine(text.parse()?)),
+            "dx10" => (text.parse().ok().map(|on| self.dx10(on)), "true or false"),
             "mips" => (text.parse().ok().map(|on| self.mips(on)), "true or false"),
             "embed_recipe" => (text.parse().ok().map(|on| self.embed_recipe(on)), "true or false"),
+            "any_format" => (text.parse().ok().map(|on| self.any_format(on)), "true or false"),
             "alpha_cutoff" => (text.parse().ok().map(|cutoff| self.alpha_cutoff(cutoff)), "one number, as in 0.5"),
             "frames" => (text.parse().ok().map(|count| self.frames(count)), "a whole number, as in 48"),
             "fps" => (text.parse().ok().map(|fps| self.fps(fps)), "one number, as in 24"),

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::plan::Plan;
-use crate::render::{Backend, Shared};
+use crate::render::{Backend, Renderer};
 use crate::view::Region;
 
 /// A strip this long stays in the processor's cache from rendering to encoding.
@@ -92,13 +92,13 @@ impl Picture {
     }
 
     /// Replaces `values` with a part's. `blank` fills a sheet's spare cells.
-    pub fn render(&self, renderer: &Shared, part: Part, blank: f32, values: &mut Vec<f32>) -> Result<()> {
+    pub fn render(&self, renderer: &Renderer, part: Part, blank: f32, values: &mut Vec<f32>) -> Result<()> {
         let Part { page, mut region } = part;
         let (row, len) =
             (region.size[0] as usize * self.plan.channels(), region.pixels() as usize * self.plan.channels());
         let Shape::Sheet { grid: [columns, _], cells } = self.shape else {
             values.resize(len, 0.0);
-            renderer.render(&self.frame(page)?.program, region, values)?;
+            renderer.render_region(&self.frame(page)?.program, region, values)?;
             if self.bottom_first {
                 values.reverse();
                 values.chunks_mut(row).for_each(<[f32]>::reverse);
@@ -111,7 +111,7 @@ impl Picture {
         for (column, cell) in (first..u64::from(cells).min(first + u64::from(columns))).enumerate() {
             let (frame, slice) = if self.plan.is_volume() { (0, cell as i64) } else { (cell as u32, 0) };
             region.corner[2] = part.region.corner[2] + slice;
-            renderer.render(&self.frame(frame)?.program, region, &mut cell_values)?;
+            renderer.render_region(&self.frame(frame)?.program, region, &mut cell_values)?;
             for (out, line) in values.chunks_mut(row * columns as usize).zip(cell_values.chunks(row)) {
                 out[column * row..][..row].copy_from_slice(line);
             }

@@ -9,7 +9,7 @@ use crate::disk::check_writable;
 use crate::disk::{Paths, Use};
 use crate::error::{Error, Result, refuse};
 use crate::plan::Plan;
-use crate::render::{Renderer, Shared};
+use crate::render::Renderer;
 
 /// From one command.
 pub(crate) const MAX_FILES: usize = 2_000_000;
@@ -26,7 +26,7 @@ fn checked(exports: &[(Export, Plan)]) -> Result<Vec<Files>> {
     all.iter().try_for_each(Files::check_frames)?;
     let mut paths = Paths::default();
     exports.iter().filter_map(|(_, plan)| plan.recipe().path()).try_for_each(|source| paths.read(source))?;
-    for path in all.iter().flat_map(|files| (0..files.count()).map(|n| files.places.path(n))) {
+    for (files, path) in all.iter().flat_map(|files| (0..files.count()).map(move |n| (files, files.places.path(n)))) {
         match paths.claim(&path, Use::Write(0)) {
             Ok(()) => check_writable(&path)?,
             Err(Use::Write(_)) => refuse!(
@@ -36,14 +36,16 @@ fn checked(exports: &[(Export, Plan)]) -> Result<Vec<Files>> {
             ),
             Err(earlier) => return earlier.refuse(&path),
         }
+        files.companions().iter().try_for_each(|companion| companion.claim(&path, &mut paths))?;
     }
     Ok(all)
 }
 
-fn write_files(files: &Files, renderer: &Shared, advance: Advance) -> Result<Exported> {
+fn write_files(files: &Files, renderer: &Renderer, advance: Advance) -> Result<Exported> {
     let write = |n: usize, advance: Advance| {
         let file = files.get(n)?;
-        atomically(&files.places.path(n), |sink| file.write(renderer, sink, advance))
+        let path = files.places.path(n);
+        atomically(&path, |sink| file.write(renderer, &path, sink, advance))
     };
     if files.count() == 1 {
         return write(0, advance);
@@ -89,11 +91,11 @@ impl Export {
     /// told the index of each as it is finished, and the result is of them all together.
     pub fn write_all(
         exports: &[(Self, Plan)],
-        renderer: &mut Renderer,
+        renderer: &Renderer,
         mut progress: impl FnMut(f64) -> ControlFlow<()>,
         mut written: impl FnMut(usize, Exported),
     ) -> Result<Exported> {
-        let (all, renderer) = (checked(exports)?, renderer.shared());
+        let all = checked(exports)?;
         // A map that may not fit is rendered once beforehand.
         let doubtful: Vec<_> = all.iter().filter(|files| files.need_checking(all.len() == 1)).collect();
         let (mut done, passes) = (0.0, (doubtful.len() + all.len()) as f64);
@@ -103,7 +105,7 @@ impl Export {
         };
         let mut clipped = None;
         for files in doubtful {
-            match (files.check_values(&renderer, &mut advance), &mut clipped) {
+            match (files.check_values(renderer, &mut advance), &mut clipped) {
                 (Err(Error::Clipped { message, .. }), Some(Error::Clipped { message: first, .. })) => {
                     *first += &format!("\n{message}");
                 }
@@ -115,7 +117,7 @@ impl Export {
 
         let mut total = Exported::NOTHING;
         for (index, files) in all.iter().enumerate() {
-            let exported = write_files(files, &renderer, &mut advance)?;
+            let exported = write_files(files, renderer, &mut advance)?;
             written(index, exported);
             total = total.and(exported);
         }

@@ -60,7 +60,15 @@ pub(crate) struct InnerOctave {
     pub layer: Layer,
     /// From the fraction of one of the field's cells, from 0 to 1, to this lattice.
     pub mapping: Mapping,
-    pub classic_seed: i64,
-    pub modern_seed: i64,
+    pub seeding: Seeding,
     pub weight: f64,
+}
+
+/// How an octave's seeds come from its field's.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Seeding {
+    /// Added to it for the classic hashes.
+    pub classic_offset: i64,
+    /// The octave's number, which the modern hash mixes in.
+    pub modern_index: usize,
 }

@@ -212,12 +212,20 @@ impl Family for Fbm {
     fn shader_code(&self, field: &CheckedField) -> ShaderCode {
         let (is_simplex, is_sloped) = (self.basis == Basis::Simplex, self.basis != Basis::Value);
         let cell_words = if is_sloped { field.dims as u32 } else { 1 };
+        let sweeps_each = if is_simplex { 2 * (field.dims - 1) } else { 1 };
+        // A gradient takes one set of sweeps for each axis, and the value too if it must know the side of a fold.
+        let sets = match field.output {
+            Output::Gradient => field.dims + usize::from(self.fractal != Fractal::Plain),
+            _ => 1,
+        };
         ShaderCode {
             constants: vec![
                 ("FRACTAL", Constant::Choice(self.fractal as usize, Fractal::NAMES)),
                 ("FADE", Constant::Choice(self.fade as usize, Fade::NAMES)),
                 ("SLOPED", Constant::Flag(is_sloped)),
                 ("IS_SIMPLEX", Constant::Flag(is_simplex)),
+                ("SWEEPS_EACH", Constant::Count(sweeps_each)),
+                ("SWEEPS", Constant::Count(sweeps_each * sets)),
                 ("PARTS", Constant::Count(if field.output == Output::Gradient { 1 + field.dims } else { 1 })),
             ],
             grid: Some(GridForm { cell_words, margin: 1, layers: 1, leaves_pixels: false }),

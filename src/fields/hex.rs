@@ -2,14 +2,13 @@
 
 use super::checked::CheckedField;
 use super::common::{self, Fade, Octaves, Output};
-use super::family::{Family, InnerOctave, Lowering};
+use super::family::{Family, InnerOctave, Lowering, Seeding};
 use super::field::{Field, FieldInfo};
 use super::layers::{FitContext, Layer, SQRT_3, Stack, Window};
 use super::param::{Param, ParamKind, number};
 use super::shader_code::{Constant, GridForm, ShaderCode, Uniform, wgsl};
 use crate::error::Result;
 use crate::fixed::{Axis, Factor, Fixed};
-use crate::hash::modern;
 use crate::names::named_enum;
 use crate::view::{Length, Mapping};
 
@@ -144,8 +143,7 @@ impl Family for Hex {
             InnerOctave {
                 layer: layer.clone(),
                 mapping: Mapping { axes: [x, y, Axis::default()], ..Mapping::default() },
-                classic_seed: field.seed.wrapping_add(k as i64),
-                modern_seed: modern::octave_seed(field.seed, k + 1),
+                seeding: Seeding { classic_offset: k as i64, modern_index: k + 1 },
                 weight: weight * layer.visibility / FILL.total(),
             }
         };

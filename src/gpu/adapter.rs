@@ -47,6 +47,22 @@ fn ranked(among: wgpu::Backends) -> Vec<wgpu::Adapter> {
     best_first(pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(among)))
 }
 
+/// Whether wgpu would compile for this adapter with FXC, as it does on DirectX 12 when it finds no `dxcompiler.dll`.
+pub(crate) fn uses_fxc(adapter: &AdapterInfo) -> bool {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    descriptor.backends = wgpu::Backends::DX12;
+    let compiler = &mut descriptor.backend_options.dx12.shader_compiler;
+    match compiler {
+        _ if adapter.api != wgpu::Backend::Dx12.to_str() => false,
+        // wgpu does not say which it chose. But if DXC is demanded and missing, it finds no adapter.
+        wgpu::Dx12Compiler::Auto => {
+            *compiler = wgpu::Dx12Compiler::default_dynamic_dxc();
+            pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(wgpu::Backends::DX12)).is_empty()
+        }
+        chosen => matches!(chosen, wgpu::Dx12Compiler::Fxc),
+    }
+}
+
 /// Those that can run compute kernels, in order of preference.
 pub(crate) fn best_first(mut adapters: Vec<wgpu::Adapter>) -> Vec<wgpu::Adapter> {
     adapters
@@ -60,7 +76,8 @@ pub(crate) fn best_first(mut adapters: Vec<wgpu::Adapter>) -> Vec<wgpu::Adapter>
             wgpu::DeviceType::Cpu => 3,
             _ => 2,
         };
-        (rank, info.backend == wgpu::Backend::Gl)
+        // Of one GPU's APIs, DirectX 12 may compile slowly, and OpenGL has more faults.
+        (rank, info.backend == wgpu::Backend::Gl, info.backend == wgpu::Backend::Dx12)
     });
     adapters
 }

@@ -2,24 +2,28 @@
 
 mod adapter;
 mod destination;
+mod failure;
 mod pipeline;
 mod readback;
 mod recorder;
 mod staging;
+mod stamps;
 mod stopwatch;
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 #[cfg(feature = "preview")]
 pub(crate) use self::adapter::best_first;
+pub(crate) use self::adapter::uses_fxc;
 pub use self::adapter::{AdapterInfo, adapters};
 pub use self::destination::Destination;
-use self::pipeline::Pipeline;
+pub(crate) use self::failure::Failure;
+use self::pipeline::{Pipeline, record_pass};
 pub use self::readback::Readback;
 pub use self::recorder::Recorder;
 use self::staging::Staging;
+use self::stamps::Stamps;
 use self::stopwatch::Stopwatch;
 use crate::error::{Error, Result};
 use crate::plan::BoundProgram;
@@ -33,8 +37,7 @@ pub(crate) struct Gpu {
     pub info: AdapterInfo,
     device: wgpu::Device,
     queue: wgpu::Queue,
-    /// The first thing to go wrong, which wgpu reports through callbacks.
-    failure: Arc<OnceLock<String>>,
+    pub failure: Failure,
     pipelines: HashMap<(Blueprint, Entry), Pipeline>,
     kind: AdapterKind,
     /// A shape to try for bare fields, from `NOISEKILN_TILE`.
@@ -72,10 +75,8 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| Error::NoAdapter(format!("cannot open {info}: {error}")))?;
 
-        let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&failure));
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
-        device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost. {why}")));
+        let failure = Failure::default();
+        failure.watch(&device);
         let kind = if info.is_software { AdapterKind::Software } else { AdapterKind::Hardware };
         Ok(Self { info, device, queue, failure, pipelines: HashMap::new(), kind, trial_tiling, spare: Vec::new() })
     }
@@ -84,27 +85,31 @@ impl Gpu {
         self.render_entry(program, Entry::Tile, region, values)
     }
 
+    /// Whether rendering the program would start with compiling a kernel.
+    pub fn must_compile(&self, program: &BoundProgram) -> bool {
+        self.blueprint(program).is_ok_and(|blueprint| !self.pipelines.contains_key(&(blueprint, Entry::Tile)))
+    }
+
     fn render_entry(&mut self, program: &BoundProgram, entry: Entry, region: Region, values: &mut [f32]) -> Result<()> {
-        let blueprint = self.blueprint(program);
+        let blueprint = self.blueprint(program)?;
         // Each piece is read while the adapter works on the next.
         let mut in_flight = None;
         for piece in pieces(&blueprint, program, region).map(Some).chain([None]) {
             let next = piece.map(|piece| {
-                let (mut encoder, staging) = self.record(&blueprint, program, entry, piece, None)?;
+                let (mut encoder, staging, stamps) = self.record(&blueprint, program, entry, piece, None)?;
                 staging.record_copy(&mut encoder, piece, program.channels());
-                Ok::<_, Error>((piece, staging, self.queue.submit([encoder.finish()])))
+                let stamps = stamps.record_copy(&self.device, &mut encoder, || ());
+                Ok::<_, Error>((piece, staging, stamps, self.queue.submit([encoder.finish()])))
             });
-            if let Some((piece, staging, submission)) = std::mem::replace(&mut in_flight, next.transpose()?) {
+            if let Some((piece, staging, stamps, submission)) = std::mem::replace(&mut in_flight, next.transpose()?) {
                 self.wait(Some(submission))?;
+                // The entry points that are only for `bench` leave no stamps.
+                if entry == Entry::Tile {
+                    stamps.check()?;
+                }
                 staging.read(piece, region, program.channels(), values)?;
                 self.spare.push(staging);
             }
-        }
-        if blueprint.checks_loops() && values.iter().any(|value| value.is_nan()) {
-            return Err(Error::Gpu(format!(
-                "this recipe has more loops than {} will run: use the cpu backend",
-                self.info
-            )));
         }
         Ok(())
     }
@@ -112,22 +117,23 @@ impl Gpu {
     /// Runs an entry point over a region and waits for it, reading nothing back. Returns the time that the adapter
     /// spent, if it has a clock.
     pub fn run(&mut self, program: &BoundProgram, entry: Entry, region: Region) -> Result<Option<Duration>> {
-        let blueprint = self.blueprint(program);
+        let blueprint = self.blueprint(program)?;
         let stopwatch = Stopwatch::new(&self.device, pieces(&blueprint, program, region).count());
         for (pass, piece) in pieces(&blueprint, program, region).enumerate() {
             let lap = stopwatch.as_ref().map(|stopwatch| stopwatch.lap(pass));
-            let (encoder, staging) = self.record(&blueprint, program, entry, piece, lap)?;
+            let (encoder, staging, _) = self.record(&blueprint, program, entry, piece, lap)?;
             self.queue.submit([encoder.finish()]);
             self.spare.push(staging);
         }
         self.wait(None)?;
-        stopwatch.map(|stopwatch| stopwatch.total(self)).transpose()
+        stopwatch.map_or(Ok(None), |stopwatch| stopwatch.total(self))
     }
 
-    fn blueprint(&self, program: &BoundProgram) -> Blueprint {
+    fn blueprint(&self, program: &BoundProgram) -> Result<Blueprint> {
         let format = if program.channels() == 1 { Format::R32Float } else { Format::Rgba32Float };
         let uniform_bytes = self.device.limits().max_uniform_buffer_binding_size as usize;
-        Blueprint::new(program, self.kind, Target::Texture2d(format), uniform_bytes).with_tiling(self.trial_tiling)
+        let blueprint = Blueprint::new(program, self.kind, Target::Texture2d(format), uniform_bytes)?;
+        Ok(blueprint.with_tiling(self.trial_tiling).stamped())
     }
 
     fn record(
@@ -137,30 +143,30 @@ impl Gpu {
         entry: Entry,
         piece: Region,
         lap: Option<wgpu::ComputePassTimestampWrites>,
-    ) -> Result<(wgpu::CommandEncoder, Staging)> {
+    ) -> Result<(wgpu::CommandEncoder, Staging, Stamps)> {
+        self.failure.check()?;
         let compile = || Pipeline::new(&self.device, blueprint, entry);
         let pipeline = self.pipelines.entry((blueprint.clone(), entry)).or_insert_with(compile).clone();
         let staging = match self.spare.pop() {
             Some(staging) if staging.fits(piece, program.channels()) => staging,
             _ => Staging::new(&self.device, piece, program.channels()),
         };
-        self.check()?;
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        let (block, image) =
-            (blueprint.block(program, piece, &Placement::PLAIN), wgpu::BindingResource::TextureView(&staging.view));
         let workgroups = blueprint.workgroups(entry, piece);
-        let recorded = pipeline.record(&self.device, &mut encoder, &block, image, workgroups, lap);
-        self.check().and(recorded).map(|()| (encoder, staging))
+        let stamps = Stamps::new(&self.device, workgroups);
+        let block = blueprint.block(program, piece, &Placement { stamp: stamps.number, ..Placement::PLAIN });
+        let image = wgpu::BindingResource::TextureView(&staging.view);
+        let dispatch = pipeline.bind(&self.device, &block, image, Some(&stamps), workgroups);
+        self.failure.check()?;
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record_pass(&mut encoder, &[dispatch?], lap);
+        Ok((encoder, staging, stamps))
     }
 
     fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        let polled = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-        self.check()?;
+        self.failure.check()?;
+        let polled =
+            self.failure.guard(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }))?;
         polled.map(drop).map_err(|error| Error::Gpu(error.to_string()))
-    }
-
-    fn check(&self) -> Result<()> {
-        self.failure.get().map_or(Ok(()), |failure| Err(Error::Gpu(failure.clone())))
     }
 }
 

@@ -1,5 +1,6 @@
-//! A compiled kernel, and the recording of one dispatch of it.
+//! A compiled kernel, and the recording of its dispatches.
 
+use super::stamps::Stamps;
 use crate::error::{Error, Result};
 use crate::shader::{Blueprint, Entry, Format, Target};
 
@@ -8,6 +9,31 @@ pub(super) struct Pipeline {
     pipeline: wgpu::ComputePipeline,
     layout: wgpu::BindGroupLayout,
     block_usage: wgpu::BufferUsages,
+}
+
+/// One run of a kernel, ready to be put in a pass.
+pub(super) struct BoundDispatch {
+    pipeline: wgpu::ComputePipeline,
+    bindings: wgpu::BindGroup,
+    workgroups: [u32; 3],
+}
+
+/// Records the dispatches in one compute pass, if there are any.
+pub(super) fn record_pass(
+    encoder: &mut wgpu::CommandEncoder,
+    dispatches: &[BoundDispatch],
+    timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
+) {
+    if dispatches.is_empty() {
+        return;
+    }
+    let mut pass =
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("noisekiln"), timestamp_writes });
+    for BoundDispatch { pipeline, bindings, workgroups: [x, y, z] } in dispatches {
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, bindings, &[]);
+        pass.dispatch_workgroups(*x, *y, *z);
+    }
 }
 
 impl From<Format> for wgpu::TextureFormat {
@@ -39,13 +65,15 @@ impl Pipeline {
             Target::Texture3d(format) => texture(format, wgpu::TextureViewDimension::D3),
             Target::Buffer => buffer(wgpu::BufferBindingType::Storage { read_only: false }),
         };
-        let entries = [(0, buffer(block)), (1, image)].map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+        let stamps = buffer(wgpu::BufferBindingType::Storage { read_only: false });
+        let entries = [(0, buffer(block)), (1, image), (2, stamps)].map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,
             ty,
             count: None,
         });
-        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+        let entries = &entries[..2 + usize::from(blueprint.stamps)];
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
         let source = wgpu::ShaderSource::Wgsl(blueprint.source(entry).into());
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
@@ -67,15 +95,14 @@ impl Pipeline {
     }
 
     /// Each dispatch gets a buffer of its own: `Queue::write_buffer` would land before the whole submission.
-    pub fn record(
+    pub fn bind(
         &self,
         device: &wgpu::Device,
-        encoder: &mut wgpu::CommandEncoder,
         block: &[u8],
         image: wgpu::BindingResource,
-        [x, y, z]: [u32; 3],
-        timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
-    ) -> Result<()> {
+        stamps: Option<&Stamps>,
+        workgroups: [u32; 3],
+    ) -> Result<BoundDispatch> {
         let label = Some("noisekiln");
         // Not `create_buffer_init`, which panics on a lost device.
         let buffer = device.create_buffer(&wgpu::BufferDescriptor {
@@ -86,14 +113,13 @@ impl Pipeline {
         });
         buffer.get_mapped_range_mut(..).map_err(|error| Error::Gpu(error.to_string()))?.copy_from_slice(block);
         buffer.unmap();
-        let entries = [(0, buffer.as_entire_binding()), (1, image)]
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+        let resources = [buffer.as_entire_binding(), image]
+            .into_iter()
+            .chain(stamps.map(|stamps| stamps.buffer.as_entire_binding()));
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         let bindings =
             device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout: &self.layout, entries: &entries });
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &bindings, &[]);
-        pass.dispatch_workgroups(x, y, z);
-        Ok(())
+        Ok(BoundDispatch { pipeline: self.pipeline.clone(), bindings, workgroups })
     }
 }

@@ -25,8 +25,8 @@ impl Stopwatch {
         }
     }
 
-    /// The sum of the laps. Each of their passes must have been submitted.
-    pub fn total(&self, gpu: &super::Gpu) -> Result<Duration> {
+    /// The sum of the laps, if the clock ran. Each of their passes must have been submitted.
+    pub fn total(&self, gpu: &super::Gpu) -> Result<Option<Duration>> {
         use wgpu::BufferUsages as Usage;
         let count = self.queries.count();
         let [resolved, readback] = [Usage::QUERY_RESOLVE | Usage::COPY_SRC, Usage::COPY_DST | Usage::MAP_READ]
@@ -37,8 +37,23 @@ impl Stopwatch {
         encoder.map_buffer_on_submit(&readback, wgpu::MapMode::Read, .., drop);
         gpu.wait(Some(gpu.queue.submit([encoder.finish()])))?;
         let bytes = readback.get_mapped_range(..).map_err(|error| Error::Gpu(error.to_string()))?;
-        let laps = bytemuck::pod_collect_to_vec::<u8, [u64; 2]>(&bytes);
-        let ticks: u64 = laps.iter().map(|[start, end]| end.saturating_sub(*start)).sum();
-        Ok(Duration::from_nanos((ticks as f64 * f64::from(gpu.queue.get_timestamp_period())) as u64))
+        let nanoseconds = |ticks| (ticks as f64 * f64::from(gpu.queue.get_timestamp_period())) as u64;
+        Ok(ticks(&bytemuck::pod_collect_to_vec(&bytes)).map(nanoseconds).map(Duration::from_nanos))
+    }
+}
+
+/// `None` if a timestamp is missing: Metal may give zeros.
+fn ticks(laps: &[[u64; 2]]) -> Option<u64> {
+    laps.iter().map(|&[start, end]| (0 < start && start < end).then(|| end - start)).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ticks;
+
+    #[test]
+    fn a_lap_with_no_timestamp_spoils_the_total() {
+        assert_eq!(ticks(&[[5, 8], [9, 13]]), Some(7));
+        assert_eq!([[0, 0], [0, 13], [9, 0]].map(|lap| ticks(&[[5, 8], lap])), [None; 3]);
     }
 }

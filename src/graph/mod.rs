@@ -35,6 +35,12 @@ pub(crate) enum Term {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Number {
     Constant(f64),
+    /// One channel of a knob that an exported function takes as an argument, and the value that it has until then.
+    Knob {
+        argument: usize,
+        channel: usize,
+        value: f64,
+    },
     Time,
     Phase,
     /// `PROBE_CELLS` as a share of the image's width or height.

@@ -22,17 +22,22 @@ impl Program {
         self.warps == [None] && self.outputs.iter().enumerate().all(is_channel)
     }
 
+    /// The terms that one is made from.
+    pub fn inputs(&self, term: Term) -> impl Iterator<Item = Id> + use<> {
+        let inputs = match term {
+            Term::Call(_, arguments) => Some(arguments),
+            Term::Field { evaluation, .. } => self.warps[evaluation],
+            Term::Number(_) | Term::Coordinate(_) => None,
+        };
+        inputs.into_iter().flatten()
+    }
+
     /// For each term, whether an output comes from it.
     pub fn needed(&self) -> Vec<bool> {
         let mut needed = vec![false; self.terms.len()];
         self.outputs.iter().for_each(|&id| needed[id] = true);
         for (id, &term) in self.terms.iter().enumerate().rev() {
-            let inputs = match term {
-                Term::Call(_, arguments) => Some(arguments),
-                Term::Field { evaluation, .. } => self.warps[evaluation],
-                Term::Number(_) | Term::Coordinate(_) => None,
-            };
-            inputs.into_iter().flatten().for_each(|input| needed[input] |= needed[id]);
+            self.inputs(term).for_each(|input| needed[input] |= needed[id]);
         }
         needed
     }

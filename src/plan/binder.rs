@@ -56,7 +56,7 @@ impl<'a> Binder<'a> {
     pub fn number(&mut self, number: Number) -> Result<f64> {
         let view = &self.view;
         Ok(match number {
-            Number::Constant(value) => value,
+            Number::Constant(value) | Number::Knob { value, .. } => value,
             Number::Time => view.loop_seconds.map_or(view.time, |seconds| view.phase().frac_f64() * seconds),
             Number::Phase => view.phase().frac_f64(),
             Number::Probe { axis } => PROBE_CELLS / view.grid.extent[axis].to_f64(),

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::bound_field::BoundField;
 use crate::fields::common::{Hash, Output};
-use crate::fields::family::Family;
+use crate::fields::family::{Family, Seeding};
 use crate::fields::layers::{Clock, Layer};
 use crate::fields::with_family;
 use crate::fixed::{Factor, Fixed, wrap};
@@ -50,6 +50,8 @@ pub(crate) struct Octave {
     pub period: [u64; 3],
     pub classic_seed: i64,
     pub modern_seed: i64,
+    /// For code that is given the seed.
+    pub seeding: Seeding,
     pub keyframes: Keyframes,
     /// For code that is given the time: lattice cells a second, and how the keyframes pass.
     pub velocity: [Fixed; 3],
@@ -87,14 +89,20 @@ impl LoweredField {
             (0..3).for_each(|c| bias[c] += (lowering.scale * weight - shown) * field.mean[c]);
             if shown != 0.0 {
                 let per_channel = if field.output == Output::Gradient { layer.frequency } else { [1.0; 3] };
-                let classic_seed = field.seed.wrapping_add(lowering.classic_seed_step * k as i64);
-                let seeds = (classic_seed, modern::octave_seed(field.seed, k));
-                octaves.push(Octave::new(layer, layer.place(mapping), seeds, per_channel.map(|by| by * shown)));
+                let seeding = Seeding { classic_offset: lowering.classic_seed_step * k as i64, modern_index: k };
+                octaves.push(Octave::new(
+                    layer,
+                    layer.place(mapping),
+                    field.seed,
+                    seeding,
+                    per_channel.map(|by| by * shown),
+                ));
             }
         }
-        let inner = lowering.inner.iter().map(|inner| {
-            Octave::new(&inner.layer, inner.mapping, (inner.classic_seed, inner.modern_seed), [inner.weight; 3])
-        });
+        let inner = lowering
+            .inner
+            .iter()
+            .map(|inner| Octave::new(&inner.layer, inner.mapping, field.seed, inner.seeding, [inner.weight; 3]));
         let inner: Vec<_> = inner.collect();
         let structure = Structure {
             output: field.output,
@@ -119,7 +127,9 @@ impl LoweredField {
 }
 
 impl Octave {
-    fn new(layer: &Layer, mapping: Mapping, (classic_seed, modern_seed): (i64, i64), weight: [f64; 3]) -> Self {
+    fn new(layer: &Layer, mapping: Mapping, seed: i64, seeding: Seeding, weight: [f64; 3]) -> Self {
+        let (classic_seed, modern_seed) =
+            (seed.wrapping_add(seeding.classic_offset), modern::octave_seed(seed, seeding.modern_index));
         let keyframes = layer.clock.map_or(Keyframes::default(), |clock| {
             let key =
                 |n| modern::axis_key(modern::TIME_AXIS, wrap(clock.keyframes.cell() + n, clock.period), modern_seed);
@@ -133,6 +143,7 @@ impl Octave {
             period: layer.period,
             classic_seed,
             modern_seed,
+            seeding,
             keyframes,
             velocity: layer.velocity,
             clock: layer.clock,

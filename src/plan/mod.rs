@@ -86,10 +86,7 @@ impl Plan {
         let asked = view.or(recipe.view());
         let view = asked.checked(scales.fold(8.0, f64::min))?;
 
-        let channels = maps
-            .iter()
-            .map(|Map { signal, .. }| if signal.is_spatial { &signal.channels[..view.dims] } else { &signal.channels });
-        let channels: Vec<_> = channels.collect();
+        let channels: Vec<_> = maps.iter().map(|map| map.channels(view.dims)).collect();
         let extract = contents.graph.extract(&channels.concat(), view.dims);
         if extract.evaluations.len() > MAX_EVALUATIONS {
             refuse!(
@@ -255,6 +252,28 @@ impl Plan {
     /// The same pixels at another moment, in seconds. A GPU compiles nothing for it.
     pub fn at_time(&self, seconds: f64) -> Result<Self> {
         self.with_view(&self.about.view.clone().time(seconds), Seams::InSpace)
+    }
+
+    pub(crate) fn recipe(&self) -> &Recipe {
+        &self.about.recipe
+    }
+
+    /// The first.
+    pub(crate) fn map(&self) -> &Map {
+        self.recipe().map(&self.about.maps[0].name).expect("the plan was made from this map")
+    }
+
+    /// The range of each of its maps.
+    pub(crate) fn ranges(&self) -> impl Iterator<Item = [f64; 2]> {
+        self.about.maps.iter().map(|map| map.range)
+    }
+
+    /// The plan of some of its recipe's maps at time 0, with these knobs left as terms.
+    pub(crate) fn exposing(&self, maps: &[&Map], knobs: &[String]) -> Result<Self> {
+        let recipe =
+            if knobs.is_empty() { self.recipe().clone() } else { self.recipe().adapt().build_exposing(knobs)? };
+        let maps = maps.iter().map(|map| recipe.map(&map.name)).collect::<Result<Vec<_>>>()?;
+        Self::build(&recipe, &maps, &self.about.view.clone().time(0.0), Seams::All)
     }
 
     /// The same box of pixels of another view.

@@ -4,18 +4,10 @@ use super::seams::Seams;
 use super::{BoundEvaluation, BoundProgram, Plan};
 use crate::error::Result;
 use crate::graph::Number;
-use crate::recipe::{FileChoices, Map, Recipe};
+use crate::recipe::{FileChoices, Kind, Recipe};
 use crate::view::{Align, View};
 
 impl Plan {
-    pub(crate) fn recipe(&self) -> &Recipe {
-        &self.about.recipe
-    }
-
-    pub(crate) fn map(&self) -> &Map {
-        self.recipe().map(&self.about.maps[0].name).expect("the plan was made from this map")
-    }
-
     pub(crate) fn view(&self) -> &View {
         &self.about.view
     }
@@ -32,16 +24,32 @@ impl Plan {
 
     /// The same pixels of the map that it colours, if the colour map's range was not chosen.
     pub(crate) fn colored_map(&self) -> Result<Option<Self>> {
-        let plan = self
-            .colors_source
-            .then(|| Self::of_map(&self.source, &self.about.maps[0].name, self.view()))
-            .transpose()?;
-        Ok(plan.map(|plan| Self { region: self.region, ..plan }))
+        self.colors_source.then(|| self.of_other_map(&self.source, &self.about.maps[0].name)).transpose()
+    }
+
+    /// The same pixels of another map, of this recipe or of one that adds to it.
+    pub(crate) fn of_other_map(&self, recipe: &Recipe, map: &str) -> Result<Self> {
+        Ok(Self { region: self.region, ..Self::of_map(recipe, map, self.view())? })
+    }
+
+    pub(crate) fn has_alpha(&self) -> bool {
+        self.kind == Kind::Color && self.channels() == 4
+    }
+
+    /// How many cells high a value of 1 is, if a `normal` or a `slope` of this map says.
+    pub(crate) fn relief(&self) -> Option<f64> {
+        let reliefs = &self.recipe().contents().reliefs;
+        reliefs.iter().find(|(height, _)| self.map().signal.channels == [*height]).map(|(_, relief)| *relief)
     }
 
     /// The recipe that the user named.
     pub(crate) fn source(&self) -> &Recipe {
         &self.source
+    }
+
+    /// Whether it is an error for a value to lie outside the range.
+    pub(crate) fn must_fit_its_range(&self) -> bool {
+        matches!(self.kind, Kind::Height | Kind::Data) && !self.has_chosen_range()
     }
 
     /// Whether the range is the user's choice, so that values outside it may be clipped.

@@ -91,7 +91,6 @@ impl BoundProgram {
     }
 
     /// Roughly what a pixel costs the CPU, in octaves of a 2D grid.
-    #[cfg(feature = "cli")]
     pub fn effort(&self) -> f64 {
         let mut effort = self.shape.terms.len() / 8;
         for (evaluation, warp) in self.evaluations.iter().zip(&self.shape.warps) {

@@ -11,13 +11,13 @@ use super::state::Session;
 use super::ui::{App, BACKGROUND, Screen};
 use crate::AdapterInfo;
 use crate::error::{Error, Result};
+use crate::gpu::Failure;
 
 struct Window {
     app: App,
-    /// The first thing to go wrong with the device, which wgpu reports through callbacks.
-    failure: Arc<OnceLock<String>>,
-    /// The same with what the user needs to carry on, for once the window is gone.
-    farewell: Arc<OnceLock<String>>,
+    failure: Failure,
+    /// Gets the command for what the window showed last, so that the user can carry on if the device has failed.
+    last_shown: Arc<OnceLock<String>>,
     frame_log: Option<(Box<dyn Write>, Instant)>,
 }
 
@@ -34,19 +34,28 @@ pub fn run(session: Session, preview: Preview) -> Result<()> {
         ..Default::default()
     };
     options.wgpu_options.wgpu_setup = setup(adapter).into();
+    // The default menu's Quit ends the process without asking about unsaved work. Without it, Cmd+Q reaches the app.
+    #[cfg(target_os = "macos")]
+    {
+        use winit::platform::macos::EventLoopBuilderExtMacOS;
+        options.event_loop_builder = Some(Box::new(|builder| _ = builder.with_default_menu(false)));
+    }
 
-    let farewell = Arc::new(OnceLock::new());
+    let (failure, last_shown) = (Failure::default(), Arc::new(OnceLock::new()));
     let create = |context: &eframe::CreationContext| {
         let state = context.wgpu_render_state.clone().ok_or("there is no wgpu device")?;
-        let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&failure));
-        state.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
-        state.device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost. {why}")));
+        failure.watch(&state.device);
         let app = App::new(session, Some(Screen::new(state)), export, open_renderer, &context.egui_ctx);
         let frame_log = frame_log.map(|log| (log, Instant::now()));
-        Ok(Box::new(Window { app, failure, farewell: Arc::clone(&farewell), frame_log }) as Box<dyn eframe::App>)
+        let window = Window { app, failure: failure.clone(), last_shown: Arc::clone(&last_shown), frame_log };
+        Ok(Box::new(window) as Box<dyn eframe::App>)
     };
-    eframe::run_native("noisekiln", options, Box::new(create)).map_err(|error| {
+    let ran = failure.guard(|| eframe::run_native("noisekiln", options, Box::new(create)));
+    let ran = ran.map_err(|error| match (error, last_shown.get()) {
+        (Error::Gpu(why), Some(command)) => Error::Gpu(format!("{why}\nWhat the window showed: {command}")),
+        (error, _) => error,
+    });
+    ran?.map_err(|error| {
         let why = match error {
             eframe::Error::Wgpu(egui_wgpu::WgpuError::CustomNativeAdapterSelectionError(why)) => why,
             eframe::Error::Wgpu(egui_wgpu::WgpuError::CreateSurfaceError(_)) => NO_ADAPTER.into(),
@@ -54,8 +63,7 @@ pub fn run(session: Session, preview: Preview) -> Result<()> {
             other => other.to_string(),
         };
         Error::NoAdapter(format!("cannot open a window: {why}. `noisekiln render` writes images without one"))
-    })?;
-    farewell.get().map_or(Ok(()), |why| Err(Error::Gpu(why.clone())))
+    })
 }
 
 const NO_ADAPTER: &str = "no GPU adapter with compute shaders can draw on this display";
@@ -84,13 +92,19 @@ fn setup(adapter: Option<String>) -> egui_wgpu::WgpuSetupCreateNew {
     }
 }
 
+impl Drop for Window {
+    fn drop(&mut self) {
+        _ = self.app.session.command().map(|command| self.last_shown.set(command));
+    }
+}
+
 impl eframe::App for Window {
     /// This runs while the window is minimised too.
     fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
-        let Some(why) = self.failure.get() else { return self.app.logic(ctx) };
-        let command = self.app.session.command().map(|command| format!("\nWhat the window showed: {command}"));
-        _ = self.farewell.set(format!("{why}{}", command.unwrap_or_default()));
-        ctx.send_viewport_cmd(egui::ViewportCommand::Close);
+        match self.failure.check() {
+            Ok(()) => self.app.logic(ctx),
+            Err(_) => ctx.send_viewport_cmd(egui::ViewportCommand::Close),
+        }
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {

@@ -123,9 +123,14 @@ impl RecipeBuilder {
 
     /// Checks the recipe.
     pub fn build(self) -> Result<Recipe> {
+        self.build_exposing(&[])
+    }
+
+    /// The same with these knobs left as terms. The recipe must be one that [`build`](Self::build) takes.
+    pub(crate) fn build_exposing(self, knobs: &[String]) -> Result<Recipe> {
         let mut table = document::parse(&self.file)?;
         self.apply(&mut table);
-        let mut contents = read(&Entry::root(&table, &self.file))?;
+        let mut contents = read(&Entry::root(&table, &self.file), knobs)?;
         let outputs: Vec<_> = contents.maps.iter().flat_map(|map| map.signal.channels.clone()).collect();
         contents.notes.extend(self.notes.iter().map(|note| (outputs.clone(), note.clone())));
         Ok(Recipe(Inner { source: Self { current: Vec::new(), ..self }, contents }.into()))

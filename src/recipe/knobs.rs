@@ -5,6 +5,7 @@ use super::signal::{Kind, Signal};
 use crate::document::{Checked, Entry, fault};
 use crate::error::show;
 use crate::fields::param::Value;
+use crate::graph::Number;
 
 /// A number or a colour that a recipe offers to be set.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,7 +51,12 @@ pub(super) fn read(entry: &Entry, scope: &mut Scope) -> Checked<Knob> {
         _ if min.or(max).is_some() => fault!(default.span, "{name} has bounds, so it must be one number"),
         _ => (Value::Vector(values), alone.constant_color(default)?, Kind::Color),
     };
-    let signal = Signal::new(values.into_iter().map(|value| scope.graph.constant(value)).collect(), kind);
+    let argument = scope.exposed.iter().position(|exposed| *exposed == name);
+    let number = |(channel, value)| {
+        argument.map_or(Number::Constant(value), |argument| Number::Knob { argument, channel, value })
+    };
+    let signal =
+        Signal::new(values.into_iter().enumerate().map(|value| scope.graph.number(number(value))).collect(), kind);
     scope.names.insert(name.clone(), Some(signal));
     Ok(Knob { name, value, min, max, help: help.map(Entry::text).transpose()?.unwrap_or_default() })
 }

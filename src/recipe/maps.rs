@@ -4,7 +4,7 @@ use super::scope::{Scope, is_classic, names_in};
 use super::signal::{Kind, Signal};
 use super::syntax::is_name;
 use crate::document::{Checked, Entry, fault};
-use crate::graph::Number;
+use crate::graph::{Id, Number};
 use crate::names::{brief, named_enum};
 
 named_enum! {
@@ -56,6 +56,13 @@ pub struct Map {
     /// The nodes and knobs that it names.
     pub(crate) inputs: Vec<String>,
     pub(crate) signal: Signal,
+}
+
+impl Map {
+    /// Its terms in a view of 2 or 3 dimensions.
+    pub(crate) fn channels(&self, dims: usize) -> &[Id] {
+        if self.signal.is_spatial { &self.signal.channels[..dims] } else { &self.signal.channels }
+    }
 }
 
 pub(super) fn read(entry: &Entry, scope: &mut Scope) -> Checked<Map> {

@@ -16,6 +16,8 @@ mod open;
 mod read;
 mod scope;
 mod signal;
+#[cfg_attr(not(any(feature = "export", feature = "translate")), allow(dead_code))]
+mod slots;
 mod syntax;
 mod target;
 
@@ -42,6 +44,7 @@ pub(crate) use self::open::{BUILT_IN_PREFIX, built_in_name};
 pub(crate) use self::read::{Contents, MAX_ENTRIES};
 pub(crate) use self::scope::VARIABLES;
 pub use self::signal::Kind;
+pub(crate) use self::slots::Slot;
 pub(crate) use self::target::Target;
 use crate::document::Fault;
 use crate::error::{Error, Result};

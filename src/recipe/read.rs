@@ -30,6 +30,9 @@ pub(crate) struct Contents {
     pub maps: Vec<Map>,
     pub graph: Graph,
     pub readers: Vec<Reader>,
+    /// Each term that a `normal` or a `slope` takes as a height, with its relief.
+    #[cfg_attr(not(feature = "export"), allow(dead_code))]
+    pub reliefs: Vec<(Id, f64)>,
     /// Warnings, each with the terms that it is about. One is shown only for a map that uses one of those terms.
     pub notes: Vec<(Vec<Id>, String)>,
 }
@@ -55,7 +58,8 @@ fn entries(table: Option<&Entry>) -> Checked<&[Entry]> {
     Ok(entries)
 }
 
-pub(super) fn read(root: &Entry) -> Checked<Contents> {
+/// `exposed` names the knobs that are to stay terms.
+pub(super) fn read(root: &Entry, exposed: &[String]) -> Checked<Contents> {
     root.version("recipe", VERSION)?;
     if let Some(job) = root.get("job") {
         fault!(job.key_span, "this is a batch file, not a recipe: give it to `noisekiln batch`");
@@ -63,7 +67,7 @@ pub(super) fn read(root: &Entry) -> Checked<Contents> {
     let [_, description, view, params, nodes, maps] =
         root.keys("key", ["version", "description", "view", "params", "nodes", "maps"])?;
     let view = entries(view)?.iter().try_fold(View::default(), set_view)?;
-    let mut scope = Scope::default();
+    let mut scope = Scope::exposing(exposed);
     let knobs = entries(params)?.iter().map(|entry| knobs::read(entry, &mut scope)).collect::<Checked<_>>()?;
 
     let nodes = entries(nodes)?;
@@ -110,6 +114,7 @@ pub(super) fn read(root: &Entry) -> Checked<Contents> {
         maps: maps.iter().map(|map| maps::read(map, &mut scope)).collect::<Checked<_>>()?,
         graph: scope.graph,
         readers: scope.readers,
+        reliefs: scope.reliefs,
         notes: scope.notes,
     })
 }

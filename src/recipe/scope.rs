@@ -30,8 +30,11 @@ pub(super) struct Scope {
     /// Every knob and node, with its value once that is built.
     pub names: BTreeMap<String, Option<Signal>>,
     pub readers: Vec<Reader>,
+    pub reliefs: Vec<(Id, f64)>,
     /// What the user should know about a node, if a map uses it.
     pub notes: Vec<(Vec<Id>, String)>,
+    /// The knobs that stay terms, to be a shader's arguments. A recipe is read with some only after it has passed with none.
+    pub exposed: Vec<String>,
     /// The variables that the node being built has named, and where.
     named: Vec<(usize, Span)>,
 }
@@ -71,6 +74,10 @@ pub(super) fn is_classic(entry: &Entry) -> bool {
 }
 
 impl Scope {
+    pub fn exposing(knobs: &[String]) -> Self {
+        Self { exposed: knobs.into(), ..Self::default() }
+    }
+
     /// Reserves the key of a knob or a node as its name.
     pub fn declare(&mut self, entry: &Entry) -> Checked<()> {
         let name = names::brief(&entry.key);
@@ -203,8 +210,13 @@ impl Scope {
     pub fn constants(&mut self, entry: &Entry) -> Checked<Vec<f64>> {
         let ids: Vec<_> = self.signals(entry)?.into_iter().flat_map(|signal| signal.channels).collect();
         let values = ids.into_iter().map(|id| self.graph.value(id)).collect::<Option<_>>();
-        values.ok_or_else(|| {
-            Fault::new(&entry.span, "only numbers and knobs can be used here, not nodes, positions or time")
+        values.ok_or_else(|| match self.exposed[..] {
+            [] => Fault::new(&entry.span, "only numbers and knobs can be used here, not nodes, positions or time"),
+            _ => Fault::new(
+                &entry.span,
+                "this is worked out before the shader is written, so a knob in it cannot be exposed. One can be in an \
+                 expression, an input, a warp_strength, a relief or a ramp's colour",
+            ),
         })
     }
 
@@ -220,6 +232,14 @@ impl Scope {
             fault!(entry.span, "a colour is \"#rrggbb\", \"#rrggbbaa\", or 1, 3 or 4 numbers from 0 to 1");
         }
         Ok(if let [grey] = channels[..] { vec![grey; 3] } else { channels })
+    }
+
+    /// The same as terms, so that it can follow an exposed knob.
+    pub fn adjustable_color(&mut self, entry: &Entry) -> Checked<Vec<Id>> {
+        if !self.exposed.is_empty() {
+            return self.color(entry);
+        }
+        Ok(self.constant_color(entry)?.into_iter().map(|value| self.graph.constant(value)).collect())
     }
 
     pub fn range(&mut self, entry: &Entry) -> Checked<[f64; 2]> {

@@ -4,7 +4,7 @@ use super::NodeInfo;
 use super::read::Contents;
 use crate::error::{Result, refuse};
 use crate::fields::find_param;
-use crate::names::{self, normalise};
+use crate::names::{find_exact_first, normalise};
 use crate::view::View;
 
 /// A knob, or one key of a node, as the recipe and the registry spell it.
@@ -18,11 +18,6 @@ pub(crate) struct Target<'a> {
     pub takes_one_number: bool,
 }
 
-/// Users' names may differ by case alone, so an exact match comes first.
-fn find_name(what: &str, typed: &str, names: &[&str]) -> Result<usize> {
-    names.iter().position(|name| *name == typed.trim()).map_or_else(|| names::find(what, typed, names), Ok)
-}
-
 impl<'a> Target<'a> {
     pub fn find(contents: &'a Contents, name: &str) -> Result<Self> {
         let (node, key) = match (name.split_once('.'), &contents.graph.field_nodes[..]) {
@@ -31,7 +26,7 @@ impl<'a> Target<'a> {
             (None, _) => return Self::knob(contents, name),
         };
         let nodes: Vec<_> = contents.nodes.iter().map(|(name, _)| name.as_str()).collect();
-        let (owner, info) = &contents.nodes[find_name("node", node, &nodes)?];
+        let (owner, info) = &contents.nodes[find_exact_first("node", node, &nodes)?];
         let param = match normalise(key).as_str() {
             "type" => return Ok(Self { owner, param: Some("type"), takes_one_number: false }),
             _ => info.params[find_param(info.name, key.trim(), &info.params)?],
@@ -41,7 +36,7 @@ impl<'a> Target<'a> {
 
     fn knob(contents: &'a Contents, name: &str) -> Result<Self> {
         let knobs: Vec<_> = contents.knobs.iter().map(|knob| knob.name.as_str()).collect();
-        let error = match find_name("knob", name, &knobs) {
+        let error = match find_exact_first("knob", name, &knobs) {
             Ok(index) => return Ok(Self { owner: knobs[index], param: None, takes_one_number: true }),
             Err(error) => error.to_string(),
         };

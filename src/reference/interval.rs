@@ -12,6 +12,8 @@ pub(super) const ROUNDING: f64 = 3e-7;
 const APPROXIMATION: f64 = 2e-6;
 /// An f32 below this may be flushed to zero.
 const UNDERFLOW: f64 = 1e-37;
+/// Up to this, `floor(a / b)` and `mod(a, b)` of whole numbers are exact.
+const MAX_EXACT_WHOLE: f64 = 4_194_304.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Interval {
@@ -104,9 +106,16 @@ impl Interval {
             _ => {}
         }
         let hull = Self::corners(func, [a, b, c]);
+        let is_whole = |x: Self| x.is_point() && x.value.fract() == 0.0 && x.value.abs() <= MAX_EXACT_WHOLE;
         let size = hull.magnitude();
         let result = match func {
             Func::Add | Func::Sub | Func::Mul | Func::Mod if is_exact => hull,
+            Func::Mod if is_whole(a) && is_whole(b) => hull,
+            // Rounding never takes such a quotient to another floor.
+            Func::Div if is_whole(a) && is_whole(b) => {
+                let (floor, ceiling) = (hull.value.floor(), hull.value.ceil());
+                hull.rounded(size).clamped(floor, ceiling.next_down().max(floor))
+            }
             Func::Add | Func::Sub => hull.rounded(size_a + size_b),
             Func::Mul | Func::Div | Func::Sqrt | Func::Steepness | Func::Rise => hull.rounded(size),
             Func::SmoothRise => hull.rounded(4.0 * size),

@@ -1,13 +1,20 @@
 //! Chooses a backend, and drives it.
 
+#[cfg(feature = "gpu")]
+mod gpu_driver;
 mod sampler;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+mod work;
 
 use std::fmt;
 
+#[cfg(feature = "gpu")]
+use self::gpu_driver::GpuDriver;
 pub use self::sampler::Sampler;
+pub(crate) use self::work::Work;
 use crate::error::{Error, Result, refuse};
 #[cfg(feature = "gpu")]
-use crate::gpu::{AdapterInfo, Gpu};
+use crate::gpu::AdapterInfo;
 use crate::image::{Image, allocate};
 use crate::names::named_enum;
 use crate::plan::{BoundProgram, Plan};
@@ -17,12 +24,16 @@ use crate::{cpu, reference};
 
 const MAX_THREADS: usize = 1024;
 
+/// Tells the user of a delay or a change of backend.
+type Notify = fn(&str);
+
 named_enum! {
     /// What does the rendering.
     #[derive(Default)]
     #[non_exhaustive]
     pub enum Backend as "backend" {
-        /// A hardware GPU if there is one, and otherwise the CPU.
+        /// A hardware GPU if there is one, and otherwise the CPU. The CPU also takes over if the GPU fails, and stands in for
+        /// one that would compile with FXC.
         #[default]
         Auto = "auto",
         /// A compute kernel, on a software adapter if there is no other. It never falls back to the CPU backend.
@@ -37,10 +48,13 @@ named_enum! {
 /// Options for a [`Renderer`].
 #[derive(Clone, Debug, Default)]
 #[must_use]
+#[cfg_attr(not(feature = "gpu"), allow(dead_code))]
 pub struct RendererBuilder {
     backend: Backend,
     adapter: Option<String>,
     threads: Option<usize>,
+    work: Option<Work>,
+    notify: Option<Notify>,
 }
 
 impl RendererBuilder {
@@ -59,14 +73,15 @@ impl RendererBuilder {
         Self { threads: Some(count), ..self }
     }
 
-    /// Takes the CPU for [`Backend::Auto`], if that would finish about as soon as a GPU could be opened. `effort` is the
-    /// work's pixels times its program's effort.
+    /// Tells [`Backend::Auto`] what is to be done, so that it takes the CPU if that would finish first.
     #[cfg(feature = "cli")]
-    pub(crate) fn for_effort(self, effort: f64) -> Self {
-        // One core does this in about the 0.2 s that finding an adapter takes.
-        let is_small = effort < (1u64 << 28) as f64;
-        let is_free = self.backend == Backend::Auto && self.adapter.is_none();
-        if is_small && is_free { self.backend(Backend::Cpu) } else { self }
+    pub(crate) fn for_work(self, work: Work) -> Self {
+        Self { work: Some(work), ..self }
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn notifying(self, notify: Notify) -> Self {
+        Self { notify: Some(notify), ..self }
     }
 
     /// Opens the backend.
@@ -74,46 +89,43 @@ impl RendererBuilder {
         if let Some(count) = self.threads.filter(|count| !(1..=MAX_THREADS).contains(count)) {
             refuse!("threads must be from 1 to {MAX_THREADS}, not {count}");
         }
-        let driver = match (self.backend, self.adapter.as_deref()) {
-            (Backend::Auto, None) => match Driver::gpu(None, true) {
-                Err(Error::NoAdapter(_)) => Driver::Cpu(cpu::Level::new()),
-                opened => opened?,
-            },
-            (Backend::Auto | Backend::Gpu, name) => Driver::gpu(name, false)?,
-            (backend, Some(_)) => refuse!("an adapter is for the gpu backend, not {backend}"),
-            (Backend::Cpu, None) => Driver::Cpu(cpu::Level::new()),
-            (Backend::Reference, None) => Driver::Reference,
-        };
         let pool = self.threads.map(|count| rayon::ThreadPoolBuilder::new().num_threads(count).build()).transpose();
         let pool = pool.map_err(|error| Error::Resources(format!("cannot start threads: {error}")))?;
-        Ok(Renderer { driver, threads: pool.map_or(Threads::SHARED, |pool| Threads(Some(pool))) })
+        let threads = pool.map_or(Threads::SHARED, |pool| Threads(Some(pool)));
+        let driver = match (self.backend, self.adapter.as_deref()) {
+            #[cfg(feature = "gpu")]
+            (Backend::Auto, None) => GpuDriver::open_if_faster(self.work.as_ref(), threads.count(), self.notify)?
+                .map_or(Driver::Cpu, |gpu| Driver::Gpu(gpu.into())),
+            #[cfg(feature = "gpu")]
+            (Backend::Auto | Backend::Gpu, name) => Driver::Gpu(GpuDriver::open(name, self.notify)?.into()),
+            #[cfg(not(feature = "gpu"))]
+            (Backend::Auto, None) => Driver::Cpu,
+            #[cfg(not(feature = "gpu"))]
+            (Backend::Auto | Backend::Gpu, _) => {
+                return Err(Error::NoAdapter("noisekiln was built without its `gpu` feature".into()));
+            }
+            (backend, Some(_)) => refuse!("an adapter is for the gpu backend, not {backend}"),
+            (Backend::Cpu, None) => Driver::Cpu,
+            (Backend::Reference, None) => Driver::Reference,
+        };
+        Ok(Renderer { driver, level: cpu::Level::new(), threads })
     }
 }
 
-pub(crate) enum Driver {
+enum Driver {
     #[cfg(feature = "gpu")]
-    Gpu(Box<Gpu>),
-    Cpu(cpu::Level),
+    Gpu(Box<GpuDriver>),
+    Cpu,
     Reference,
-}
-
-impl Driver {
-    #[cfg(feature = "gpu")]
-    fn gpu(name: Option<&str>, hardware_only: bool) -> Result<Self> {
-        Ok(Self::Gpu(Box::new(Gpu::open(name, hardware_only)?)))
-    }
-
-    #[cfg(not(feature = "gpu"))]
-    fn gpu(_: Option<&str>, _: bool) -> Result<Self> {
-        Err(Error::NoAdapter("noisekiln was built without its `gpu` feature".into()))
-    }
 }
 
 /// An open backend. Keep it: it holds the device and its compiled kernels.
 ///
 /// Its `Display` names the backend, or the adapter.
 pub struct Renderer {
-    pub(crate) driver: Driver,
+    driver: Driver,
+    /// The CPU backend's instruction set.
+    level: cpu::Level,
     pub(crate) threads: Threads,
 }
 
@@ -130,18 +142,22 @@ impl Renderer {
 
     /// The backend in use, which is never [`Backend::Auto`].
     pub fn backend(&self) -> Backend {
-        match self.driver {
-            #[cfg(feature = "gpu")]
-            Driver::Gpu(_) => Backend::Gpu,
-            Driver::Cpu(_) => Backend::Cpu,
-            Driver::Reference => Backend::Reference,
+        #[cfg(feature = "gpu")]
+        if self.gpu().is_some() {
+            return Backend::Gpu;
         }
+        if matches!(self.driver, Driver::Reference) { Backend::Reference } else { Backend::Cpu }
     }
 
     /// The GPU backend's adapter.
     #[cfg(feature = "gpu")]
     pub fn adapter(&self) -> Option<&AdapterInfo> {
-        if let Driver::Gpu(gpu) = &self.driver { Some(&gpu.info) } else { None }
+        self.gpu().map(|gpu| &gpu.info)
+    }
+
+    #[cfg(feature = "gpu")]
+    pub(crate) fn gpu(&self) -> Option<&GpuDriver> {
+        if let Driver::Gpu(gpu) = &self.driver { (!gpu.is_replaced()).then_some(gpu) } else { None }
     }
 
     /// Renders into a new image, of at most 2³² pixels.
@@ -155,6 +171,11 @@ impl Renderer {
     /// Renders into a slice of exactly width × height × depth × channels values, laid out as an [`Image`]'s are.
     pub fn render_into(&mut self, plan: &Plan, values: &mut [f32]) -> Result<()> {
         plan.check_len(values.len())?;
+        if matches!(self.driver, Driver::Cpu) && self.threads.count() == 1 {
+            // This thread would only wait for that one.
+            cpu::render(self.level, &plan.program, plan.region, values, None);
+            return Ok(());
+        }
         self.render_region(&plan.program, plan.region, values)
     }
 
@@ -168,23 +189,15 @@ impl Renderer {
         Ok(sample)
     }
 
-    pub(crate) fn render_region(&mut self, program: &BoundProgram, region: Region, values: &mut [f32]) -> Result<()> {
-        if let (&Driver::Cpu(level), 1) = (&self.driver, self.threads.count()) {
-            // This thread would only wait for that one.
-            cpu::render(level, program, region, values, None);
-            return Ok(());
-        }
-        self.shared().render(program, region, values)
-    }
-
-    pub(crate) fn shared(&mut self) -> Shared<'_> {
-        let level = if let Driver::Cpu(level) = self.driver { Some(level) } else { None };
-        Shared {
-            level,
+    /// Many threads can call this at once. They take turns with a GPU.
+    pub(crate) fn render_region(&self, program: &BoundProgram, region: Region, values: &mut [f32]) -> Result<()> {
+        match &self.driver {
             #[cfg(feature = "gpu")]
-            gpu: if let Driver::Gpu(gpu) = &mut self.driver { Some(std::sync::Mutex::new(gpu)) } else { None },
-            threads: &self.threads,
+            Driver::Gpu(gpu) if gpu.render(program, region, values)? => {}
+            Driver::Reference => self.threads.run(|| reference::render(program, region, values)),
+            _ => cpu::render(self.level, program, region, values, Some(&self.threads)),
         }
+        Ok(())
     }
 
     /// Renders in memory order, a strip of about `pixels` at a time, so that memory does not grow with the height.
@@ -204,45 +217,13 @@ impl Renderer {
     }
 }
 
-/// A renderer that many threads can use at once. They take turns with a GPU.
-pub(crate) struct Shared<'a> {
-    #[cfg(feature = "gpu")]
-    gpu: Option<std::sync::Mutex<&'a mut Gpu>>,
-    /// The CPU backend's.
-    level: Option<cpu::Level>,
-    pub threads: &'a Threads,
-}
-
-impl Shared<'_> {
-    pub fn render(&self, program: &BoundProgram, region: Region, values: &mut [f32]) -> Result<()> {
-        #[cfg(feature = "gpu")]
-        if let Some(gpu) = &self.gpu {
-            return gpu.lock().map_err(|error| Error::Gpu(error.to_string()))?.render(program, region, values);
-        }
-        match self.level {
-            Some(level) => cpu::render(level, program, region, values, Some(self.threads)),
-            None => self.threads.run(|| reference::render(program, region, values)),
-        }
-        Ok(())
-    }
-
-    #[cfg(feature = "export")]
-    pub fn backend(&self) -> Backend {
-        #[cfg(feature = "gpu")]
-        if self.gpu.is_some() {
-            return Backend::Gpu;
-        }
-        if self.level.is_some() { Backend::Cpu } else { Backend::Reference }
-    }
-}
-
 impl fmt::Display for Renderer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.driver {
-            #[cfg(feature = "gpu")]
-            Driver::Gpu(gpu) => write!(f, "gpu {}", gpu.info),
-            _ => self.backend().fmt(f),
+        #[cfg(feature = "gpu")]
+        if let Some(adapter) = self.adapter() {
+            return write!(f, "gpu {adapter}");
         }
+        self.backend().fmt(f)
     }
 }
 

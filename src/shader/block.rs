@@ -22,7 +22,7 @@ pub(super) struct Header {
     pub two: u32,
     pub pitch: [u32; 2],
     pub corner_word: u32,
-    padding: u32,
+    pub stamp: u32,
     pub gain: [f32; 4],
     pub bias: [f32; 4],
 }
@@ -61,8 +61,7 @@ pub(super) struct Sum {
     /// Where its octaves start in the block, and how many of them take the grid form.
     pub first: u32,
     pub grid_octaves: u32,
-    /// Used only inside an exported function.
-    pub time: [u32; 2],
+    padding: [u32; 2],
 }
 
 impl Sum {
@@ -72,7 +71,7 @@ impl Sum {
             octaves: field.octaves.len() as u32,
             first: first as u32,
             grid_octaves: grid_octaves as u32,
-            time: [0; 2],
+            padding: [0; 2],
         }
     }
 }
@@ -96,13 +95,16 @@ pub(crate) struct Placement {
     /// In a buffer: the pixels in a row and in a slice, and the f32s before the first.
     pub pitch: [u32; 2],
     pub corner_word: u32,
+    /// What each workgroup writes to show that it ran, if the kernel has stamps.
+    pub stamp: u32,
     pub gain: [f32; 4],
     pub bias: [f32; 4],
 }
 
 impl Placement {
     /// At the target's corner, as computed.
-    pub const PLAIN: Self = Self { corner: [0; 3], pitch: [0; 2], corner_word: 0, gain: [1.0; 4], bias: [0.0; 4] };
+    pub const PLAIN: Self =
+        Self { corner: [0; 3], pitch: [0; 2], corner_word: 0, stamp: 0, gain: [1.0; 4], bias: [0.0; 4] };
 
     /// For a whole plan, at a corner of a texture or else packed into a buffer.
     pub fn new(plan: &Plan, target: Target, corner: [u32; 3]) -> Self {
@@ -184,15 +186,20 @@ impl Blueprint {
             + 6 * size_of::<Axis>()
             + 16 * self.number_vectors()
             + self.groups.iter().map(|group| group.numbers_bytes() * group.len()).sum::<usize>()
+            + self.code_bytes().len()
+    }
+
+    fn code_bytes(&self) -> &[u8] {
+        self.bytecode.as_ref().map_or(&[], |code| bytemuck::cast_slice(&code.instructions))
     }
 
     /// The block for one piece of an image.
     pub fn block(&self, program: &BoundProgram, piece: Region, placement: &Placement) -> Vec<u8> {
-        let (skip, &Placement { corner, pitch, corner_word, gain, bias }) = (self.tiling.skip(piece), placement);
+        let (skip, &Placement { corner, pitch, corner_word, stamp, gain, bias }) = (self.tiling.skip(piece), placement);
         let first = [piece.corner[0] - i64::from(skip[0]), piece.corner[1] - i64::from(skip[1]), piece.corner[2]];
         let size = [piece.size[0], piece.size[1]];
         let mut bytes =
-            bytes_of(&Header { skip, size, corner, two: 2, pitch, corner_word, padding: 0, gain, bias }).to_vec();
+            bytes_of(&Header { skip, size, corner, two: 2, pitch, corner_word, stamp, gain, bias }).to_vec();
         for (n, coordinate) in program.coordinates.iter().enumerate() {
             bytes.extend(bytes_of(&Axis::new(coordinate.pixels.at(first[n % 3]), coordinate.pixels.step, 0, 0.0)));
         }
@@ -219,6 +226,7 @@ impl Blueprint {
                 octaves.extend(field.inner.iter().map(Octave::new));
             }
         }
+        bytes.extend(self.code_bytes());
         octaves.resize(self.uniform_octaves.unwrap_or(octaves.len().max(1)), Octave::zeroed());
         bytes.extend(bytemuck::cast_slice::<_, u8>(&octaves));
         bytes

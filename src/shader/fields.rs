@@ -1,9 +1,9 @@
 //! Each group's code: its field's files in `shaders/`, joined under the constants that its choices set.
 
 use super::group::{Group, Member, prefix};
+use super::link;
 use super::specialise::Constants;
 use super::tiling::Tiling;
-use super::{Blueprint, link};
 use crate::fields::common::{Hash, Output};
 use crate::fields::layers::MAX_WARP_CELLS;
 use crate::fields::shader_code::{Constant, WgslFile, wgsl};
@@ -16,17 +16,19 @@ pub(super) fn pair([x, y]: [u32; 2]) -> String {
     format!("vec2({x}u, {y}u)")
 }
 
-/// The code of every group.
-pub(super) fn source(blueprint: &Blueprint) -> String {
+/// The code of every group. Given a group's index, `reads` defines its `numbers_of` and `octave_of`, which find its numbers.
+pub(super) fn source(groups: &[Group], tiling: Tiling, reads: impl Fn(usize) -> String) -> String {
     let (mut text, mut first_plane) = (String::new(), 0);
-    for (index, group) in blueprint.groups.iter().enumerate() {
-        let mut constants = constants(group, &blueprint.tiling.band(group));
+    for (index, group) in groups.iter().enumerate() {
+        let band = tiling.band(group);
+        let mut constants = constants(group, &band);
+        constants.declare("ALL_BANDS", group.unwarped.len() as u32 * (tiling.rows / band.rows));
         constants.declare("FIRST_PLANE", first_plane);
         first_plane += group.planes();
         let members: String = group.members.iter().map(declaration).collect();
         let own = [
             format!("struct Numbers {{\n    sum: Sum,\n{members}}}\n"),
-            format!("fn numbers_of(field: u32) -> Numbers {{\n    return block.{}fields[field];\n}}\n", prefix(index)),
+            reads(index),
             joined(wgsl!["shared/place", "shared/tile"]),
             joined(group.code.files),
             joined(wgsl!["shared/octaves"]),
@@ -41,7 +43,7 @@ fn declaration(&Member { name, is_float, len }: &Member) -> String {
     if len == 1 { format!("    {name}: {scalar},\n") } else { format!("    {name}: vec{len}<{scalar}>,\n") }
 }
 
-fn constants(Group { structure, code, unwarped, .. }: &Group, tiling: &Tiling) -> Constants {
+fn constants(Group { structure, code, .. }: &Group, tiling: &Tiling) -> Constants {
     let every_field_has = [
         ("OUTPUT", Constant::Choice(structure.output as usize, Output::NAMES)),
         ("HASH", Constant::Choice(structure.hash as usize, Hash::NAMES)),
@@ -51,9 +53,8 @@ fn constants(Group { structure, code, unwarped, .. }: &Group, tiling: &Tiling) -
         ("EVOLVES", Constant::Flag(structure.evolves)),
         ("WRAPS", Constant::Flag(structure.wraps)),
         ("TURNS", Constant::Flag(structure.turns)),
-        ("FIELDS", Constant::Count(unwarped.len())),
         ("ROWS", Constant::Count(tiling.rows as usize)),
-        ("HAS_GRID_FORM", Constant::Flag(code.grid.is_some())),
+        ("GRID_SETTLES_EVERY_PIXEL", Constant::Flag(code.grid.is_some_and(|grid| !grid.leaves_pixels))),
         ("GRID_LEAVES_PIXELS", Constant::Flag(code.grid.is_some_and(|grid| grid.leaves_pixels))),
         ("CELL_WORDS", Constant::Count(code.grid.map_or(0, |grid| grid.cell_words as usize))),
     ];

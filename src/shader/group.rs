@@ -3,6 +3,7 @@
 use crate::fields::family::Family;
 use crate::fields::shader_code::{ShaderCode, Uniform};
 use crate::fields::with_family;
+use crate::graph::{Program, Term};
 use crate::plan::BoundProgram;
 use crate::plan::lower::{LoweredField, Structure};
 
@@ -27,7 +28,26 @@ pub(super) struct Group {
     pub members: Vec<Member>,
     /// The fields with no warp, rotated ones included. They are drawn over the whole tile first, into `planes`.
     pub unwarped: Vec<FieldIndex>,
+    /// The others, in the order of their depths.
     pub warped: Vec<FieldIndex>,
+}
+
+/// For each evaluation, the length of the longest chain of warps that ends in it. Those of one depth do not depend on
+/// each other.
+pub(super) fn depths(program: &Program) -> Vec<usize> {
+    // For each term, the depth that an evaluation which it warped would have.
+    let (mut beyond, mut depths) = (Vec::with_capacity(program.terms.len()), vec![0; program.warps.len()]);
+    for &term in &program.terms {
+        let deepest = program.inputs(term).map(|id| beyond[id]).max();
+        beyond.push(match term {
+            Term::Field { evaluation, .. } => {
+                depths[evaluation] = deepest.unwrap_or(0);
+                depths[evaluation] + 1
+            }
+            _ => deepest.unwrap_or(1),
+        });
+    }
+    depths
 }
 
 /// The name and type of one of a field's numbers.
@@ -65,6 +85,8 @@ impl Group {
                 if warp.is_some() { warped } else { unwarped }.push(FieldIndex { evaluation, output });
             }
         }
+        let depths = depths(&program.shape);
+        groups.iter_mut().for_each(|group| group.warped.sort_by_key(|field| depths[field.evaluation]));
         groups
     }
 

@@ -39,7 +39,7 @@ impl Kernel {
     /// evolve, and both or neither tile.
     pub fn new(plan: &Plan, target: Target) -> Result<Self> {
         target.check(plan)?;
-        Ok(Self(Blueprint::for_engine(plan, AdapterKind::Hardware, target, MAX_UNIFORM_BYTES)))
+        Ok(Self(Blueprint::for_engine(plan, AdapterKind::Hardware, target, MAX_UNIFORM_BYTES)?))
     }
 
     /// The whole module. It writes all the workgroup memory that it reads, so turn the zeroing of that off if you can.

@@ -1,13 +1,13 @@
 //! A bound program as WGSL text and uniform bytes. Nothing here needs wgpu or a GPU.
 
 mod block;
+mod bytecode;
 mod fields;
 mod function;
 mod group;
 mod kernel;
 mod lexer;
 mod link;
-mod literal;
 mod shade;
 mod source;
 mod specialise;
@@ -21,7 +21,8 @@ mod translate;
 use std::sync::Arc;
 
 pub(crate) use self::block::Placement;
-pub use self::function::Function;
+use self::bytecode::Bytecode;
+pub use self::function::{Function, FunctionBuilder};
 use self::group::Group;
 pub use self::kernel::{Dispatch, Kernel};
 pub use self::target::{Format, Target};
@@ -29,6 +30,7 @@ use self::tiling::PIXEL_WORKGROUP;
 pub(crate) use self::tiling::{AdapterKind, Tiling};
 #[cfg(feature = "translate")]
 pub use self::translate::Language;
+use crate::error::{Result, refuse};
 use crate::fields::common::MAX_OCTAVES;
 use crate::graph::Program;
 use crate::plan::{BoundProgram, Plan};
@@ -37,6 +39,14 @@ use crate::view::Region;
 
 /// The uniform block that a device with WebGPU's default limits can bind.
 pub(crate) const MAX_UNIFORM_BYTES: usize = 65536;
+
+/// A program with more terms than this, or more batches of warped fields, is interpreted.
+const MAX_COMPILED_TERMS: usize = 1024;
+const MAX_COMPILED_BATCHES: usize = 12;
+/// The groups of fields in one kernel. Each has code of its own, even in an interpreter.
+const MAX_GROUPS: usize = 32;
+/// The f32s of private memory that WGSL promises an invocation.
+const MAX_PRIVATE_WORDS: usize = 2048;
 
 /// The kernel's entry points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,6 +73,8 @@ impl Entry {
 pub(crate) struct Blueprint {
     shape: Arc<Program>,
     groups: Vec<Group>,
+    /// For a program that is too large to compile as statements.
+    bytecode: Option<Arc<Bytecode>>,
     dims: usize,
     is_bare: bool,
     kind: AdapterKind,
@@ -72,28 +84,61 @@ pub(crate) struct Blueprint {
     decodes_color: bool,
     /// The octaves that the uniform block has room for. With more than fit, the block is read-only storage instead.
     pub uniform_octaves: Option<usize>,
+    /// Whether each workgroup shows that it ran, in a buffer at binding 2.
+    pub stamps: bool,
 }
 
 impl Blueprint {
-    pub fn new(program: &BoundProgram, kind: AdapterKind, target: Target, uniform_bytes: usize) -> Self {
+    /// Refuses a program that no GPU's compiler would get through in reasonable time.
+    pub fn new(program: &BoundProgram, kind: AdapterKind, target: Target, uniform_bytes: usize) -> Result<Self> {
         let (groups, dims, fields) = (Group::all(program), program.view.dims, program.fields().count());
         let (shape, is_bare) = (Arc::clone(&program.shape), program.bare().is_some());
-        let tiling =
+        if groups.len() > MAX_GROUPS {
+            refuse!(
+                "this map has {} kinds of field, counting each output and each other choice, and a GPU kernel can have \
+                 {MAX_GROUPS}: use the cpu backend",
+                groups.len()
+            );
+        }
+        let is_large = shape.terms.len() > MAX_COMPILED_TERMS
+            || shade::batches(&shape, &groups, true).len() > MAX_COMPILED_BATCHES.max(groups.len());
+        let bytecode = is_large.then(|| Arc::new(Bytecode::new(&shape, &groups)));
+        if let Some(code) = bytecode.as_ref().filter(|code| code.registers > MAX_PRIVATE_WORDS) {
+            refuse!(
+                "this map keeps {} values at once, and a GPU kernel can keep {MAX_PRIVATE_WORDS}: use the cpu backend",
+                code.registers
+            );
+        }
+        let mut tiling =
             if is_bare { Tiling::of_field(&groups[0].structure, kind) } else { Tiling::of_graph(fields, dims, kind) };
-        let mut blueprint =
-            Self { shape, groups, dims, is_bare, kind, tiling, target, decodes_color: false, uniform_octaves: None };
+        if is_large {
+            tiling.rows = 1;
+        }
+        let mut blueprint = Self {
+            shape,
+            groups,
+            bytecode,
+            dims,
+            is_bare,
+            kind,
+            tiling,
+            target,
+            decodes_color: false,
+            uniform_octaves: None,
+            stamps: false,
+        };
         let room = uniform_bytes.min(MAX_UNIFORM_BYTES).saturating_sub(blueprint.bytes_before_octaves())
             / size_of::<block::Octave>();
         let room = room.min(MAX_OCTAVES * fields.max(1));
         blueprint.uniform_octaves = (block::octave_count(program).max(1) <= room).then_some(room);
-        blueprint
+        Ok(blueprint)
     }
 
     /// For a target of the caller's, whose shaders expect a float texture to hold linear light.
-    pub fn for_engine(plan: &Plan, kind: AdapterKind, target: Target, uniform_bytes: usize) -> Self {
+    pub fn for_engine(plan: &Plan, kind: AdapterKind, target: Target, uniform_bytes: usize) -> Result<Self> {
         let is_float = target.format().is_some_and(|format| format != Format::Rgba8Unorm);
         let decodes_color = is_float && plan.kind() == Kind::Color;
-        Self { decodes_color, ..Self::new(&plan.program, kind, target, uniform_bytes) }
+        Ok(Self { decodes_color, ..Self::new(&plan.program, kind, target, uniform_bytes)? })
     }
 
     /// With this tiling instead, if it is a bare field's.
@@ -102,9 +147,19 @@ impl Blueprint {
         Self { tiling: tiling.filter(|_| self.is_bare).unwrap_or(self.tiling), ..self }
     }
 
-    /// Whether a NaN in the result means that the adapter cut the kernel's loops short.
-    pub fn checks_loops(&self) -> bool {
-        self.kind == AdapterKind::Software && !self.is_bare
+    /// With stamps, for a result that is to be read back.
+    #[cfg(feature = "gpu")]
+    pub fn stamped(self) -> Self {
+        Self { stamps: true, ..self }
+    }
+
+    /// Roughly what compiling it costs, in copies of a field's point form.
+    pub fn code_size(&self) -> usize {
+        if self.bytecode.is_some() {
+            return self.groups.len() + 1;
+        }
+        let drawn = self.groups.iter().filter(|group| !group.unwarped.is_empty()).count();
+        2 * drawn + shade::batches(&self.shape, &self.groups, true).len() + self.shape.terms.len() / 128
     }
 
     pub fn workgroups(&self, entry: Entry, piece: Region) -> [u32; 3] {
@@ -116,13 +171,13 @@ impl Blueprint {
     #[cfg(feature = "gpu")]
     /// Roughly what a pixel costs, in octaves of the grid form.
     pub fn cost(&self, program: &BoundProgram) -> usize {
-        let mut cost = self.shape.terms.len() / 16;
+        let mut cost = self.shape.terms.len() / if self.bytecode.is_some() { 1 } else { 16 };
         for group in &self.groups {
             let is_exact_search = group.code.grid.is_some_and(|grid| grid.leaves_pixels);
             let weight = if self.dims == 3 { 3 } else { 1 } * if is_exact_search { 2 } else { 1 };
             for (n, field) in group.fields().map(|index| index.of(program)).enumerate() {
-                let cached =
-                    if n < group.unwarped.len() { self.tiling.band(group).grid_octaves(group, field) } else { 0 };
+                let is_drawn = n < group.unwarped.len() && self.bytecode.is_none();
+                let cached = if is_drawn { self.tiling.band(group).grid_octaves(group, field) } else { 0 };
                 cost += weight * (cached + 8 * (field.octaves.len() - cached));
             }
         }

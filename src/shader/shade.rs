@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use super::Blueprint;
-use super::group::{FieldIndex, prefix};
+use super::group::{FieldIndex, Group, depths, prefix};
 use crate::fields::shader_code::{WgslFile, wgsl};
-use crate::graph::{Func, Term};
+use crate::graph::{Func, Program, Term};
+
+/// A loop picks each field's warp and result with a `select` for every field, which keeps them in registers.
+const MAX_BATCH: usize = 16;
 
 const MATH: &[WgslFile] = wgsl!["shared/math"];
 
@@ -32,67 +34,111 @@ const fn defines(text: &str, name: &str) -> bool {
     matched == name.len()
 }
 
-/// Where the statements find what they need.
-pub(super) struct Reads<'a> {
-    /// Whether unwarped fields have been drawn into `planes`.
-    pub uses_planes: bool,
-    pub number: &'a dyn Fn(usize) -> String,
-    /// The `Numbers` of a group's nth field.
-    pub field: &'a dyn Fn(usize, usize) -> String,
+/// Fields of one group and one depth, which one loop evaluates. A compiler makes a copy of a field's code for each call, so
+/// a batch costs it as much as one field.
+pub(super) struct Batch {
+    depth: usize,
+    group: usize,
+    /// Where in the group its fields start.
+    first: usize,
+    fields: Vec<FieldIndex>,
 }
 
-/// The body of a function of `place` that returns the outputs as a vec4: one fills the first three, and the fourth is 1.
-/// Any more than four are left in `more_channels`.
-pub(super) fn body(blueprint: &Blueprint, reads: &Reads) -> String {
-    let program = &blueprint.shape;
-    // For each field: its group, its place in that, and its first plane.
-    let (mut homes, mut plane) = (HashMap::new(), 0);
-    for (index, group) in blueprint.groups.iter().enumerate() {
-        homes.extend(
-            group.fields().enumerate().map(|(n, field)| (field, (index, n, plane + n * group.structure.channels))),
-        );
-        plane += group.planes();
+/// The batches that a pixel evaluates, shallowest first. With `uses_planes`, the unwarped fields are already drawn.
+pub(super) fn batches(program: &Program, groups: &[Group], uses_planes: bool) -> Vec<Batch> {
+    let (depths, mut batches) = (depths(program), Vec::<Batch>::new());
+    for (index, group) in groups.iter().enumerate() {
+        for (n, field) in group.fields().enumerate().skip(if uses_planes { group.unwarped.len() } else { 0 }) {
+            let depth = depths[field.evaluation];
+            match batches.last_mut() {
+                Some(last) if (last.group, last.depth) == (index, depth) && last.fields.len() < MAX_BATCH => {
+                    last.fields.push(field);
+                }
+                _ => batches.push(Batch { depth, group: index, first: n, fields: vec![field] }),
+            }
+        }
+    }
+    batches.sort_by_key(|batch| batch.depth);
+    batches
+}
+
+/// Where the statements find what they need.
+pub(super) struct Reads<'a> {
+    /// If the unwarped fields have been drawn into `planes`, the rows in each.
+    pub plane_rows: Option<u32>,
+    pub number: &'a dyn Fn(usize) -> String,
+    /// The `Numbers` of a group's field, given an expression for its place in the group.
+    pub field: &'a dyn Fn(usize, &str) -> String,
+}
+
+/// Statements that work out each term at `place`, as `v` and its id.
+pub(super) fn statements(program: &Program, groups: &[Group], reads: &Reads) -> String {
+    let planes = groups.iter().flat_map(|group| group.unwarped.iter().map(|&field| (field, group.structure.channels)));
+    let first_planes: HashMap<_, _> =
+        planes.scan(0, |next, (field, channels)| Some((field, std::mem::replace(next, *next + channels)))).collect();
+    let batches = batches(program, groups, reads.plane_rows.is_some());
+
+    // A term is worked out just before the first batch that needs it, so that it holds a register no longer than it must.
+    let mut due = vec![batches.len(); program.terms.len()];
+    for (n, batch) in batches.iter().enumerate().rev() {
+        batch.fields.iter().flat_map(|field| program.warps[field.evaluation]).flatten().for_each(|id| due[id] = n);
+    }
+    for (id, &term) in program.terms.iter().enumerate().rev() {
+        program.inputs(term).for_each(|input| due[input] = due[input].min(due[id]));
     }
 
-    let (mut text, mut evaluated) = (String::new(), HashMap::new());
+    let mut stages = vec![String::new(); batches.len() + 1];
     for (id, &term) in program.terms.iter().enumerate() {
         let value = match term {
             Term::Number(index) => (reads.number)(index),
             Term::Coordinate(n) => format!("coordinate({n}u, place[{}])", n % 3),
             Term::Call(func, ids) => format!("{}({})", func.wgsl_name(), list(&ids[..func.arity()])),
             Term::Field { evaluation, output, channel } => {
-                let (field, warp, next) =
-                    (FieldIndex { evaluation, output }, program.warps[evaluation], evaluated.len());
-                let (group, n, plane) = homes[&field];
-                if warp.is_none() && reads.uses_planes {
-                    format!("planes[{}u + row]", (plane + channel) * blueprint.tiling.rows as usize)
-                } else {
-                    let variable = evaluated.entry(field).or_insert_with(|| {
-                        let (numbers, by) = ((reads.field)(group, n), warp.map_or("0.0".into(), |ids| list(&ids)));
-                        let (prefix, is_warped) = (prefix(group), warp.is_some());
-                        _ = writeln!(
-                            text,
-                            "    let t{next} = {prefix}sum_point({numbers}, place, {is_warped}, vec3({by}));"
-                        );
-                        next
-                    });
-                    format!("t{variable}[{channel}]")
+                let field = FieldIndex { evaluation, output };
+                match reads.plane_rows.zip(first_planes.get(&field)) {
+                    Some((rows, plane)) => format!("planes[{}u + row]", (plane + channel) * rows as usize),
+                    None => format!("{}[{channel}]", variable(field)),
                 }
             }
         };
-        _ = writeln!(text, "    let v{id} = {value};");
+        _ = writeln!(stages[due[id]], "    let v{id} = {value};");
     }
-    let output = |(channel, id): (usize, &usize)| {
-        if blueprint.decodes_color && channel < 3 { format!("linear_light(v{id})") } else { format!("v{id}") }
-    };
-    let (first, more) = program.outputs.split_at(program.outputs.len().min(4));
-    more.iter().enumerate().for_each(|(n, id)| _ = writeln!(text, "    more_channels[{n}] = v{id};"));
-    let outputs = first.iter().enumerate().map(output).collect::<Vec<_>>().join(", ");
-    let outputs = match first.len() {
-        1 => format!("vec3({outputs}), 1.0"),
-        count => outputs + [", 0.0, 1.0", ", 1.0", ""][count - 2],
-    };
-    text + &format!("    return vec4({outputs});\n")
+    stages.iter_mut().zip(&batches).for_each(|(text, batch)| *text += &batch.statements(program, reads));
+    stages.concat()
+}
+
+impl Batch {
+    fn statements(&self, program: &Program, reads: &Reads) -> String {
+        let warp = |field: &FieldIndex| {
+            format!("vec3({})", program.warps[field.evaluation].map_or("0.0".into(), |ids| list(&ids)))
+        };
+        let call = |index: &str, warp: &str| {
+            let (prefix, numbers) = (prefix(self.group), (reads.field)(self.group, index));
+            format!("{prefix}sum_point({numbers}, place, {}, {warp})", self.depth > 0)
+        };
+        if let [only] = &self.fields[..] {
+            return format!("    let {} = {};\n", variable(*only), call(&format!("{}u", self.first), &warp(only)));
+        }
+        let (mut declared, mut picked, mut kept) = (String::new(), String::new(), String::new());
+        for (n, field) in (self.first..).zip(&self.fields) {
+            let name = variable(*field);
+            _ = writeln!(declared, "    var {name}: vec3<f32>;");
+            _ = writeln!(picked, "        warp = select(warp, {}, n == {n}u);", warp(field));
+            _ = writeln!(kept, "        {name} = select({name}, value, n == {n}u);");
+        }
+        format!(
+            "{declared}    {{ var n = {}u; loop {{\n        var warp = vec3(0.0);\n{picked}        let value = {};\n{kept}        \
+             n++;\n        if n >= laps({}u) {{ break; }}\n    }} }}\n",
+            self.first,
+            call("n", "warp"),
+            self.first + self.fields.len()
+        )
+    }
+}
+
+/// The variable that holds a field's channels.
+fn variable(FieldIndex { evaluation, output }: FieldIndex) -> String {
+    format!("t{evaluation}o{output}")
 }
 
 fn list(ids: &[usize]) -> String {

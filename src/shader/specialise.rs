@@ -1,14 +1,17 @@
-//! Specialises the files in `shaders/` to a set of constants. They are WGSL with two markers:
+//! Specialises the files in `shaders/` to a set of constants. They are WGSL with three markers:
 //!
 //! - `@const if` starts an `if` chain whose conditions are all constants, as `A`, `!A`, `A == B` or `A != B`. It is cut
 //!   to the branch that is taken.
 //! - `@unroll` starts a `for (var i = 0; i < CONSTANT; i++)`, which is written out.
+//! - `@repeat` starts a `for (var i = 0u; i < CONSTANT; i++)`, which becomes a loop that tests at the bottom, or no loop
+//!   if it runs once. Its count goes through the shader's `laps`.
 //!
-//! Compilers could do both, but they leave short loops rolled, so that arrays leave the registers, and they inline dead
-//! branches before they drop them.
+//! Compilers could do all that, but they leave short loops rolled, so that arrays leave the registers, they inline dead
+//! branches before they drop them, and FXC takes twice as long over a kernel with a loop that runs once.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 
 use super::lexer::{self, Token};
 
@@ -30,13 +33,14 @@ impl Constants {
 
     /// Copies the text between two offsets, which has these tokens.
     fn emit(&self, text: &str, mut tokens: &[Token], [mut copied, end]: [usize; 2], out: &mut String) {
-        let is_marker = |pair: &[Token]| pair[0].text == "@" && matches!(pair[1].text, "const" | "unroll");
+        let is_marker = |pair: &[Token]| pair[0].text == "@" && matches!(pair[1].text, "const" | "unroll" | "repeat");
         while let Some(at) = tokens.windows(2).position(is_marker) {
             let (before, statement) = (&text[copied..tokens[at].start], &tokens[at + 2..]);
             *out += before;
             let len = match tokens[at + 1].text {
                 "const" => self.emit_branch(text, statement, out),
-                _ => self.emit_loop(text, statement, &before[before.trim_end().len()..], out),
+                "repeat" => self.emit_repeat(text, statement, out),
+                _ => self.emit_unrolled(text, statement, &before[before.trim_end().len()..], out),
             };
             (copied, tokens) = (statement[len - 1].end(), &statement[len..]);
         }
@@ -64,24 +68,41 @@ impl Constants {
         len
     }
 
-    /// Returns the number of tokens in the loop. `gap` is the white space to put between its copies.
-    fn emit_loop(&self, text: &str, tokens: &[Token], gap: &str, out: &mut String) -> usize {
+    /// A marked loop's variable, how many times it runs, and its block.
+    fn parse_loop<'a>(&self, tokens: &'a [Token]) -> (&'a str, u32, RangeInclusive<usize>) {
         let [open, close] = lexer::block(tokens);
         let header: Vec<_> = tokens[..open].iter().map(|token| token.text).collect();
-        let ["for", "(", "var", name, "=", "0", ";", tested, "<", count, ";", stepped, "+", "+", ")"] = header[..]
+        let ["for", "(", "var", name, "=", "0" | "0u", ";", tested, "<", count, ";", stepped, "+", "+", ")"] =
+            header[..]
         else {
-            panic!("@unroll cannot write out `{}`", header.join(" "));
+            panic!("`{}` is no loop that a marker can take", header.join(" "));
         };
         let jumps = tokens[open..close].iter().any(|token| matches!(token.text, "break" | "continue"));
-        assert!(
-            [tested, stepped] == [name; 2] && !jumps,
-            "@unroll takes a loop of one variable, with no break or continue"
-        );
-        for n in 0..self.value(count).parse::<u32>().expect("a loop's count is a whole number") {
+        assert!([tested, stepped] == [name; 2] && !jumps, "a marked loop has one variable, and no break or continue");
+        (name, self.value(count).parse().expect("a loop's count is a whole number"), open..=close)
+    }
+
+    /// Returns the number of tokens in the loop. `gap` is the white space to put between its copies.
+    fn emit_unrolled(&self, text: &str, tokens: &[Token], gap: &str, out: &mut String) -> usize {
+        let (name, count, block) = self.parse_loop(tokens);
+        for n in 0..count {
             *out += if n == 0 { "" } else { gap };
-            self.emit_block(text, &tokens[open..=close], &format!(" const {name} = {n};"), out);
+            self.emit_block(text, &tokens[block.clone()], &format!(" const {name} = {n};"), out);
         }
-        close + 1
+        block.end() + 1
+    }
+
+    /// Returns the number of tokens in the loop.
+    fn emit_repeat(&self, text: &str, tokens: &[Token], out: &mut String) -> usize {
+        let (name, count, block) = self.parse_loop(tokens);
+        if count == 1 {
+            self.emit_block(text, &tokens[block.clone()], &format!(" let {name} = 0u;"), out);
+        } else {
+            *out += &format!("{{ var {name} = 0u; loop {{ ");
+            self.emit_block(text, &tokens[block.clone()], "", out);
+            *out += &format!(" {name}++; if {name} >= laps({count}u) {{ break; }} }} }}");
+        }
+        block.end() + 1
     }
 
     fn holds(&self, condition: &[&str]) -> bool {

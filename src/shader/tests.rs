@@ -12,15 +12,42 @@ use crate::plan::lower::Keyframes;
 use crate::view::View;
 
 fn blueprint(plan: &Plan, kind: AdapterKind) -> Blueprint {
-    Blueprint::new(&plan.program, kind, Target::Texture2d(Format::Rgba32Float), MAX_UNIFORM_BYTES)
+    Blueprint::new(&plan.program, kind, Target::Texture2d(Format::Rgba32Float), MAX_UNIFORM_BYTES).unwrap()
 }
 
 fn parse(blueprint: &Blueprint, entry: Entry) -> naga::Module {
     let text = blueprint.source(entry);
     let module = naga::front::wgsl::parse_str(&text).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)));
     let checked = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
-    checked.unwrap_or_else(|error| panic!("{blueprint:?}\n{}", error.emit_to_string(&text)));
+    assert_portable(&module, &checked.unwrap_or_else(|error| panic!("{blueprint:?}\n{}", error.emit_to_string(&text))));
     module
+}
+
+/// Refuses what naga would write as code that Godot or DXC does not take.
+fn assert_portable(module: &naga::Module, info: &naga::valid::ModuleInfo) {
+    use naga::{BinaryOperator, Expression, MathFunction, ScalarKind, TypeInner};
+    // In HLSL, the zeros of a type and of an alias for it are two functions with one name.
+    let mut zeroed = Vec::new();
+    for (handle, function) in module.functions.iter() {
+        let type_of = |expression: naga::Handle<Expression>| info[handle][expression].ty.inner_with(&module.types);
+        let is_vector = |expression| matches!(type_of(expression), TypeInner::Vector { .. });
+        let is_signed = |expression| type_of(expression).scalar_kind() == Some(ScalarKind::Sint);
+        for (own, expression) in function.expressions.iter() {
+            let is_refused = match *expression {
+                Expression::ZeroValue(ty) => {
+                    zeroed.push(ty);
+                    zeroed.iter().any(|&other| other != ty && module.types[other].inner == module.types[ty].inner)
+                }
+                Expression::Select { condition, .. } => is_vector(condition),
+                Expression::Math { fun: MathFunction::Abs, arg, .. } => is_vector(arg) && is_signed(arg),
+                Expression::Binary { op: BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight, left, .. } => {
+                    is_signed(left)
+                }
+                _ => matches!(type_of(own), TypeInner::Matrix { .. }),
+            };
+            assert!(!is_refused, "{:?} has {expression:?}: see docs/architecture.md", function.name);
+        }
+    }
 }
 
 fn bytes_in(module: &naga::Module, space: naga::AddressSpace) -> usize {
@@ -31,7 +58,9 @@ fn bytes_in(module: &naga::Module, space: naga::AddressSpace) -> usize {
 #[test]
 fn every_shader_is_valid_and_within_portable_limits() {
     let mut seen = HashSet::new();
-    for plan in crate::suite::verify_suite().iter().map(|case| case.plan().unwrap()) {
+    let long = format!("version = 2\nnodes.a.type = 'perlin'\nmaps.a = 'a{}'", " * 0.9 + a".repeat(600));
+    let interpreted = Plan::new(long.parse::<crate::recipe::Recipe>().unwrap(), &View::default()).unwrap();
+    for plan in crate::suite::verify_suite().iter().map(|case| case.plan().unwrap()).chain([interpreted]) {
         for blueprint in [AdapterKind::Hardware, AdapterKind::Software].map(|kind| blueprint(&plan, kind)) {
             for entry in [Entry::Tile, Entry::Baseline, Entry::ConstantOnly] {
                 if !seen.insert((blueprint.clone(), entry)) {
@@ -73,9 +102,9 @@ fn the_uniform_structs_are_laid_out_as_naga_expects() {
             assert_eq!(*span as usize, size_of::<$name>());
         };
     }
-    check!(Header: skip, size, corner, two, pitch, corner_word, gain, bias);
+    check!(Header: skip, size, corner, two, pitch, corner_word, stamp, gain, bias);
     check!(Axis: start, stride, period, inverse_period, warp_scale);
     check!(Keyframes: keys, frac);
     check!(Octave: x, y, z, skew_x, skew_y, keyframes, classic_seed, modern_seed, weight);
-    check!(Sum: bias, octaves, first, grid_octaves, time);
+    check!(Sum: bias, octaves, first, grid_octaves);
 }

@@ -24,10 +24,11 @@ pub(crate) struct Tiling {
     pub workgroup: [u32; 2],
     /// The pixels in each invocation's column.
     pub rows: u32,
+    /// The most f32s that the cache of cells may have.
+    most_words: u32,
 }
 
-/// A GPU pays for each register, so outputs that keep much for each pixel get short columns. That also keeps them
-/// within llvmpipe's budget of loop iterations.
+/// Outputs that keep much for each pixel get short columns, which keeps them within llvmpipe's budget of loop iterations.
 fn is_heavy(structure: &Structure) -> bool {
     structure.dims == 3 || matches!(structure.output, Output::Border | Output::Smooth | Output::Gradient)
 }
@@ -39,12 +40,22 @@ fn is_common(structure: &Structure) -> bool {
 }
 
 impl Tiling {
+    fn new(workgroup: [u32; 2], rows: u32) -> Self {
+        Self { workgroup, rows, most_words: MAX_CACHE_WORDS }
+    }
+
+    /// 128 invocations are whole waves on every vendor's GPU. Short columns and a small cache leave room for many waves at
+    /// once, which is how a GPU hides its waits. `docs/performance.md` has what the compilers make of it.
+    fn of_hardware(dims: usize) -> Self {
+        Self { most_words: if dims == 3 { 2048 } else { 1024 }, ..Self::new([32, 4], 4) }
+    }
+
     /// From `WxHxROWS`.
     #[cfg(feature = "gpu")]
     pub fn parse(shape: &str) -> crate::error::Result<Self> {
         match shape.split('x').map(str::parse).collect::<Result<Vec<u32>, _>>().as_deref() {
             Ok(&[width @ 1..=128, height @ 2..=128, rows @ 1..=32]) if width * height <= 128 => {
-                Ok(Self { workgroup: [width, height], rows })
+                Ok(Self::new([width, height], rows))
             }
             _ => crate::error::refuse!(
                 "NOISEKILN_TILE must be WxHxROWS, with H from 2, W times H up to 128 and ROWS up to 32, not `{}`",
@@ -55,24 +66,23 @@ impl Tiling {
 
     pub fn of_field(structure: &Structure, kind: AdapterKind) -> Self {
         match kind {
-            AdapterKind::Software if is_common(structure) && structure.dims == 3 => {
-                Self { workgroup: [32, 2], rows: 16 }
-            }
-            _ if is_heavy(structure) => Self { workgroup: [32, 4], rows: 4 },
-            AdapterKind::Software if is_common(structure) => Self { workgroup: [32, 1], rows: 32 },
-            AdapterKind::Software if structure.output == Output::Color => Self { workgroup: [32, 1], rows: 16 },
-            _ => Self { workgroup: [32, 4], rows: 8 },
+            AdapterKind::Hardware => Self::of_hardware(structure.dims),
+            _ if is_common(structure) && structure.dims == 3 => Self::new([32, 2], 16),
+            _ if is_heavy(structure) => Self::new([32, 4], 4),
+            _ if is_common(structure) => Self::new([32, 1], 32),
+            _ if structure.output == Output::Color => Self::new([32, 1], 16),
+            _ => Self::new([32, 4], 8),
         }
     }
 
     /// Columns get shorter as the graph grows: each field's values wait in registers, and its loops count toward
     /// llvmpipe's budget.
     pub fn of_graph(fields: usize, dims: usize, kind: AdapterKind) -> Self {
-        let (workgroup, most, budget) = match kind {
-            AdapterKind::Hardware => ([32, 4], 4, 64),
-            AdapterKind::Software => ([32, 1], 32, if dims == 3 { 64 } else { 512 }),
+        let (most, budget) = match kind {
+            AdapterKind::Hardware => (Self::of_hardware(dims), 64),
+            AdapterKind::Software => (Self::new([32, 1], 32), if dims == 3 { 64 } else { 512 }),
         };
-        Self { workgroup, rows: (budget / fields.next_power_of_two() as u32).clamp(1, most) }
+        Self { rows: (budget / fields.next_power_of_two() as u32).clamp(1, most.rows), ..most }
     }
 
     /// The part of the tile that one field draws at a time. Only a workgroup of one row can be cut into bands.
@@ -100,7 +110,7 @@ impl Tiling {
     }
 
     pub fn cache_words(&self, grid: GridForm) -> u32 {
-        self.words_needed(grid, [Fixed::whole(1); 2]).min(MAX_CACHE_WORDS.into()) as u32
+        self.words_needed(grid, [Fixed::whole(1); 2]).min(self.most_words.into()) as u32
     }
 
     /// How many octaves, from the first, take the grid form. It depends on the step alone, never on the crop.

@@ -1,13 +1,11 @@
 //! WGSL into other shading languages, through naga.
 
-use std::collections::HashSet;
-
 use naga::back::{glsl, hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, ResourceBinding, ShaderStage};
 
-use super::{Function, Kernel, link};
-use crate::error::{Error, Result, refuse};
+use super::Kernel;
+use crate::error::{Error, Result};
 use crate::names::named_enum;
 
 named_enum! {
@@ -26,9 +24,6 @@ named_enum! {
         Spirv = "spirv",
     }
 }
-
-/// Stands for the user's prefix while naga has the code, since naga changes some names.
-const STAND_IN: &str = "noisekiln_";
 
 impl Kernel {
     /// The module in a language: UTF-8 text, or SPIR-V's little-endian words. GLSL's entry point is `main`.
@@ -56,45 +51,6 @@ impl Kernel {
     }
 }
 
-impl Function {
-    /// The code in a language, with no version line and no entry point, to include in your own.
-    pub fn translate(&self, language: Language) -> Result<String> {
-        let mut wgsl = link::renamed(&self.text, |name| format!("{STAND_IN}{name}"));
-        match language {
-            Language::Wgsl => return Ok(self.wgsl()),
-            Language::Spirv => {
-                refuse!("SPIR-V cannot hold a function alone: export a kernel, or GLSL to compile with yours")
-            }
-            // naga writes only what an entry point calls.
-            Language::Glsl => {
-                wgsl += &format!("@fragment fn main() {{ _ = {STAND_IN}at(vec{}(0.0), 0.0); }}", self.dims)
-            }
-            _ => {}
-        }
-        let text = text(&wgsl, language, (ShaderStage::Fragment, "main"))?;
-        let text = text.split("\nvoid main()").next().unwrap_or_default();
-        let lines = text.lines().filter(|line| !line.starts_with("#version") && !line.starts_with("//"));
-        let text = lines.flat_map(|line| [line, "\n"]).collect::<String>();
-
-        let helpers: HashSet<_> = text.lines().filter_map(declared).collect();
-        let rename = |word: &str| match word.strip_prefix(STAND_IN) {
-            Some(name) => format!("{}_{name}", self.prefix),
-            None if helpers.contains(word) => format!("{}_{}", self.prefix, word.trim_start_matches('_')),
-            None => word.into(),
-        };
-        Ok(self.heading() + link::with_words(&text, rename).trim_start())
-    }
-}
-
-/// The name of the function or type that a line of naga's output starts to declare.
-fn declared(line: &str) -> Option<&str> {
-    if !line.starts_with(char::is_alphabetic) || line.starts_with("using") || line.starts_with("precision") {
-        return None;
-    }
-    let head = line.split(['(', '=', '{', ';']).next()?.trim_end();
-    head.split_whitespace().next_back()?.split('[').next()
-}
-
 /// naga zeroes an HLSL array with a cast such as `(float[2][3])0`, which glslang refuses. This lists the zeros instead.
 fn without_array_cast(line: &str) -> Option<String> {
     let (start, array) = line.strip_suffix("])0;")?.rsplit_once('(')?;
@@ -118,7 +74,7 @@ fn parse(wgsl: &str) -> Result<(Module, ModuleInfo)> {
     Ok((module, info))
 }
 
-fn text(wgsl: &str, language: Language, (stage, entry_point): (ShaderStage, &str)) -> Result<String> {
+pub(super) fn text(wgsl: &str, language: Language, (stage, entry_point): (ShaderStage, &str)) -> Result<String> {
     let ((module, info), mut out) = (parse(wgsl)?, String::new());
     let bindings = [0, 1].map(|slot: u8| (ResourceBinding { group: 0, binding: slot.into() }, slot));
     match language {
@@ -148,11 +104,11 @@ fn text(wgsl: &str, language: Language, (stage, entry_point): (ShaderStage, &str
             out = out.lines().map(|line| without_array_cast(line).unwrap_or_else(|| line.into()) + "\n").collect();
         }
         _ => {
-            let target = |slot: u8| msl::BindTarget {
-                buffer: Some(slot),
-                texture: Some(slot),
-                mutable: slot == 1,
-                ..Default::default()
+            // naga takes a binding for a buffer whenever it is offered a buffer's slot.
+            let has_texture = module.types.iter().any(|(_, ty)| matches!(ty.inner, naga::TypeInner::Image { .. }));
+            let target = |slot: u8| match slot {
+                1 if has_texture => msl::BindTarget { texture: Some(1), mutable: true, ..Default::default() },
+                _ => msl::BindTarget { buffer: Some(slot), mutable: slot == 1, ..Default::default() },
             };
             let resources = msl::EntryPointResources {
                 resources: bindings.map(|(binding, slot)| (binding, target(slot))).into(),

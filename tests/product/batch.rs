@@ -78,6 +78,7 @@ fn each_file_is_what_its_manifest_line_says() {
         );
         let field = field(&format!("worley output=edge octaves={} jitter={}", set["octaves"], set["jitter"]));
         assert_eq!(read_npy(&path).1, on_cpu(&field, &View::new(8, 6).seed(seed)).values());
+        #[cfg(unix)]
         assert_eq!(tool(Command::new("sha256sum").arg(&path))[..64], *line["sha256"].as_str().unwrap());
         let jitter = set["jitter"].as_f64().unwrap();
         assert!((0.5..=1.0).contains(&jitter) && *jitters.entry(seed).or_insert(jitter) == jitter);

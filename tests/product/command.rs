@@ -1,7 +1,7 @@
 //! The command, run as a script would run it.
 
-use std::fs;
-use std::process::Command;
+#[cfg(unix)]
+use std::{fs, process::Command};
 
 use noisekiln::{Align, View};
 use serde_json::Value;
@@ -211,12 +211,13 @@ fn the_gpu_backend_never_falls_back() {
 #[test]
 fn a_write_that_fails_partway_leaves_the_old_file() {
     for name in noisekiln::Export::EXTENSIONS.iter().map(|extension| format!("a.{extension}")) {
-        let name = &name;
+        // A material's textures come before it.
+        let (name, failed) = (&name, if name == "a.tres" { "a_fbm.png" } else { &name });
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join(name), "old").unwrap();
         let script = format!("trap '' XFSZ; ulimit -f 64; exec \"$0\" render fbm --size 2000 --backend cpu -o {name}");
         let ran = Ran::of(Command::new("sh").args(["-c", &script, BINARY]), folder);
-        assert!(ran.code == 1 && ran.err.contains(&format!("cannot write {name}")), "{}", ran.err);
+        assert!(ran.code == 1 && ran.err.contains(&format!("cannot write {failed}")), "{}", ran.err);
         assert_eq!((ran.files(), fs::read(ran.folder.path().join(name)).unwrap()), (1, b"old".to_vec()));
     }
 }
@@ -289,8 +290,8 @@ fn auto_opens_no_gpu_for_a_small_render() {
     let tripwire = [("NOISEKILN_TILE", "none")];
     assert!(run_with(&tripwire, "render worley -o a.png").ok().err.contains(" on cpu "));
     run_with(&tripwire, "sample worley --at 1,2").ok();
-    for large in ["--size 20000", "--size 1024 --set octaves=8 --frames 100", "--backend gpu"] {
-        let ran = run_with(&tripwire, &format!("render worley {large} -o a.png"));
+    for large in ["--size 30000", "--size 1024 --set octaves=8 --frames 100", "--backend gpu"] {
+        let ran = run_with(&tripwire, &format!("render worley {large} --threads 1 -o a.png"));
         assert!(ran.code == 2 && ran.err.contains("NOISEKILN_TILE must be"), "{large}: {}", ran.err);
     }
 }

@@ -98,6 +98,26 @@ fn a_hundred_chunks_in_one_encoder_are_right_and_share_their_edges() {
 
 #[test]
 #[ignore = "needs a GPU adapter: tests/run provides one"]
+fn thousands_of_chunks_in_one_pass_land_in_order_or_not_at_all() {
+    let (gpu, whole) = (Device::open(Backends::PRIMARY), plan(&field("perlin"), &View::new(64, 48)));
+    let (mut recorder, texture) = (
+        Recorder::new(&gpu.device),
+        gpu.texture(TextureFormat::R32Float, TextureDimension::D2, [64, 48, 1], 1, STORAGE),
+    );
+    let one = plan(&field("perlin"), &View::new(64, 48).set("crop", "0,0,1x1").unwrap());
+    let chunk = |at: [u32; 3]| (one.chunk(at.map(i64::from)).unwrap(), Destination::texture(&texture, 0, at));
+
+    assert!(gpu.run(|encoder| recorder.record_all(encoder, [[0; 3], [64, 0, 0]].map(chunk))).is_err());
+    assert_eq!(gpu.read(&texture, 0)([0; 3]), [0.0]);
+
+    let overwritten = (plan(&field("worley"), &View::new(64, 48)), Destination::from(&texture));
+    let all = [overwritten].into_iter().chain(pixels([64, 48, 1]).map(chunk));
+    gpu.run(|encoder| recorder.record_all(encoder, all)).unwrap();
+    assert_right(&whole, &values_at(&gpu.read(&texture, 0), &whole, [0; 3]), "a pixel at a time");
+}
+
+#[test]
+#[ignore = "needs a GPU adapter: tests/run provides one"]
 fn a_buffer_is_written_from_any_offset_and_a_readback_waits_for_the_caller() {
     let (gpu, plan) =
         (Device::open(Backends::PRIMARY), plan(&field("perlin output=gradient"), &View::new(9, 7).depth(3)));

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use ddsfile::{D3DFormat, DataFormat, DxgiFormat};
 use half::f16;
 use noisekiln::{Backend, Compression, Export, Kind, Pixel, Plan, Renderer, View};
 use tiff::decoder::{Decoder, DecodingResult};
@@ -26,11 +27,11 @@ maps.flow = ['ground', 'v']
 maps.packed = ['ground', 'u', 'v', '0.5 * u']
 ";
 
-fn map(name: &str, view: &View) -> Plan {
+pub fn map(name: &str, view: &View) -> Plan {
     Plan::of_map(&recipe(MAPS), name, view).unwrap()
 }
 
-fn write(path: PathBuf, plan: &Plan, options: impl FnOnce(Export) -> Export) -> PathBuf {
+pub fn write(path: PathBuf, plan: &Plan, options: impl FnOnce(Export) -> Export) -> PathBuf {
     options(Export::new(&path)).write(&mut Renderer::new(Backend::Cpu).unwrap(), plan).unwrap();
     path
 }
@@ -40,7 +41,7 @@ fn linear(srgb: f64) -> f64 {
 }
 
 /// What a file should hold for one pixel, with integers as shares of their top.
-fn stored(plan: &Plan, values: &[f64], pixel: Pixel, channels: usize, is_linear: bool) -> Vec<f64> {
+pub fn stored(plan: &Plan, values: &[f64], pixel: Pixel, channels: usize, is_linear: bool) -> Vec<f64> {
     let [low, high] =
         if matches!(pixel, Pixel::U8 | Pixel::U16) || plan.kind() == Kind::Normal { plan.range() } else { [0.0, 1.0] };
     let one = |n: usize| match (values.get(n).copied().unwrap_or(if n == 3 { high } else { 0.0 }) - low) / (high - low)
@@ -51,7 +52,7 @@ fn stored(plan: &Plan, values: &[f64], pixel: Pixel, channels: usize, is_linear:
     (0..channels).map(one).collect()
 }
 
-fn pixels_of(plan: &Plan) -> Vec<Vec<f64>> {
+pub fn pixels_of(plan: &Plan) -> Vec<Vec<f64>> {
     render(plan).values().chunks(plan.channels()).map(|pixel| widen(pixel).collect()).collect()
 }
 
@@ -175,7 +176,7 @@ fn previews_are_near_and_a_grey_gif_is_exact() {
     }
 }
 
-fn decode(bytes: &[u8], pixel: Pixel) -> Vec<f64> {
+pub fn decode(bytes: &[u8], pixel: Pixel) -> Vec<f64> {
     match pixel {
         Pixel::U8 => bytes.iter().map(|&level| f64::from(level) / 255.0).collect(),
         Pixel::U16 => bytes.as_chunks().0.iter().map(|&level| f64::from(u16::from_le_bytes(level)) / 65535.0).collect(),
@@ -207,12 +208,12 @@ fn raw_files_and_npy_hold_rows_from_the_top() {
 }
 
 /// The format's name, the size, and each level's bytes.
-fn read_texture(path: &Path) -> (String, [u32; 3], Vec<Vec<u8>>) {
+pub fn read_texture(path: &Path) -> (String, [u32; 3], Vec<Vec<u8>>) {
     let bytes = fs::read(path).unwrap();
     if path.extension().unwrap() == "ktx2" {
         let reader = ktx2::Reader::new(&bytes[..]).unwrap();
         let (header, name) = (reader.header(), format!("{:?}", reader.header().format.unwrap()));
-        assert_eq!(reader.transfer_function() == Some(ktx2::TransferFunction::SRGB), name.ends_with("SRGB"));
+        assert_eq!(reader.transfer_function() == Some(ktx2::TransferFunction::SRGB), name.contains("SRGB"));
         let starts: Vec<_> =
             reader.levels().map(|level| level.data.as_ptr() as usize - bytes.as_ptr() as usize).collect();
         assert!(starts.is_sorted_by(|a, b| a > b) && starts.iter().all(|start| start % 4 == 0));
@@ -220,18 +221,34 @@ fn read_texture(path: &Path) -> (String, [u32; 3], Vec<Vec<u8>>) {
         return (name, size, reader.levels().map(|level| level.data.to_vec()).collect());
     }
     let dds = ddsfile::Dds::read(&bytes[..]).unwrap();
-    let (size, format) =
-        ([dds.get_width(), dds.get_height(), dds.header.depth.unwrap_or(0)], dds.get_dxgi_format().unwrap());
-    let (mut rest, texel) = (&dds.data[..], dds.get_bits_per_pixel().unwrap() as usize / 8);
+    let size = [dds.get_width(), dds.get_height(), dds.header.depth.unwrap_or(0)];
+    // The legacy formats, as DirectXTex reads them.
+    let format = match dds.get_d3d_format().filter(|_| dds.header10.is_none()) {
+        Some(D3DFormat::A8R8G8B8) => DxgiFormat::R8G8B8A8_UNorm,
+        Some(D3DFormat::A16B16G16R16) => DxgiFormat::R16G16B16A16_UNorm,
+        Some(D3DFormat::R16F) => DxgiFormat::R16_Float,
+        Some(D3DFormat::G16R16F) => DxgiFormat::R16G16_Float,
+        Some(D3DFormat::A16B16G16R16F) => DxgiFormat::R16G16B16A16_Float,
+        Some(D3DFormat::R32F) => DxgiFormat::R32_Float,
+        Some(D3DFormat::G32R32F) => DxgiFormat::R32G32_Float,
+        Some(D3DFormat::A32B32G32R32F) => DxgiFormat::R32G32B32A32_Float,
+        Some(D3DFormat::DXT1) => DxgiFormat::BC1_UNorm,
+        _ => dds.get_dxgi_format().unwrap(),
+    };
+    let mut data = dds.data.clone();
+    if dds.header.spf.r_bit_mask == Some(0xFF_0000) {
+        data.chunks_mut(4).for_each(|texel| texel.swap(0, 2));
+    }
+    let (mut rest, side) = (&data[..], format.get_pitch_height());
     let level = |n: u32| {
-        rest.split_off(..size.iter().fold(texel, |len, side| len * (side >> n).max(1) as usize)).unwrap().to_vec()
+        let [width, height, depth] = size.map(|side| (side >> n).max(1));
+        rest.split_off(..(format.get_pitch(width).unwrap() * height.div_ceil(side) * depth) as usize).unwrap().to_vec()
     };
     let levels = (0..dds.get_num_mipmap_levels()).map(level).collect();
     assert!(rest.is_empty());
     let said = tool(Command::new("nvddsinfo").arg(path));
     assert!(
-        said.contains(&format!("Width: {}", size[0]))
-            && said.contains(if size[2] > 0 { "TEXTURE3D" } else { "TEXTURE2D" }),
+        said.contains(&format!("Width: {}", size[0])) && said.contains("DDSCAPS2_VOLUME") == (size[2] > 0),
         "{said}"
     );
     (format!("{format:?}").to_uppercase().replace("UNORM_SRGB", "SRGB").replace("FLOAT", "SFLOAT"), size, levels)

@@ -151,3 +151,56 @@ fn any_text_as_an_expression_is_a_value_or_a_message() {
     }
     assert!(accepted > 200, "only {accepted} texts were expressions");
 }
+
+/// The same with so much arithmetic added that a GPU interprets it.
+fn padded(text: &str) -> String {
+    let (nodes, map) = text.rsplit_once("maps.a = [").unwrap();
+    let links: String =
+        (1..600).map(|n| format!("nodes.p{n} = {{ type = 'math', expr = 'min(p{} + 1, 0)' }}\n", n - 1)).collect();
+    format!(
+        "{nodes}nodes.p0 = {{ type = 'math', expr = 'floor(min(abs(u), 0))' }}\n{links}maps.a = ['p599', {}",
+        map.lines().next().unwrap()
+    )
+}
+
+on_backends!(a_large_graph_is_right_and_its_code_does_not_grow: gpu);
+fn a_large_graph_is_right_and_its_code_does_not_grow(renderer: &mut Renderer) {
+    let code_len = |plan: &Plan| Kernel::new(plan, Target::Buffer).unwrap().wgsl().len();
+    let chain = |count: usize| {
+        let link = |n: usize| {
+            format!(
+                "nodes.n{n} = {{ type = 'perlin', seed = {n}, warp = ['n{0}', '1 - n{0}'], warp_strength = 0.05 }}\n",
+                n - 1
+            )
+        };
+        let text = format!("nodes.n0 = {{ type = 'worley' }}\n{}", (1..count).map(link).collect::<String>());
+        Plan::new(recipe(&text), &View::new(5, 3)).unwrap()
+    };
+    let (short, long) = (chain(30), chain(1024));
+    assert!(code_len(&long) < code_len(&short) + 100);
+    for (text, plan) in [("30 warps", short), ("1024 warps", long)] {
+        assert_right(&plan, renderer.render(&plan).unwrap().values(), text);
+    }
+    for (text, plan) in graphs().take(6 * crate::random::soak()) {
+        let view = if plan.is_volume() { View::new(9, 5).depth(2) } else { View::new(9, 5) };
+        let plan = Plan::new(recipe(&padded(&text)), &view).unwrap();
+        assert!(Kernel::new(&plan, Target::Buffer).unwrap().wgsl().contains("fn interpret("));
+        assert_right(&plan, renderer.render(&plan).unwrap().values(), text);
+    }
+}
+
+#[test]
+fn a_kernel_that_no_gpu_would_compile_is_refused() {
+    let outputs = ["f1", "f2", "f3", "edge", "gap", "border"];
+    let node = |n: usize| {
+        let (metric, hash) = (["euclidean", "manhattan", "chebyshev"][n % 3], ["modern", "classic"][n / 3 % 2]);
+        format!(
+            "nodes.n{n} = {{ type = 'worley', output = '{}', metric = '{metric}', hash = '{hash}' }}\n",
+            outputs[n / 6]
+        )
+    };
+    let (nodes, sum): (String, String) = (0..33).map(|n| (node(n), format!("+ n{n}"))).unzip();
+    let plan = Plan::new(recipe(&format!("{nodes}maps.a = '{sum}'")), &View::new(2, 2)).unwrap();
+    let message = Kernel::new(&plan, Target::Buffer).unwrap_err().to_string();
+    assert!(message.contains("33 kinds of field") && message.contains("cpu"), "{message}");
+}

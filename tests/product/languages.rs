@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use noisekiln::wgpu::{self, BufferUsages};
-use noisekiln::{Format, Function, Kernel, Language, Plan, Target};
+use noisekiln::{Format, Function, Kernel, Language, Plan, Target, View};
 use rayon::prelude::*;
 
 use crate::device::Device;
@@ -13,7 +13,7 @@ use crate::run::tool;
 use crate::support::*;
 
 /// Runs a compiler on the code, and gives the SPIR-V that it wrote, if any.
-fn compile(line: &str, extension: &str, code: impl AsRef<[u8]>) -> Vec<u8> {
+pub fn compile(line: &str, extension: &str, code: impl AsRef<[u8]>) -> Vec<u8> {
     let (folder, mut words) = (tempfile::tempdir().unwrap(), line.split(' '));
     let path = folder.path().join("a").with_extension(extension);
     fs::write(&path, code).unwrap();
@@ -54,12 +54,16 @@ fn other_peoples_compilers_accept_every_field_and_recipe() {
     });
 }
 
-fn vulkan() -> Device {
+pub fn value_count(plan: &Plan) -> usize {
+    pixels(plan.size()).count() * plan.channels()
+}
+
+pub fn vulkan() -> Device {
     Device::with_features(wgpu::Backends::VULKAN, wgpu::Features::PASSTHROUGH_SHADERS)
 }
 
-/// Hands SPIR-V straight to the driver, with a block at binding 0, and gives what it wrote to binding 1.
-fn run(gpu: &Device, plan: &Plan, spirv: &[u8], entry: &str, block: &[u8], [x, y, z]: [u32; 3]) -> Vec<f32> {
+/// Hands SPIR-V straight to the driver, with a block at binding 0, and gives the `count` f32s of binding 1.
+pub fn run(gpu: &Device, count: usize, spirv: &[u8], entry: &str, block: &[u8], [x, y, z]: [u32; 3]) -> Vec<f32> {
     let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
         spirv: Some(bytemuck::pod_collect_to_vec(spirv).into()),
         entry_points: vec![wgpu::PassthroughShaderEntryPoint { name: entry.into(), workgroup_size: (0, 0, 0) }].into(),
@@ -86,7 +90,7 @@ fn run(gpu: &Device, plan: &Plan, spirv: &[u8], entry: &str, block: &[u8], [x, y
         cache: None,
     });
 
-    let size = 4 * (pixels(plan.size()).count() * plan.channels()) as u64;
+    let size = 4 * count as u64;
     let uniforms = gpu.buffer(block.len() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
     let image = gpu.buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
     gpu.queue.write_buffer(&uniforms, 0, block);
@@ -137,7 +141,7 @@ fn functions_in_glsl_and_hlsl_match_the_reference() {
         );
         for (line, code) in [("glslangValidator -V", glsl), ("glslangValidator -D -V -e main", hlsl)] {
             let (spirv, block) = (compile(line, "comp", code), [TIME as f32; 4]);
-            let values = run(&gpu, &plan, &spirv, "main", bytemuck::bytes_of(&block), [1, 16, 1]);
+            let values = run(&gpu, value_count(&plan), &spirv, "main", bytemuck::bytes_of(&block), [1, 16, 1]);
             assert_right_in_linear_light(&plan, &values, format!("{name} through {line}"));
         }
     }
@@ -158,8 +162,58 @@ fn kernels_in_spirv_glsl_and_hlsl_match_the_reference() {
         ];
         // The cases take turns with the languages. A soak runs each in all three.
         for (language, spirv, entry) in languages.into_iter().cycle().skip(n).take(crate::random::soak().min(3)) {
-            let values = run(&gpu, &plan, &spirv, entry, &dispatch.block, dispatch.workgroups);
+            let values = run(&gpu, value_count(&plan), &spirv, entry, &dispatch.block, dispatch.workgroups);
             assert_right(&plan, &values, format!("{name} in {language}"));
         }
     }
+}
+
+#[test]
+fn metal_gets_each_binding_where_the_manual_says() {
+    let plan = plan(&field("worley"), &View::default());
+    for (target, bindings) in [
+        (Target::Texture2d(Format::R32Float), &["buffer(0)", "texture(1)"][..]),
+        (Target::Texture3d(Format::Rgba16Float), &["buffer(0)", "texture(1)"]),
+        (Target::Buffer, &["buffer(0)", "buffer(1)", "buffer(2)"]),
+    ] {
+        let text =
+            |language| String::from_utf8(Kernel::new(&plan, target).unwrap().translate(language).unwrap()).unwrap();
+        let (msl, hlsl, glsl) = (text(Language::Msl), text(Language::Hlsl), text(Language::Glsl));
+        let attributes = msl.split("[[").skip(1).map(|rest| rest.split("]]").next().unwrap());
+        assert_eq!(attributes.filter(|attribute| attribute.contains('(')).collect::<Vec<_>>(), bindings);
+        let all_after =
+            |text: &str, start: &str| text.split(start).skip(1).map(|rest| rest[..2].to_owned()).collect::<Vec<_>>();
+        assert_eq!(all_after(&hlsl, "register("), ["b0", "u1"]);
+        assert_eq!(all_after(&glsl, "binding = ").iter().map(|number| &number[..1]).collect::<Vec<_>>(), ["0", "1"]);
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter and glslangValidator: tests/run provides them"]
+fn quotients_of_whole_numbers_are_exact_however_a_gpu_rounds() {
+    let text = "nodes.a = { type = 'math', expr = 'floor(64 * u) - 32' }\nnodes.b = { type = 'math', expr = 'floor(64 * v) - 21' }\n\
+                maps.a = ['floor(a * b / b)', 'floor((a * 9973 - 1) / b)', 'mod(a * 9973, b)', 'floor(a / b)']";
+    let (gpu, plan) = (vulkan(), Plan::new(recipe(text), &View::new(64, 64)).unwrap());
+    let kernel = Kernel::new(&plan, Target::Buffer).unwrap();
+    let (dispatch, glsl) = (
+        kernel.dispatch(&plan, [0; 3]).unwrap(),
+        String::from_utf8(kernel.translate(Language::Glsl).unwrap()).unwrap(),
+    );
+    let draw = |glsl: &str| {
+        let spirv = compile("glslangValidator -V", "comp", glsl);
+        run(&gpu, value_count(&plan), &spirv, "main", &dispatch.block, dispatch.workgroups)
+    };
+    let (before, after) = glsl.split_once("float rough_quotient(").unwrap();
+    for error in ["0.99999976", "1.0000002"] {
+        let rough =
+            format!("{before}float rough_quotient({}", after.replacen("return ", &format!("return {error} * "), 1));
+        let values = draw(&rough);
+        assert!(values == render(&plan).values(), "{error}");
+        assert_right(&plan, &values, error);
+    }
+    // Without the correction it is wrong, and `verify` says so.
+    let (before, after) = glsl.split_once("float quotient_of(").unwrap();
+    let (_, after) = after.split_once("\n}").unwrap();
+    let plain = format!("{before}float quotient_of(float p, float q) {{ return 0.99999976 * (p / q); }}{after}");
+    assert!(!plan.verify(&draw(&plain)).unwrap().passed());
 }

@@ -101,7 +101,7 @@ fn each_engine_gets_its_conventions() {
     let ran = ran.then("render fbm --size 65 --for godot -o godot.r16").ok();
     assert_eq!(raw(&ran, "godot.r16"), plain);
     let ran = ran.then("render fbm --size 1000x2 --for unreal -o a.png").ok();
-    assert!(ran.err.contains("505 or 1009"), "{}", ran.err);
+    assert!(ran.err.contains("fits no landscape"), "{}", ran.err);
 
     // Tall enough for several strips.
     let ran = ran
@@ -113,7 +113,9 @@ fn each_engine_gets_its_conventions() {
 
     // A terrain's other maps share its height's grid and tiles, and a map's name can make it the height.
     let own = [("own.toml", "version = 2\nmaps = { height = 'u * v', other = 'u * v' }")];
-    let tiles = crate::run::run_among(&own, "render own.toml --size 9 --for unity --split 2x2 -o {map}{x}{y}.npy").ok();
+    let tiles =
+        crate::run::run_among(&own, "render own.toml --size 9 --for unity --any-format --split 2x2 -o {map}{x}{y}.npy")
+            .ok();
     let [height, other] = ["height11.npy", "other11.npy"].map(|name| read_npy(&tiles.path(name)).1);
     assert!(height == other && height.len() == 25 && height[24] == 1.0);
 
@@ -136,7 +138,9 @@ fn tiles_that_do_not_overlap_never_repeat_a_row() {
         ("--for unity", true),
         ("--for godot --overlap 1", true),
     ] {
-        let ran = run(&format!("render perlin --seamless --size 4 --scale 3 --split 1x1 {options} -o a.npy")).ok();
+        let ran =
+            run(&format!("render perlin --seamless --size 4 --scale 3 --split 1x1 {options} --any-format -o a.npy"))
+                .ok();
         let values = read_npy(&ran.path("a.npy")).1;
         assert_eq!(rms_difference(&values[..4], &values[12..]) < 1e-6, repeats, "{options}");
     }
@@ -145,12 +149,13 @@ fn tiles_that_do_not_overlap_never_repeat_a_row() {
 #[test]
 fn the_maps_of_one_source_share_a_grid() {
     let own = [("own.toml", "version = 2\nmaps = { mask = 'u', other = 'u' }")];
-    let ran = run_among(&own, "render own.toml --size 4 --for unreal -o {map}.npy").ok();
+    let ran = run_among(&own, "render own.toml --size 4 --for unreal --any-format -o {map}.npy").ok();
     assert_eq!(ran.read("mask.npy"), ran.read("other.npy"));
 
     for view in ["--for unreal", "--for unity", "--for godot --seamless", "--for unity --seamless"] {
-        let values =
-            |options: &str| run(&format!("render perlin --size 5 --scale 3 {options} -o a.npy")).ok().read("a.npy");
+        let values = |options: &str| {
+            run(&format!("render perlin --size 5 --scale 3 {options} --any-format -o a.npy")).ok().read("a.npy")
+        };
         let on = |align: &str| format!("{view} --align {align}");
         let align = ["center", "corner"].into_iter().find(|align| values(&on(align)) == values(view)).unwrap();
         for derived in ["--normal-map 1", "--colormap fire"] {
@@ -260,7 +265,7 @@ fn what_a_format_cannot_hold_is_refused_naming_one_that_can() {
         ("fbm --size 4 --split 4000000000x4000000000 --overlap 4000000000 -o {x}_{y}.png", "does not split"),
         ("fbm -o {x}.png", "--split"),
         ("fbm -o a_{seed}.png", "`{seed}` cannot be filled"),
-        ("fbm --for source -o a.png", "unreal, unity, godot"),
+        ("fbm --for source -o a.png", "unreal, unity, godot, three"),
         ("voronoi -o a.raw", ".png"),
         ("cloud-shape --size 4 -o a.jpg", ".png"),
     ] {

@@ -3,6 +3,7 @@
 mod agreement;
 mod animation;
 mod batch;
+mod blocks;
 mod browser;
 mod character;
 mod command;
@@ -11,10 +12,14 @@ mod device;
 mod display;
 mod engine;
 mod examples;
+mod exposed;
+#[cfg(target_os = "linux")]
+mod faults;
 mod files;
 mod formats;
 mod functions;
 mod graphs;
+mod imports;
 mod languages;
 mod layers;
 mod layouts;
@@ -22,6 +27,7 @@ mod library;
 mod manual;
 mod migration;
 mod paths;
+mod platforms;
 #[cfg(feature = "preview")]
 mod preview;
 mod random;

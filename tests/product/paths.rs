@@ -1,6 +1,7 @@
 //! No command loses a file: not its source, not another of its own, and not one that the user did not name.
 
 use std::fs;
+#[cfg(unix)]
 use std::process::Command;
 
 use crate::run::*;
@@ -49,7 +50,7 @@ fn no_command_replaces_its_source() {
         "verify rock_color.png --diff rock_color.png",
         "render rock_color.png -o rock_{map}.png",
         "render rock_color.png -o new/../rock_color.png",
-        "shader rock_color.png -o rock_color.png",
+        "shader rock_color.png --lang wgsl -o rock_color.png",
         "shader k.json --kind kernel -o k.wgsl",
     ]
     .into_iter()
@@ -103,6 +104,7 @@ fn a_name_that_could_be_a_file_or_a_built_in_recipe_is_refused() {
         "check marble",
         "describe marble",
         "new marble -o other.toml",
+        #[cfg(feature = "preview")]
         "preview marble",
     ] {
         ran = harmless(ran, line, "write `marble.toml` for your file, or `builtin:marble`");

@@ -1,22 +1,31 @@
-//! KTX 2.0, uncompressed. The index runs from the largest level, and the data from the smallest.
+//! KTX 2.0. The index runs from the largest level, and the data from the smallest.
 
 use std::io;
 
 use ktx2::{Format, Header, Index, LevelIndex, dfd};
 
-use super::texture::write_levels;
+use super::texture::{Formats, write_levels};
 use crate::disk::Sink;
 use crate::export::layout::{Layout, Strips};
+use crate::threads::Threads;
 
-const FORMATS: [[Format; 3]; 4] = [
-    [Format::R8_UNORM, Format::R8G8_UNORM, Format::R8G8B8A8_UNORM],
-    [Format::R16_UNORM, Format::R16G16_UNORM, Format::R16G16B16A16_UNORM],
-    [Format::R16_SFLOAT, Format::R16G16_SFLOAT, Format::R16G16B16A16_SFLOAT],
-    [Format::R32_SFLOAT, Format::R32G32_SFLOAT, Format::R32G32B32A32_SFLOAT],
-];
+const FORMATS: Formats<Format> = Formats {
+    plain: [
+        [Format::R8_UNORM, Format::R8G8_UNORM, Format::R8G8B8A8_UNORM],
+        [Format::R16_UNORM, Format::R16G16_UNORM, Format::R16G16B16A16_UNORM],
+        [Format::R16_SFLOAT, Format::R16G16_SFLOAT, Format::R16G16B16A16_SFLOAT],
+        [Format::R32_SFLOAT, Format::R32G32_SFLOAT, Format::R32G32B32A32_SFLOAT],
+    ],
+    srgb: Format::R8G8B8A8_SRGB,
+    bc1: [Format::BC1_RGB_UNORM_BLOCK, Format::BC1_RGB_SRGB_BLOCK],
+    bc7: [Format::BC7_UNORM_BLOCK, Format::BC7_SRGB_BLOCK],
+    bc4: Format::BC4_UNORM_BLOCK,
+    bc5: Format::BC5_UNORM_BLOCK,
+    bc6h: Format::BC6H_UFLOAT_BLOCK,
+};
 
-pub(super) fn write(layout: &Layout, sink: &mut dyn Sink, strips: Strips) -> io::Result<()> {
-    let (format, lengths) = (layout.texel_format(FORMATS, Format::R8G8B8A8_SRGB), layout.level_bytes());
+pub(super) fn write(layout: &Layout, sink: &mut dyn Sink, threads: &Threads, strips: Strips) -> io::Result<()> {
+    let (format, lengths) = (layout.texel_format(&FORMATS), layout.level_bytes());
     let (mut basic, type_size) = dfd::Basic::from_format(format).map_err(io::Error::other)?;
     basic.color_primaries = basic.color_primaries.filter(|_| layout.is_color());
     let block = dfd::Block::Basic(basic).to_vec();
@@ -25,7 +34,7 @@ pub(super) fn write(layout: &Layout, sink: &mut dyn Sink, strips: Strips) -> io:
 
     let (mut offsets, mut end) = (vec![0; lengths.len()], u64::from(dfd_byte_offset + dfd_byte_length));
     for (offset, length) in offsets.iter_mut().zip(&lengths).rev() {
-        *offset = end.next_multiple_of(layout.coding.pixel_bytes().max(4) as u64);
+        *offset = end.next_multiple_of(layout.unit().0.max(4) as u64);
         end = *offset + length;
     }
     let header = Header {
@@ -52,5 +61,5 @@ pub(super) fn write(layout: &Layout, sink: &mut dyn Sink, strips: Strips) -> io:
         sink.write_all(&LevelIndex { byte_offset, byte_length, uncompressed_byte_length: byte_length }.as_bytes())?;
     }
     sink.write_all(&[&dfd_byte_length.to_le_bytes()[..], &block].concat())?;
-    write_levels(layout, sink, &offsets, strips)
+    write_levels(layout, sink, threads, &offsets, false, strips)
 }

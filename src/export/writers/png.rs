@@ -18,8 +18,8 @@ pub(super) fn write(layout: &Layout, sink: &mut dyn Sink, strips: Strips) -> io:
     encoder.set_depth(if layout.coding.value_bytes() == 2 { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
     encoder.set_compression(match layout.compression.unwrap_or_default() {
         Compression::None => png::Compression::NoCompression,
-        Compression::Fast => png::Compression::Fast,
         Compression::Small => png::Compression::Balanced,
+        _ => png::Compression::Fast,
     });
     if layout.is_color() {
         encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);

@@ -162,6 +162,7 @@ impl<'a> Args<'a> {
             (ParamKind::Choice(_) | ParamKind::Flag, _) | (_, Data::Flag(_) | Data::Float(_) | Data::Integer(_)) => {
                 entry.text()?.into()
             }
+            _ if !self.scope.exposed.is_empty() => Value::Vector(self.scope.constants(&entry)?),
             _ => Value::Vector(self.scope.constants(&entry).map_err(|fault| Fault {
                 message: format!("{name} must be {}, but: {}", param.kind, fault.message),
                 ..fault
@@ -173,6 +174,14 @@ impl<'a> Args<'a> {
     fn number(&mut self, name: &str) -> Checked<f64> {
         let Value::Number(number) = self.value(name)? else { unreachable!("{name} is declared as a number") };
         Ok(number)
+    }
+
+    /// The same as a term, so that it can follow an exposed knob.
+    fn adjustable_number(&mut self, name: &str) -> Checked<Id> {
+        if !self.scope.exposed.is_empty() {
+            return self.scalar(name);
+        }
+        self.number(name).map(|number| self.scope.graph.constant(number))
     }
 
     fn choice<T: FromStr<Err = crate::error::Error>>(&mut self, name: &str) -> Checked<T> {

@@ -4,7 +4,7 @@ use super::curve::{INTERPOLATION, Interpolation, share};
 use super::{Args, NodeInfo, input};
 use crate::document::{Checked, Entry};
 use crate::fields::param::{Param, ParamKind};
-use crate::graph::{Func, Number};
+use crate::graph::{Func, Graph, Id, Number};
 use crate::recipe::functions::remap;
 use crate::recipe::scope::{Scope, is_classic};
 use crate::recipe::signal::{Kind, Signal};
@@ -55,17 +55,17 @@ pub(super) fn ramp() -> NodeInfo {
     }
 }
 
-fn stops(args: &mut Args) -> Checked<Vec<(f64, Vec<f64>)>> {
+fn stops(args: &mut Args) -> Checked<Vec<(f64, Vec<Id>)>> {
     args.exclude("colormap", "stops")?;
     if let Some(entry) = args.given("stops") {
-        return args.pairs(entry, r##"[[0, "#000000"], [1, "#ff8800"]]"##, Scope::constant_color);
+        return args.pairs(entry, r##"[[0, "#000000"], [1, "#ff8800"]]"##, Scope::adjustable_color);
     }
     args.given("colormap").ok_or_else(|| args.needs("`stops` or a `colormap`"))?;
     let name = args.value("colormap")?.to_string();
     let colors: Vec<_> =
         COLORMAPS.iter().filter(|(known, _)| *known == name).flat_map(|(_, colors)| colors.split(' ')).collect();
     let stop = |(n, color): (usize, &&str)| {
-        Ok((n as f64 / (colors.len() - 1) as f64, args.scope.constant_color(&Entry::of_text("", color))?))
+        Ok((n as f64 / (colors.len() - 1) as f64, args.scope.adjustable_color(&Entry::of_text("", color))?))
     };
     colors.iter().enumerate().map(stop).collect()
 }
@@ -85,12 +85,16 @@ fn build(args: &mut Args) -> Checked<Signal> {
         position = remap(graph, position, from, to);
     }
     let width = stops.iter().map(|(_, color)| color.len()).fold(3, usize::max);
-    let channel = |color: &[f64], n: usize| *color.get(n).unwrap_or(&1.0);
-    let mut channels: Vec<_> = (0..width).map(|n| graph.constant(channel(&stops[0].1, n))).collect();
+    // Each is added again in the stops' sorted order, so that moving one past another leaves the terms as they were.
+    let channel = |graph: &mut Graph, color: &[Id], n: usize| match color.get(n) {
+        Some(&id) => graph.value(id).map_or(id, |value| graph.constant(value)),
+        None => graph.constant(1.0),
+    };
+    let mut channels: Vec<_> = (0..width).map(|n| channel(graph, &stops[0].1, n)).collect();
     for pair in stops.windows(2) {
         let share = share(graph, interpolation, position, [pair[0].0, pair[1].0]);
         for (n, so_far) in channels.iter_mut().enumerate() {
-            let next = graph.constant(channel(&pair[1].1, n));
+            let next = channel(graph, &pair[1].1, n);
             *so_far = graph.call(Func::Mix, &[*so_far, next, share]);
         }
     }

@@ -42,12 +42,14 @@ pub(super) fn slope() -> NodeInfo {
 
 /// Rise over run along x and y, each times its sign.
 fn slopes(args: &mut Args, signs: [f64; 2]) -> Checked<[Id; 2]> {
-    let (height, relief) = (args.scalar("input")?, args.number("relief")?);
+    let (height, relief) = (args.scalar("input")?, args.adjustable_number("relief")?);
     let graph = &mut args.scope.graph;
+    args.scope.reliefs.extend(graph.value(relief).map(|relief| (height, relief)));
     Ok([0, 1].map(|axis| {
         let further = graph.probe(height, axis);
         let rise = graph.call(Func::Sub, &[further, height]);
-        let per_run = graph.constant(signs[axis] * relief / PROBE_CELLS);
+        let runs = graph.constant(signs[axis] / PROBE_CELLS);
+        let per_run = graph.call(Func::Mul, &[relief, runs]);
         graph.call(Func::Mul, &[rise, per_run])
     }))
 }

@@ -1,11 +1,12 @@
 //! The uniform block's structs as WGSL text, for code that has no block.
 
-use super::block::{Axis, Octave, Sum, words};
 use crate::fields::shader_code::Uniform;
 use crate::fixed::Fixed;
+use crate::plan::lower::LoweredField;
+use crate::shader::block::{Axis, Octave, words};
 
 /// What to assign to, and its value.
-type Members = Vec<(&'static str, String)>;
+pub(super) type Members = Vec<(&'static str, String)>;
 
 pub(super) fn float(value: f32) -> String {
     format!("{value:?}f")
@@ -22,6 +23,10 @@ fn unsigned(words: &[u32]) -> String {
 
 pub(super) fn fixed(value: Fixed) -> String {
     unsigned(&words::<4>(value.0))
+}
+
+pub(super) fn long(value: i64) -> String {
+    unsigned(&words::<2>(value.into()))
 }
 
 fn axis(axis: &Axis) -> String {
@@ -47,16 +52,16 @@ pub(super) fn octave(octave: &Octave, velocity: [Fixed; 3], clock: &Axis) -> Mem
     ])
 }
 
-/// The statements that set a field's `numbers`, but for its time.
-pub(super) fn numbers(sum: &Sum, own: &[(&str, Uniform)]) -> String {
-    let shared = [("sum.bias", sum.bias.into()), ("sum.octaves", sum.octaves.into()), ("sum.first", sum.first.into())];
+/// The statements that set a field's `numbers`, but for its time and seed.
+pub(super) fn numbers(field: &LoweredField, own: &[(&str, Uniform)]) -> String {
+    let shared = [("sum.bias", field.bias.into()), ("sum.octaves", (field.octaves.len() as u32).into())];
     let assign = |(name, value): &(&str, Uniform)| {
         let text = match bytemuck::cast_slice(value.words()) {
             _ if !value.is_float => unsigned(value.words()),
             &[only] => float(only),
             several => floats(several),
         };
-        format!("    numbers.{name} = {text};\n")
+        format!("            numbers.{name} = {text};\n")
     };
     shared.iter().chain(own).filter(|(_, value)| value.words().iter().any(|&word| word != 0)).map(assign).collect()
 }

@@ -1,0 +1,34 @@
+// Runs a program that is too large to compile as statements. src/shader/bytecode.rs describes the instructions, and
+// writes `apply` and `evaluate`, which each have a case for every operation of their kind.
+
+var<private> registers: array<f32, REGISTERS>;
+
+fn operand(index: u32) -> f32 {
+    // With a `select` here, FXC fails with error X4014.
+    if index < u32(REGISTERS) {
+        return registers[index];
+    }
+    let number = index - u32(REGISTERS);
+    return block.numbers[number / 4u][number % 4u];
+}
+
+fn operands(instruction: vec4<u32>) -> vec3<f32> {
+    return vec3(operand(instruction.y), operand(instruction.z), operand(instruction.w));
+}
+
+fn interpret(place: Where) {
+    var next = 0u;
+    var field_value: vec3<f32>;
+    loop {
+        // Arithmetic has a loop of its own, since llvmpipe runs every branch of a loop's body.
+        var instruction = vec4(0u);
+        loop {
+            instruction = block.code[next];
+            next++;
+            if (instruction.x & 0xFFFFu) >= u32(END) { break; }
+            registers[instruction.x >> 16u] = apply(instruction, place, field_value);
+        }
+        if (instruction.x & 0xFFFFu) == u32(END) { break; }
+        field_value = evaluate((instruction.x & 0xFFFFu) - u32(END + 1), instruction.x >> 16u, place, operands(instruction));
+    }
+}
