@@ -129,6 +129,7 @@ impl std::ops::Sub for Fixed {
 pub(crate) struct Factor(I256);
 
 impl Factor {
+    pub const ZERO: Self = Self(I256::ZERO);
     pub const ONE: Self = Self(I256::from_words(1, 0));
     pub const INVERSE_SQRT_3: Self = Self::fraction(0x93CD_3A2C_8198_E269_0C7C_0F25_7D92_BE84);
     pub const INVERSE_TAU: Self = Self::fraction(0x28BE_60DB_9391_054A_7F09_D5F4_7D4D_3771);
@@ -152,8 +153,25 @@ impl Factor {
         Self(shift_up(self.0 * I256::from(other.0), 64))
     }
 
+    /// Times numerator / denominator. The factor and the result must be within ±2⁶³.
+    pub fn times_fraction(self, numerator: i64, denominator: i64) -> Self {
+        Self(self.0 * I256::from(numerator) / I256::from(denominator))
+    }
+
+    pub fn to_fixed(self) -> Fixed {
+        Fixed::whole(1).scaled(self)
+    }
+
     pub fn to_f64(self) -> f64 {
         self.0.as_f64() / (TWO_64 * TWO_64)
+    }
+}
+
+impl std::ops::Add for Factor {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
     }
 }
 

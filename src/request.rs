@@ -33,6 +33,8 @@ pub struct Request {
     pub classic_range: bool,
     /// `--normal-map`: shows the map's `normal`, with this relief.
     pub normal_map: Option<f64>,
+    /// `--normal-radius`: that normal's `radius`, such as `1px` or `0.01`.
+    pub normal_radius: Option<String>,
     /// The view's options.
     pub view: View,
 }
@@ -49,23 +51,25 @@ impl Request {
             map_ranges: Vec::new(),
             classic_range: false,
             normal_map: None,
+            normal_radius: None,
             view: View::default(),
         }
     }
 
     /// The names that [`set_option`](Self::set_option) takes.
     pub(crate) fn options() -> Vec<&'static str> {
-        [&["map", "colormap", "range", "normal_map"], &VIEW_SETTINGS[..]].concat()
+        [&["map", "colormap", "range", "normal_map", "normal_radius"], &VIEW_SETTINGS[..]].concat()
     }
 
-    /// Changes an option, given as on the command line: `map`, `colormap`, `range`, `normal_map`, or one of the
-    /// [view's](View::set). A range is `LO,HI`, `MAP=LO,HI` or `classic`, or several of those joined by `;`.
+    /// Changes an option, given as on the command line: `map`, `colormap`, `range`, `normal_map`, `normal_radius`,
+    /// or one of the [view's](View::set). A range is `LO,HI`, `MAP=LO,HI` or `classic`, or several of those joined by `;`.
     pub fn set_option(mut self, name: &str, value: &str) -> Result<Self> {
         let options = Self::options();
         let name = options[names::find("option", name, &options)?];
         match (name, value.trim().parse()) {
             ("map", _) => self.map = Some(value.into()),
             ("colormap", _) => self.colormap = Some(value.into()),
+            ("normal_radius", _) => self.normal_radius = Some(value.trim().into()),
             ("range", _) => value.split_terminator(';').try_for_each(|range| self.set_range(range))?,
             ("normal_map", Ok(relief)) => self.normal_map = Some(relief),
             ("normal_map", _) => refuse!("{name} must be one number, as in 2.5, not `{}`", names::brief(value)),
@@ -217,7 +221,13 @@ impl Request {
                 let range: Option<Value> = self.range.or(map.range).map(Into::into).or(classic);
                 (range.into_iter().fold(ramp, |ramp, range| ramp.with("range", range)), "a colormap")
             }
-            (None, relief) => (builder.node(&node, "normal").with("relief", relief.unwrap_or(1.0)), "a normal map"),
+            (None, relief) => {
+                let normal = builder.node(&node, "normal").with("relief", relief.unwrap_or(1.0));
+                (
+                    self.normal_radius.iter().fold(normal, |normal, radius| normal.with("radius", radius.as_str())),
+                    "a normal map",
+                )
+            }
         };
         if map.signal.channels.len() > 1 {
             refuse!("{option} needs one channel, and `{}` has more: pick another map or output", map.name);
@@ -233,6 +243,9 @@ impl Request {
         for (name, _) in &self.settings {
             let Target { owner, .. } = Target::find(self.recipe.contents(), name)?;
             notes.extend((!used.contains(owner)).then(|| format!("setting {name} has no effect: {subject} `{owner}`")));
+        }
+        if self.normal_radius.is_some() && self.normal_map.is_none() {
+            notes.push("--normal-radius has no effect without --normal-map: for a recipe's own node, use --set NODE.radius=1px".into());
         }
         for (name, _) in &self.map_ranges {
             let name = &recipe.map(name)?.name;
@@ -253,6 +266,7 @@ impl fmt::Display for Request {
             ("range", self.classic_range.then(|| "classic".into())),
             ("range", self.range.map(|[low, high]| format!("{low},{high}"))),
             ("normal-map", self.normal_map.map(|relief| relief.to_string())),
+            ("normal-radius", self.normal_radius.clone()),
         ];
         let ranges = self.map_ranges.iter().map(|(map, [low, high])| ("range", Some(format!("{map}={low},{high}"))));
         let options = settings

@@ -8,7 +8,7 @@ use crate::view::{Point, View};
 const BILLION: i64 = 1_000_000_000;
 
 /// What is beyond each field's plain outputs. Compiling a kernel is most of a case's time, so each line tries several
-/// things at once. Besides parameters, a line can ask for a `3d`, `seamless`, `loop` or `band-limit` view.
+/// things at once. Besides parameters and options, a line can ask for a `3d`, `seamless`, `loop` or `band-limit` view.
 const EXTRAS: &[&str] = &[
     "worley output=f2 search=classic hash=classic octaves=16",
     "worley output=cell variant=3 octaves=3.5 lacunarity=2.7 jitter=0.6 hash=classic seamless band-limit",
@@ -31,21 +31,43 @@ const EXTRAS: &[&str] = &[
     "worley output=gap warp=pow(u,v+1)+mod(v,0.3),atan2(u-0.5,v-0.5)*exp(-log(u+1)) warp_strength=0.3",
     // A quotient of whole numbers that a GPU rounded down would move the field by a cell.
     "perlin warp=floor(floor(64*u+1)/floor(64*u+1)),floor(-3*floor(64*v+1)/floor(64*v+1))+mod(floor(999*u),7)",
+    // Expressions that stay exact far out.
+    "perlin warp=fract(x/3)+sin(2*pi*y+time),mod(floor(x)+floor(y-time),3)/3+cos(x+fract(y))",
+    // Slopes: of the other metrics, through a turn and a warp, in a volume, and over a radius.
+    "worley output=border metric=manhattan fractal=ridged octaves=2 --normal-map=0.2",
+    "worley output=smooth metric=chebyshev evolve=1 3d --normal-map=1",
+    "simplex fractal=ridged octaves=2 frequency=2,0.7 rotation=30 warp=sin(x)*fract(y),sqrt(fract(x)+1) --normal-map=0.1",
+    "perlin octaves=2 contrast=1.5 3d seamless --normal-map=1",
+    "worley output=cell --normal-map=0.1 --normal-radius=1px",
+    "marble",
+    "cobblestone --map=normal",
+    "island --map=color",
 ];
 
-/// Every field and output, near the origin and far from it, with large cells and tiny ones; and a whole recipe.
+/// Every field and output, their normals, and some whole recipes: near the origin and far from it, with large cells and
+/// tiny ones.
 pub fn verify_suite() -> Vec<Request> {
     let outputs =
         fields().iter().flat_map(|info| info.outputs().iter().map(|output| format!("{} output={output}", info.name)));
-    let lines = outputs.chain(EXTRAS.iter().map(|&line| line.to_owned())).chain(["marble".into()]);
+    let normals = fields().iter().flat_map(|info| {
+        let outputs = (0..info.outputs().len()).map(|index| info.output(index));
+        let heights = outputs.filter(|output| output.channels(2) == 1 && !output.is_stepped());
+        heights.map(|output| format!("{} output={output} --normal-map=0.3", info.name))
+    });
+    let lines = outputs.chain(normals).chain(EXTRAS.iter().map(|&line| line.to_owned()));
     lines.flat_map(|line| cases(&line)).collect()
 }
 
 fn cases(line: &str) -> [Request; 4] {
     let words: Vec<_> = line.split(' ').collect();
     let recipe = Recipe::open(words[0]).expect("a test builds the suite");
-    let settings: Vec<_> =
-        words.iter().filter_map(|word| word.split_once('=')).map(|(name, value)| (name.into(), value.into())).collect();
+    let mut request = Request::new(&recipe);
+    for (name, value) in words.iter().filter_map(|word| word.split_once('=')) {
+        match name.strip_prefix("--") {
+            Some(option) => request = request.set_option(option, value).expect("a test builds the suite"),
+            None => request.settings.push((name.into(), value.into())),
+        }
+    }
 
     let (near, far) = (
         (([-1, 0, 0], [-0.3, -0.6, -0.1]), 0.75, 42),
@@ -69,6 +91,6 @@ fn cases(line: &str) -> [Request; 4] {
         if words.contains(&"band-limit") {
             view = view.band_limit(true);
         }
-        Request { settings: settings.clone(), view, ..Request::new(&recipe) }
+        Request { view, ..request.clone() }
     })
 }

@@ -1,5 +1,7 @@
 //! Holds a backend's pixels to the reference.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 use crate::error::Result;
@@ -9,6 +11,13 @@ use crate::reference;
 use crate::render::Renderer;
 use crate::view::Region;
 
+/// A pixel is undecided if its allowance is over this share of its map's range.
+const MOST_ALLOWANCE: f64 = 0.02;
+/// A render with a larger share of undecided pixels does not pass.
+const MOST_UNDECIDED: f64 = 0.01;
+/// How many undecided pixels are traced to the node where their allowance grew.
+const TRACED: usize = 64;
+
 /// How a render compares with the reference.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -17,7 +26,12 @@ pub struct Verdict {
     pub worst: PixelError,
     /// The number of pixels beyond their tolerance.
     pub failures: u64,
-    /// Each pixel's error over its tolerance, in the image's order. Over 1 is a failure.
+    /// The share of the pixels, from 0 to 1, whose allowance is over 2% of the map's range. So much rounding is possible
+    /// there that a wrong value could not be told from a right one.
+    pub undecided: f64,
+    /// The node, or the map's own expression, where most of those allowances grew.
+    pub undecided_node: Option<String>,
+    /// Each pixel's error over its tolerance, in the image's order. Over 1 is a failure, and NaN is undecided.
     pub(crate) shares: Vec<f32>,
 }
 
@@ -42,43 +56,55 @@ pub struct PixelError {
 impl PixelError {
     /// The error over the tolerance: over 1 is a failure.
     pub fn share(&self) -> f64 {
-        let Self { error, tolerance, channel, want, .. } = *self;
-        reference::Miss { error, tolerance, channel, want }.share()
+        reference::share(self.error, self.tolerance)
     }
 }
 
 impl Verdict {
-    /// Whether every pixel is within its tolerance.
+    /// Whether every pixel is within its tolerance, and at most 1% of them are undecided.
     pub fn passed(&self) -> bool {
-        self.failures == 0
+        self.failures == 0 && self.undecided <= MOST_UNDECIDED
     }
 
     fn new(plan: &Plan) -> Result<Self> {
         plan.check_pixels("a verification", 28)?;
-        Ok(Self { worst: PixelError::default(), failures: 0, shares: Vec::new() })
+        Ok(Self { worst: PixelError::default(), failures: 0, undecided: 0.0, undecided_node: None, shares: Vec::new() })
     }
 
     fn judge(&mut self, plan: &Plan, strip: Region, values: &[f32], is_linear: bool) {
         let judge = |(n, got): (usize, &[f32])| {
             let pixel = strip.pixel(n);
-            let miss = reference::miss(&plan.program, pixel, got, is_linear);
-            PixelError {
-                pixel,
-                channel: miss.channel,
-                got: got[miss.channel],
-                want: miss.want,
-                error: miss.error,
-                tolerance: miss.tolerance,
-            }
+            let (miss, allowance) = reference::judge(&plan.program, pixel, got, is_linear);
+            let (channel, want, error, tolerance) = (miss.channel, miss.want, miss.error, miss.tolerance);
+            (PixelError { pixel, channel, got: got[channel], want, error, tolerance }, allowance > most_allowance(plan))
         };
-        for pixel in values.par_chunks(plan.channels()).enumerate().map(judge).collect::<Vec<_>>() {
+        for (pixel, is_undecided) in values.par_chunks(plan.channels()).enumerate().map(judge).collect::<Vec<_>>() {
             if self.shares.is_empty() || pixel.share() > self.worst.share() {
                 self.worst = pixel;
             }
-            self.failures += u64::from(pixel.share() > 1.0);
-            self.shares.push(pixel.share() as f32);
+            let fails = pixel.share() > 1.0;
+            self.failures += u64::from(fails);
+            self.shares.push(if is_undecided && !fails { f32::NAN } else { pixel.share() as f32 });
         }
     }
+
+    /// Counts the undecided pixels, once all have been judged.
+    fn finished(mut self, plan: &Plan) -> Self {
+        let undecided = || self.shares.iter().enumerate().filter(|(_, share)| share.is_nan());
+        let (count, mut nodes) = (undecided().count(), BTreeMap::<_, usize>::new());
+        for (n, _) in undecided().step_by(count.div_ceil(TRACED).max(1)) {
+            let term = reference::where_it_grew(&plan.program, plan.region.pixel(n), most_allowance(plan));
+            *nodes.entry(plan.node_of(term)).or_default() += 1;
+        }
+        self.undecided_node = nodes.into_iter().max_by_key(|&(_, count)| count).map(|(node, _)| node.into());
+        self.undecided = count as f64 / self.shares.len() as f64;
+        self
+    }
+}
+
+fn most_allowance(plan: &Plan) -> f64 {
+    let [low, high] = plan.range();
+    MOST_ALLOWANCE * (high - low).abs()
 }
 
 const STRIP_PIXELS: u32 = 1 << 18;
@@ -91,7 +117,7 @@ impl Renderer {
             threads.run(|| verdict.judge(plan, strip, values, false));
             Ok(())
         })?;
-        Ok(verdict)
+        Ok(verdict.finished(plan))
     }
 }
 
@@ -114,6 +140,6 @@ impl Plan {
             verdict.judge(self, strip, these, is_linear);
             values = rest;
         }
-        Ok(verdict)
+        Ok(verdict.finished(self))
     }
 }

@@ -25,8 +25,11 @@ struct Site {
 struct Nearest {
     // The smallest distances in order, squared if they are Euclidean.
     keys: array<f32, KEPT>,
+    // If HAS_SLOPES, the vector to each of those points.
+    tos: array<vec3<f32>, KEPT>,
     owner: Site,
-    border: f32,
+    // The way to the nearest bisector, of any length, and then its length.
+    border: vec4<f32>,
 }
 
 fn key_of(to: vec3<f32>) -> f32 {
@@ -43,12 +46,35 @@ fn distance_of(key: f32) -> f32 {
     return select(key, sqrt(key), METRIC == METRIC_EUCLIDEAN);
 }
 
+// The distance to the point at `to`, whose key this is, and then its slopes.
+fn sloped_distance(key: f32, to: vec3<f32>) -> vec4<f32> {
+    @const if !HAS_SLOPES {
+        return vec4(distance_of(key), 0.0, 0.0, 0.0);
+    } else if METRIC == METRIC_EUCLIDEAN {
+        return vec4(sqrt(key), -to / max(sqrt(key), 1e-20));
+    } else {
+        let signs = select_each(vec3(-1.0), vec3(1.0), to < vec3(0.0));
+        let along = abs(to);
+        let is_x = along.x >= max(along.y, along.z);
+        let is_y = !is_x & (along.y >= along.z);
+        return vec4(key, select_each(vec3(0.0), signs, vec3(is_x, is_y, !(is_x | is_y)) | vec3(METRIC == METRIC_MANHATTAN)));
+    }
+}
+
+fn first_distance(nearest: Nearest) -> vec4<f32> {
+    return sloped_distance(nearest.keys[0], nearest.tos[0]);
+}
+
+fn last_distance(nearest: Nearest) -> vec4<f32> {
+    return sloped_distance(nearest.keys[KEPT - 1], nearest.tos[KEPT - 1]);
+}
+
 fn nothing_near() -> Nearest {
     var nearest: Nearest;
     @unroll for (var n = 0; n < KEPT; n++) {
         nearest.keys[n] = FAR;
     }
-    nearest.border = FAR;
+    nearest.border.w = FAR;
     return nearest;
 }
 
@@ -68,8 +94,9 @@ fn visit(so_far: Nearest, stage: i32, site: Site, to: vec3<f32>, within: vec3<f3
             // Measured from the cells' common side, two points that nearly touch subtract exactly.
             let half = 0.5 * (site.cell - nearest.owner.cell);
             let apart = grouped_each(site.point + half) - grouped_each(nearest.owner.point - half);
-            let border = max(to_bisector(to_owner(nearest, within), apart), 0.0);
-            nearest.border = min(nearest.border, select(border, FAR, all(half == vec3(0.0)) | (to.y > 0.5 * FAR)));
+            let way = to_bisector(to_owner(nearest, within), apart);
+            let is_ignored = all(half == vec3(0.0)) | (to.y > 0.5 * FAR);
+            nearest.border = shorter(nearest.border, way.xyz, select(max(way.w, 0.0), FAR, is_ignored));
             return nearest;
         }
     }
@@ -78,8 +105,14 @@ fn visit(so_far: Nearest, stage: i32, site: Site, to: vec3<f32>, within: vec3<f3
     nearest.owner.cell = select(nearest.owner.cell, site.cell, wins);
     nearest.owner.point = select(nearest.owner.point, site.point, wins);
     nearest.owner.tag = select(nearest.owner.tag, site.tag, wins);
+    var passed_on = to;
     @unroll for (var n = 0; n < KEPT; n++) {
         let held = nearest.keys[n];
+        @const if HAS_SLOPES {
+            let held_to = nearest.tos[n];
+            nearest.tos[n] = select(held_to, passed_on, key < held);
+            passed_on = select(passed_on, held_to, key < held);
+        }
         nearest.keys[n] = min(held, key);
         key = max(held, key);
     }
@@ -104,7 +137,7 @@ fn reach_of(numbers: Numbers, nearest: Nearest, stage: i32) -> f32 {
         radius = smooth_level(numbers, nearest);
     }
     if stage == FIND_BORDER {
-        radius += 2.0 * METRIC_STRETCH * nearest.border;
+        radius += 2.0 * METRIC_STRETCH * nearest.border.w;
     }
     return radius + numbers.spread + SLACK;
 }
@@ -146,7 +179,7 @@ fn search_point(numbers: Numbers, so_far: Nearest, stage: i32, octave: Octave, h
     return nearest;
 }
 
-fn field_point(numbers: Numbers, octave: Octave, place: Place) -> vec3<f32> {
+fn field_point(numbers: Numbers, octave: Octave, place: Place) -> vec4<f32> {
     let here = cell_position(place);
     var nearest = search_point(numbers, nothing_near(), FIND_OWNER, octave, here);
     @const if OUTPUT == OUTPUT_BORDER {

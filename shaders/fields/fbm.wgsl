@@ -1,11 +1,9 @@
 // `fbm`, `perlin` and `simplex`: their lattice points, the sweeps that make an octave, and its folding.
 
-const IS_GRADIENT = OUTPUT == OUTPUT_GRADIENT;
-
 // A value, or a unit vector that is uniform over the circle or the sphere.
 fn draw(key: u32, lattice: u32) -> vec3<f32> {
     let bits = stream(key, lattice);
-    @const if !SLOPED {
+    @const if !HAS_RAMPS {
         return vec3(centred(bits), 0.0, 0.0);
     } else if DIMS == 2 {
         return vec3(cos_sin(bits), 0.0);
@@ -24,9 +22,7 @@ fn lattice_point(octave: Octave, cell: Cell, sweep: Sweep) -> vec3<f32> {
 }
 
 fn nth_sweep(n: u32) -> Sweep {
-    let part = n % u32(SWEEPS_EACH);
-    let axis = i32(n / u32(SWEEPS_EACH));
-    return Sweep(select(NO_SLOPE, axis, IS_GRADIENT && axis < DIMS), part & 1u, i32(part >> 1u), vec4(0u));
+    return Sweep(select(0u, n & 1u, IS_SIMPLEX), i32(select(n, n >> 1u, IS_SIMPLEX)), vec4(0u));
 }
 
 // Simplex's second lattice lies half a cell along every axis.
@@ -39,46 +35,34 @@ fn lattice_shift(sweep: Sweep) -> Place {
     }
 }
 
-// The value, then for a gradient the slope along each axis.
-alias Noise = array<f32, PARTS>;
-
-fn add_sweep(so_far: Noise, sweep: Sweep, value: f32) -> Noise {
-    var noise = so_far;
-    @unroll for (var n = 0; n < PARTS; n++) {
-        noise[n] += select(0.0, value, sweep.slope_axis == n - 1);
-    }
-    return noise;
-}
-
-fn fold(numbers: Numbers, noise: Noise) -> vec3<f32> {
-    let value = noise[0] * numbers.amplitude;
-    let slope = vec3(noise[min(1, PARTS - 1)], noise[min(2, PARTS - 1)], noise[PARTS - 1]) * numbers.amplitude;
+fn fold(numbers: Numbers, sum: vec4<f32>) -> vec4<f32> {
+    let noise = sum * numbers.amplitude;
     @const if FRACTAL == FRACTAL_PLAIN {
-        return select(vec3(value), slope, IS_GRADIENT);
+        return noise;
     } else {
-        let billow = select(vec3(2.0 * abs(value) - 0.5), slope * select(2.0, -2.0, value < 0.0), IS_GRADIENT);
+        let billow = vec4(2.0 * abs(noise.x) - 0.5, noise.yzw * select(2.0, -2.0, noise.x < 0.0));
         return select(-billow, billow, FRACTAL == FRACTAL_BILLOW);
     }
 }
 
-fn field_point(numbers: Numbers, octave: Octave, place: Place) -> vec3<f32> {
-    var noise: Noise;
+fn field_point(numbers: Numbers, octave: Octave, place: Place) -> vec4<f32> {
+    var noise = vec4(0.0);
     @repeat for (var n = 0u; n < SWEEPS; n++) {
         let sweep = nth_sweep(n);
-        noise = add_sweep(noise, sweep, sweep_point(octave, cell_position(shifted(place, lattice_shift(sweep))), sweep));
+        noise += sweep_point(octave, cell_position(shifted(place, lattice_shift(sweep))), sweep);
     }
     return fold(numbers, noise);
 }
 
 fn field_column(numbers: Numbers, whole: Octave, corner: vec3<u32>, pixel: vec3<u32>) -> Column {
-    var noise: array<Noise, ROWS>;
+    var noise: array<vec4<f32>, ROWS>;
     @repeat for (var n = 0u; n < SWEEPS; n++) {
         let sweep = nth_sweep(n);
         let octave = started_at(whole, lattice_shift(sweep));
         let extent = extent_of(octave, corner);
         let values = sweep_column(octave, extent, walk_of(octave, extent.first.cell, pixel), sweep);
         @unroll for (var r = 0; r < ROWS; r++) {
-            noise[r] = add_sweep(noise[r], sweep, values[r]);
+            noise[r] += values[r];
         }
     }
     var column: Column;

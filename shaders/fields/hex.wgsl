@@ -52,15 +52,31 @@ fn tint_of(octave: Octave, id: Cell) -> vec2<f32> {
     return vec2(centred(bits.x), centred(bits.y)) + 0.5;
 }
 
-fn paint(numbers: Numbers, tint: vec2<f32>, edge: f32, noise: f32) -> vec3<f32> {
+// The same with its slopes, per cell of a lattice that is not stretched.
+fn sloped_edge(frac: vec2<u32>) -> vec3<f32> {
+    let place = vec2(centred(frac.x), centred(frac.y));
+    let pointy = abs(select(place, place.yx, FLAT));
+    let rates = select(vec2(0.5, 0.8660254), vec2(1.0, 0.0), pointy.x >= 3.0 * pointy.y);
+    let signs = vec2(select(-1.0, 1.0, place.x < 0.0), select(-1.0, 1.0, place.y < 0.0));
+    return vec3(abs(edge_at(frac)), signs * select(rates, rates.yx, FLAT));
+}
+
+// `edge` and `noise` are each a value and its slopes.
+fn paint(numbers: Numbers, tint: vec2<f32>, edge: vec3<f32>, noise: vec3<f32>) -> vec4<f32> {
     @const if OUTPUT != OUTPUT_COLOR {
-        return vec3(select(select(noise, tint.x, OUTPUT == OUTPUT_CELL), abs(edge), OUTPUT == OUTPUT_EDGE));
+        return vec4(select(select(noise, vec3(tint.x), OUTPUT == OUTPUT_CELL), edge, OUTPUT == OUTPUT_EDGE), 0.0);
     } else {
         var sector = vec3(5.0, 3.0, 1.0) + 6.0 * tint.x;
         sector = select_each(sector, sector - 6.0, sector >= vec3(6.0));
         let color = 1.0 - (0.45 + 0.4 * tint.y) * clamp(min(sector, 4.0 - sector), vec3(0.0), vec3(1.0));
-        let inside = clamp((abs(edge) - numbers.half_line_width) * numbers.sharpness + 0.5, 0.0, 1.0);
-        return color * ((0.25 + 0.75 * noise) * inside);
+        let inside = clamp((edge.x - numbers.half_line_width) * numbers.sharpness + 0.5, 0.0, 1.0);
+        let brightness = 0.25 + 0.75 * noise.x;
+        @const if HAS_SLOPES {
+            let rate = select(0.0, numbers.sharpness, (inside > 0.0) & (inside < 1.0));
+            return color[FIRST_CHANNEL] * vec4(brightness * inside, 0.75 * inside * noise.yz + brightness * rate * edge.yz, 0.0);
+        } else {
+            return vec4(color * (brightness * inside), 0.0);
+        }
     }
 }
 
@@ -80,7 +96,7 @@ fn lattice_point(fill: Octave, wrapped: Cell, sweep: Sweep) -> vec3<f32> {
 
 fn fill_sweep(numbers: Numbers, id: Cell, k: u32) -> Sweep {
     let by = numbers.vary << k;
-    return Sweep(NO_SLOPE, 0u, 0, vec4(mul_long(id.x, U64(37u * by, 0u)), mul_long(id.y, U64(57u * by, 0u))));
+    return Sweep(0u, 0, vec4(mul_long(id.x, U64(37u * by, 0u)), mul_long(id.y, U64(57u * by, 0u))));
 }
 
 fn fill_position(axis: Axis, frac: u32) -> Fixed {
@@ -96,22 +112,22 @@ fn frac_at(octave: Octave, pixel: vec3<u32>) -> vec2<u32> {
     return vec2(position_at(octave.x, pixel.x).y, position_at(octave.y, pixel.y).y);
 }
 
-fn field_point(numbers: Numbers, octave: Octave, place: Place) -> vec3<f32> {
+fn field_point(numbers: Numbers, octave: Octave, place: Place) -> vec4<f32> {
     let frac = vec2(place.x.y, place.y.y);
     let second = second_owns(frac);
     let id = id_of(neighbour(octave, cell_position(shifted(place, lattice_shift(second))).cell, vec3(0)), second);
-    var noise = 0.5;
+    var noise = vec3(0.5, 0.0, 0.0);
     @const if FILLED {
         var k = 0u;
         loop {
             let fill = octave_of(numbers.sum, k + 1u);
             let here = fill_cell_position(fill, frac_on(second, frac));
-            noise += fill.weight.x * sweep_point(fill, here, fill_sweep(numbers, id, k));
+            noise += fill.weight.xyz * sweep_point(fill, here, fill_sweep(numbers, id, k)).xyz;
             k++;
             if k >= laps(FILL_OCTAVES) { break; }
         }
     }
-    return paint(numbers, tint_of(octave, id), edge_at(frac_on(second, frac)), noise);
+    return paint(numbers, tint_of(octave, id), sloped_edge(frac_on(second, frac)), noise);
 }
 
 // A fraction in cell `own`, held to the nearest one in cell `wanted`.
@@ -139,7 +155,7 @@ fn fill_column(numbers: Numbers, id: Cell, at: vec2<i32>, low: vec2<u32>, high: 
         let extent = Extent(first, bitcast<vec2<i32>>(vec2(last.x.x - first.cell.x.x, last.y.x - first.cell.y.x)));
         let values = sweep_column(fill, extent, inner, fill_sweep(numbers, id, k));
         @unroll for (var r = 0; r < ROWS; r++) {
-            noise[r] += fill.weight.x * values[r];
+            noise[r] += fill.weight.x * values[r].x;
         }
         k++;
         if k >= laps(FILL_OCTAVES) { break; }
@@ -171,7 +187,7 @@ fn paint_lattice(numbers: Numbers, column: ptr<function, Column>, octave: Octave
             @unroll for (var r = 0; r < ROWS; r++) {
                 let frac = vec2(walk.x, walk.ys[r]);
                 let owned = all(vec2(walk.column, walk.rows[r]) == at) & (second_owns(frac_on(second, frac)) == second);
-                let value = paint(numbers, tint, edge_at(frac), noise[r] + 0.5);
+                let value = paint(numbers, tint, sloped_edge(frac), vec3(noise[r] + 0.5));
                 (*column).values[r] = select((*column).values[r], value, owned);
             }
         }
@@ -186,7 +202,7 @@ fn field_column(numbers: Numbers, whole: Octave, corner: vec3<u32>, pixel: vec3<
         let walk = walk_of(whole, Cell(), pixel);
         @unroll for (var r = 0; r < ROWS; r++) {
             let frac = vec2(walk.x, walk.ys[r]);
-            column.values[r] = paint(numbers, vec2(0.0), edge_at(frac_on(second_owns(frac), frac)), 0.0);
+            column.values[r] = paint(numbers, vec2(0.0), sloped_edge(frac_on(second_owns(frac), frac)), vec3(0.0));
         }
     } else {
         @repeat for (var n = 0u; n < 2; n++) {

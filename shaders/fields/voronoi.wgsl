@@ -31,15 +31,22 @@ fn cos_turns(turns: vec3<f32>) -> vec3<f32> {
     return x - x * z * (1.0 / 6.0 - z * (1.0 / 120.0 - z * (1.0 / 5040.0 - z * (1.0 / 362880.0))));
 }
 
-fn cell_output(numbers: Numbers, nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
-    let last = sqrt(nearest.keys[KEPT - 1]);
-    let edge = clamp(last - sqrt(nearest.keys[0]), 0.0, numbers.most_edge);
+fn cell_output(numbers: Numbers, nearest: Nearest, within: vec3<f32>) -> vec4<f32> {
+    let last = last_distance(nearest);
+    let gap = last - first_distance(nearest);
+    let edge = vec4(clamp(gap.x, 0.0, numbers.most_edge), select(vec3(0.0), gap.yzw, gap.x < numbers.most_edge));
     @const if OUTPUT == OUTPUT_COLOR {
-        let color = numbers.palette_a + numbers.palette_b * cos_turns(numbers.palette_c * nearest.owner.tag + numbers.palette_d);
-        let t = select(min(edge * numbers.sharpness, 1.0), 1.0, numbers.sharpness == 0.0);
-        return clamp(color, vec3(0.0), vec3(1.0)) * (t * t * (3.0 - 2.0 * t));
+        let swing = numbers.palette_b * cos_turns(numbers.palette_c * nearest.owner.tag + numbers.palette_d);
+        let color = clamp(numbers.palette_a + swing, vec3(0.0), vec3(1.0));
+        let t = select(min(edge.x * numbers.sharpness, 1.0), 1.0, numbers.sharpness == 0.0);
+        let shade = t * t * (3.0 - 2.0 * t);
+        @const if HAS_SLOPES {
+            return color[FIRST_CHANNEL] * vec4(shade, 6.0 * t * (1.0 - t) * numbers.sharpness * edge.yzw);
+        } else {
+            return vec4(color * shade, 0.0);
+        }
     } else {
-        return vec3(select(select(last, edge, OUTPUT == OUTPUT_EDGE), nearest.owner.tag, OUTPUT == OUTPUT_CELL));
+        return select(select(last, edge, OUTPUT == OUTPUT_EDGE), vec4(nearest.owner.tag), OUTPUT == OUTPUT_CELL);
     }
 }
 

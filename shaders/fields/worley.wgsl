@@ -23,58 +23,50 @@ fn cell_tag(numbers: Numbers, octave: Octave, cell: Cell) -> f32 {
     return centred(bits) + 0.5;
 }
 
-// The gradient of the distance `f1` to the point at `to`.
-fn slope(to: vec3<f32>, f1: f32) -> vec3<f32> {
-    @const if METRIC == METRIC_EUCLIDEAN {
-        return -to / max(f1, 1e-20);
-    } else {
-        let signs = select_each(vec3(-1.0), vec3(1.0), to < vec3(0.0));
-        let along = abs(to);
-        let is_x = along.x >= max(along.y, along.z);
-        let is_y = !is_x & (along.y >= along.z);
-        return select_each(vec3(0.0), signs, vec3(is_x, is_y, !(is_x | is_y)) | vec3(METRIC == METRIC_MANHATTAN));
-    }
-}
-
-fn smooth_minimum(numbers: Numbers, nearest: Nearest) -> f32 {
+// Its slopes are the mean of the points', each weighted by its depth under the level.
+fn smooth_minimum(numbers: Numbers, nearest: Nearest) -> vec4<f32> {
     let level = smooth_level(numbers, nearest);
     var squares = 0.0;
+    var weighted = vec4(0.0);
     @unroll for (var n = 0; n < KEPT; n++) {
-        let depth = max(level - distance_of(nearest.keys[n]), 0.0);
+        let own = sloped_distance(nearest.keys[n], nearest.tos[n]);
+        let depth = max(level - own.x, 0.0);
         squares += depth * depth;
+        weighted += depth * vec4(own.yzw, 1.0);
     }
-    return level - 0.5 * (squares / numbers.smoothness + numbers.smoothness);
+    return vec4(level - 0.5 * (squares / numbers.smoothness + numbers.smoothness), weighted.xyz / weighted.w);
 }
 
-fn scalar_output(numbers: Numbers, nearest: Nearest) -> f32 {
-    let first = nearest.keys[0];
-    let last = nearest.keys[KEPT - 1];
+// An output of one channel, and its slopes.
+fn scalar_output(numbers: Numbers, nearest: Nearest) -> vec4<f32> {
+    let first = first_distance(nearest);
+    let last = last_distance(nearest);
     @const if OUTPUT == OUTPUT_EDGE {
-        return sqrt((last - first) * select(last + first, 1.0, METRIC == METRIC_EUCLIDEAN));
+        let keys = vec2(nearest.keys[0], nearest.keys[KEPT - 1]);
+        let edge = sqrt((keys.y - keys.x) * select(keys.y + keys.x, 1.0, METRIC == METRIC_EUCLIDEAN));
+        return vec4(edge, (last.x * last.yzw - first.x * first.yzw) / max(edge, 1e-9));
     } else if OUTPUT == OUTPUT_GAP {
-        return distance_of(last) - distance_of(first);
+        return last - first;
     } else if OUTPUT == OUTPUT_BORDER {
-        return nearest.border;
+        return vec4(nearest.border.w, -nearest.border.xyz / max(length(nearest.border.xyz), 1e-18));
     } else if OUTPUT == OUTPUT_SMOOTH {
         return smooth_minimum(numbers, nearest);
     } else if OUTPUT == OUTPUT_CELL {
-        return nearest.owner.tag;
+        return vec4(nearest.owner.tag);
     } else {
-        return distance_of(last);
+        return last;
     }
 }
 
-fn cell_output(numbers: Numbers, nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
-    let value = scalar_output(numbers, nearest);
+fn cell_output(numbers: Numbers, nearest: Nearest, within: vec3<f32>) -> vec4<f32> {
     @const if OUTPUT == OUTPUT_TO_POINT {
-        return to_owner(nearest, within);
-    } else if OUTPUT == OUTPUT_GRADIENT {
-        return slope(to_owner(nearest, within), value);
+        return vec4(to_owner(nearest, within), 0.0);
     } else if FRACTAL == FRACTAL_PLAIN {
-        return vec3(value);
+        return scalar_output(numbers, nearest);
     } else {
-        let top = numbers.fold_top;
-        let folded = abs(2.0 * value - top);
-        return vec3(select(top - folded, folded, FRACTAL == FRACTAL_BILLOW));
+        let value = scalar_output(numbers, nearest);
+        let from_middle = 2.0 * value.x - numbers.fold_top;
+        let folded = vec4(abs(from_middle), value.yzw * select(2.0, -2.0, from_middle < 0.0));
+        return select(vec4(numbers.fold_top, 0.0, 0.0, 0.0) - folded, folded, FRACTAL == FRACTAL_BILLOW);
     }
 }

@@ -22,14 +22,14 @@ fn cell_tag(numbers: Numbers, octave: Octave, cell: Cell) -> f32 {
     return 0.0;
 }
 
-fn cell_output(numbers: Numbers, nearest: Nearest, within: vec3<f32>) -> vec3<f32> {
+fn cell_output(numbers: Numbers, nearest: Nearest, within: vec3<f32>) -> vec4<f32> {
     let squared = nearest.keys[KEPT - 1] * 1048576.0;
     // A GPU's square root may be a few units off in the last place, so round it and check.
     let guess = round(sqrt(squared));
     let root = guess - f32(guess * guess > squared);
     @const if OUTPUT == OUTPUT_BAND {
-        return vec3(dot(step(vec4(64.0, 256.0, 640.0, 1024.0), vec4(root)), vec4(1.0)));
+        return vec4(dot(step(vec4(64.0, 256.0, 640.0, 1024.0), vec4(root)), vec4(1.0)));
     } else {
-        return vec3(root * (1.0 / 1024.0));
+        return vec4(root * (1.0 / 1024.0), last_distance(nearest).yzw);
     }
 }

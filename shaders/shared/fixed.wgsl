@@ -44,6 +44,24 @@ fn add_fixed(a: Fixed, b: Fixed) -> Fixed {
     return Fixed(frac, add_long(add_long(a.zw, b.zw), U64(u32(carry), 0u)));
 }
 
+fn times_word(a: Fixed, n: u32) -> Fixed {
+    return add_fixed(Fixed(mul_wide(a.x, n), mul_wide(a.z, n)), Fixed(0u, mul_wide(a.y, n), a.w * n));
+}
+
+// sum + weight * floor(position).
+fn add_floor(sum: Fixed, weight: Fixed, position: Fixed) -> Fixed {
+    let low = add_fixed(sum, times_word(weight, position.z));
+    let high = Fixed(0u, times_word(weight, position.w).xyz);
+    // The words were multiplied as unsigned, which counts a negative floor as 2^64 too much.
+    let owed = select(U64(0u), sub_long(U64(0u), weight.xy), bitcast<i32>(position.w) < 0);
+    return add_fixed(low, Fixed(high.xy, add_long(high.zw, owed)));
+}
+
+// Without the bits that src/plan/coordinate.rs leaves unread.
+fn snapped(position: Fixed) -> Fixed {
+    return Fixed(position.x & 0xFFF00000u, position.yzw);
+}
+
 // start + n * stride, for n below 65536.
 fn advance(start: Fixed, stride: Fixed, n: u32) -> Fixed {
     let high = (stride >> vec4(16u)) * n;

@@ -7,7 +7,7 @@ alias Where = array<Exact, 3>;
 
 // What every field's numbers start with, as in kernel.wgsl.
 struct Sum {
-    bias: vec3<f32>,
+    bias: vec4<f32>,
     octaves: u32,
     // Which of its group's fields it is.
     field: u32,
@@ -29,8 +29,7 @@ fn exact(whole: i32, fraction: f32) -> Exact {
 
 // start + stride * by.
 fn travel(start: Fixed, stride: Fixed, by: Exact) -> Fixed {
-    var sum = add_fixed(start, Fixed(mul_wide(stride.x, by.y), mul_wide(stride.z, by.y)));
-    sum = add_fixed(sum, Fixed(0u, mul_wide(stride.y, by.y), stride.w * by.y));
+    var sum = add_fixed(start, times_word(stride, by.y));
     sum = add_fixed(sum, Fixed(mul_wide(stride.y, by.x), mul_wide(stride.w, by.x)));
     sum = add_fixed(sum, Fixed(0u, mul_wide(stride.z, by.x), select(0u, 0u - by.x, bitcast<i32>(stride.w) < 0)));
     // The words were multiplied as unsigned, which counts a negative `by` as 2^32 too much.

@@ -2,6 +2,7 @@
 // writes `apply` and `evaluate`, which each have a case for every operation of their kind.
 
 var<private> registers: array<f32, REGISTERS>;
+var<private> coordinates: array<f32, COORDINATES>;
 
 fn operand(index: u32) -> f32 {
     // With a `select` here, FXC fails with error X4014.
@@ -18,7 +19,7 @@ fn operands(instruction: vec4<u32>) -> vec3<f32> {
 
 fn interpret(place: Where) {
     var next = 0u;
-    var field_value: vec3<f32>;
+    var field_value = vec4(0.0);
     loop {
         // Arithmetic has a loop of its own, since llvmpipe runs every branch of a loop's body.
         var instruction = vec4(0u);
@@ -26,7 +27,7 @@ fn interpret(place: Where) {
             instruction = block.code[next];
             next++;
             if (instruction.x & 0xFFFFu) >= u32(END) { break; }
-            registers[instruction.x >> 16u] = apply(instruction, place, field_value);
+            registers[instruction.x >> 16u] = apply(instruction, field_value);
         }
         if (instruction.x & 0xFFFFu) == u32(END) { break; }
         field_value = evaluate((instruction.x & 0xFFFFu) - u32(END + 1), instruction.x >> 16u, place, operands(instruction));

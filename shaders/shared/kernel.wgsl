@@ -26,7 +26,7 @@ struct Header {
 
 // What every field's numbers start with. The host writes a `Numbers` struct for each field, with this as its `sum`.
 struct Sum {
-    bias: vec3<f32>,
+    bias: vec4<f32>,
     octaves: u32,
     // Where its octaves start, and how many of them, from the first, have cells large enough for the grid form.
     first: u32,
@@ -35,7 +35,8 @@ struct Sum {
 
 struct Block {
     header: Header,
-    coordinates: array<Axis, 6>,
+    // What the coordinates are made of, in the order of src/shader/coordinates.rs.
+    coordinates: array<Fixed, COEFFICIENTS>,
     // Those of the recipe's arithmetic.
     numbers: array<vec4<f32>, NUMBER_VECTORS>,
     MORE_MEMBERS
@@ -72,10 +73,6 @@ fn laps(count: u32) -> u32 {
     } else {
         return count;
     }
-}
-
-fn coordinate(n: u32, index: u32) -> f32 {
-    return to_float(advance(block.coordinates[n].start, block.coordinates[n].stride, index));
 }
 
 fn store(header: Header, pixel: vec3<u32>, value: vec4<f32>) {

@@ -1,12 +1,16 @@
 // A field's octaves, summed. Each field gives `field_point`, one octave at any place, and may give `field_column`, its
-// grid form.
+// grid form. They give the output's channels or, if HAS_SLOPES, its FIRST_CHANNEL and that one's slope along each axis.
 
-fn finished(sum: vec3<f32>) -> vec3<f32> {
-    return select(sum, clamp(sum, vec3(0.0), vec3(1.0)), CLAMPED);
+fn finished(sum: vec4<f32>) -> vec4<f32> {
+    @const if CLAMPED {
+        return vec4(clamp(sum.x, 0.0, 1.0), select(vec3(0.0), sum.yzw, (sum.x > 0.0) & (sum.x < 1.0)));
+    } else {
+        return sum;
+    }
 }
 
 // The field at one position, moved by `warp` of its own cells if `is_warped`.
-fn sum_point(numbers: Numbers, point: Where, is_warped: bool, warp: vec3<f32>) -> vec3<f32> {
+fn sum_point(numbers: Numbers, point: Where, is_warped: bool, warp: vec3<f32>) -> vec4<f32> {
     var sum = numbers.sum.bias;
     var k = 0u;
     if numbers.sum.octaves > 0u {
@@ -87,8 +91,13 @@ fn sum_column(numbers: Numbers, corner: vec3<u32>, pixel: vec3<u32>, word: u32) 
         }
     }
     @unroll for (var r = 0; r < ROWS; r++) {
+        var sum = numbers.sum.bias;
         @unroll for (var c = 0; c < CHANNELS; c++) {
-            planes[word + u32(c * COLUMN + r)] = finished(numbers.sum.bias + sums[r][c])[c];
+            sum[c] += sums[r][c];
+        }
+        sum = finished(sum);
+        @unroll for (var c = 0; c < CHANNELS; c++) {
+            planes[word + u32(c * COLUMN + r)] = sum[c];
         }
     }
 }

@@ -38,7 +38,7 @@ struct Walk {
 }
 
 struct Column {
-    values: array<vec3<f32>, ROWS>,
+    values: array<vec4<f32>, ROWS>,
     // A bit for each row that the grid form could not settle, and the point form must draw.
     pending: u32,
 }

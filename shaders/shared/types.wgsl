@@ -25,7 +25,7 @@ struct Octave {
     keyframes: Keyframes,
     classic_seed: U64,
     modern_seed: U64,
-    weight: vec3<f32>,
+    weight: vec4<f32>,
 }
 
 // A position on a lattice.

@@ -1,7 +1,6 @@
 // One sweep of a lattice of smooth noise, in point form and grid form.
-// blend.wgsl or simplex.wgsl gives `slice_point`, a lattice point as the slice sees it, and `between`.
-
-const NO_SLOPE = -1;
+// blend.wgsl or simplex.wgsl gives `slice_point`, a lattice point as the slice sees it, and `between`, what the
+// sweep adds to the value and to its slopes.
 
 // A cell's lattice points.
 struct Corners {
@@ -12,16 +11,15 @@ struct Corners {
 }
 
 struct Sweep {
-    // The axis along which to differentiate, or NO_SLOPE.
-    slope_axis: i32,
-    // For simplex: which of the two lattices, and which layer in z.
+    // For simplex: which of the two lattices.
     lattice: u32,
+    // For simplex, which layer in z. For the others, how many times the sweep differentiates along z.
     back: i32,
     // For hex: added to a cell's x and y after wrapping.
     moved: vec4<u32>,
 }
 
-fn sweep_point(octave: Octave, here: CellPosition, sweep: Sweep) -> f32 {
+fn sweep_point(octave: Octave, here: CellPosition, sweep: Sweep) -> vec4<f32> {
     let corners = Corners(
         slice_point(octave, here, vec2(0, 0), sweep),
         slice_point(octave, here, vec2(1, 0), sweep),
@@ -31,7 +29,7 @@ fn sweep_point(octave: Octave, here: CellPosition, sweep: Sweep) -> f32 {
     return between(corners, here.within, sweep);
 }
 
-fn sweep_column(octave: Octave, extent: Extent, walk: Walk, sweep: Sweep) -> array<f32, ROWS> {
+fn sweep_column(octave: Octave, extent: Extent, walk: Walk, sweep: Sweep) -> array<vec4<f32>, ROWS> {
     let size = extent.last + 2;
     workgroupBarrier();
     let count = u32(size.x * size.y);
@@ -44,7 +42,7 @@ fn sweep_column(octave: Octave, extent: Extent, walk: Walk, sweep: Sweep) -> arr
     }
     workgroupBarrier();
 
-    var values: array<f32, ROWS>;
+    var values: array<vec4<f32>, ROWS>;
     var line = walk.rows[0];
     var n = line * size.x + walk.column;
     var corners = Corners(vec3(0.0), vec3(0.0), load_cell(n).xyz, load_cell(n + 1).xyz);

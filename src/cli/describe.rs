@@ -162,6 +162,7 @@ fn param_json(param: &Param) -> serde_json::Value {
         ParamKind::Integer(bounds) => ("integer", Some(bounds)),
         ParamKind::Vector { bounds, .. } => ("vector", Some(bounds)),
         ParamKind::Choice(_) => ("choice", None),
+        ParamKind::Length(bounds) => ("length", Some(bounds)),
         ParamKind::Flag => ("boolean", None),
         ParamKind::Inputs => ("inputs", None),
         ParamKind::Range => ("range", None),

@@ -25,6 +25,9 @@ pub struct Subject {
     /// Make a normal map of the result; RELIEF is the height, in cells, of a value of 1
     #[arg(long, value_name = "RELIEF", allow_hyphen_values = true)]
     normal_map: Option<String>,
+    /// Take that normal's slope over this distance each way, in cells or as 1px, so that steps show as lines [default: 0, the true slope]
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
+    normal_radius: Option<String>,
     /// The values that become black and white, or the ends of --colormap; among several maps, name one each time [default: the map's own range]
     #[arg(long, value_name = "[MAP=]LO,HI", allow_hyphen_values = true)]
     pub range: Vec<String>,
@@ -122,7 +125,12 @@ impl Subject {
     pub fn request(&self, source: impl AsRef<Path>) -> Result<Request> {
         let mut request = Request::new(open(source)?);
         (request.settings, request.view) = (self.set.clone(), self.view(View::default())?);
-        let options = [("map", &self.map), ("colormap", &self.colormap), ("normal_map", &self.normal_map)];
+        let options = [
+            ("map", &self.map),
+            ("colormap", &self.colormap),
+            ("normal_map", &self.normal_map),
+            ("normal_radius", &self.normal_radius),
+        ];
         let ranges = self.range.iter().map(|range| ("range", range.as_str()));
         given(options).chain(ranges).try_fold(request, |request, (name, text)| request.set_option(name, text))
     }

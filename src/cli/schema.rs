@@ -45,7 +45,7 @@ fn described(mut schema: Value, help: &str) -> Value {
 
 fn param(param: &Param) -> Value {
     let mut schema = match param.kind {
-        ParamKind::Number(bounds) | ParamKind::Integer(bounds) => number(bounds),
+        ParamKind::Number(bounds) | ParamKind::Integer(bounds) | ParamKind::Length(bounds) => number(bounds),
         ParamKind::Vector { bounds, min_len, .. } => {
             json!({ "anyOf": [number(bounds), list(number(bounds), min_len, 3)] })
         }

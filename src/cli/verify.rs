@@ -17,7 +17,7 @@ pub struct Args {
     /// The field or recipe to check, with all its maps [default: a suite of every field and output]
     #[arg(value_name = "FIELD|RECIPE")]
     source: Option<PathBuf>,
-    /// Draw the worst case's errors: black for none, white at the tolerance, red beyond it
+    /// Draw the worst case's errors: black for none, white at the tolerance, red beyond it, magenta where undecided
     #[arg(long, value_name = "FILE.png", value_parser = parse::path())]
     diff: Option<PathBuf>,
     /// Print JSON
@@ -39,14 +39,27 @@ impl Case {
 
     fn line(&self, backend: Backend, verdict: &Verdict) -> String {
         let PixelError { error, tolerance, got, want, .. } = verdict.worst;
-        let (word, at) = (if verdict.passed() { "ok" } else { "FAIL" }, join(self.pixel(&verdict.worst), ","));
-        let line =
-            format!("{word:4} {backend:3}  error {error:<7.1e} at {at:8} tolerance {tolerance:<7.1e} {}", self.request);
-        if verdict.passed() {
-            line
-        } else {
-            format!("{line}\n     got {got}, not {want}; {} pixels fail", verdict.failures)
+        let word = match verdict.failures {
+            0 if verdict.passed() => "ok",
+            0 => "UNDECIDED",
+            _ => "FAIL",
+        };
+        let (at, undecided) = (join(self.pixel(&verdict.worst), ","), percent(verdict.undecided));
+        let mut line = format!(
+            "{word:4} {backend:3}  error {error:<7.1e} at {at:8} tolerance {tolerance:<7.1e} undecided {undecided:6} {}",
+            self.request
+        );
+        if verdict.failures > 0 {
+            line += &format!("\n     got {got}, not {want}; {} pixels fail", verdict.failures);
+        } else if let Some(node) = verdict.undecided_node.as_ref().filter(|_| !verdict.passed()) {
+            let [low, high] = self.plan.range();
+            line += &format!(
+                "\n     in {undecided} of the pixels, a right value could be off by over 2% of the map's range, {low} to {high}.\n     \
+                 That starts in `{node}`. If pixels lie exactly on its edges or creases, move --origin by part of a pixel;\n     \
+                 if the map's values are far larger than its range, give --range; otherwise the node loses too much in f32"
+            );
         }
+        line
     }
 
     fn json(&self, backend: Backend, verdict: &Verdict) -> serde_json::Value {
@@ -61,15 +74,21 @@ impl Case {
             "got": verdict.worst.got,
             "want": verdict.worst.want,
             "failures": verdict.failures,
+            "undecided": verdict.undecided,
+            "undecided_node": verdict.undecided_node,
         })
     }
 }
 
+/// With two digits, however small it is.
+fn percent(share: f64) -> String {
+    let decimals = if share > 0.0 { (-1.0 - share.log10().floor()).max(0.0) as usize } else { 0 };
+    format!("{:.decimals$}%", 100.0 * share)
+}
+
 fn cases(source: Option<&Path>, subject: &Subject) -> Result<Vec<Case>, Error> {
     if let Some(source) = source {
-        let mut request = subject.request(source)?;
-        // It is for files, unless there is a colour map.
-        request.range = request.range.filter(|_| request.colormap.is_some());
+        let request = subject.request(source)?;
         let requests = if request.recipe.maps().len() > 1 { request.each_map()? } else { vec![request.clone()] };
         return Ok(requests.into_iter().zip(request.plans()?).map(|(request, plan)| Case { request, plan }).collect());
     }
@@ -154,15 +173,17 @@ fn report(Args { source, diff, json, options }: &Args, out: &mut dyn Write, veri
         sets.push(renderers(options)?);
     }
 
-    let (mut reports, mut failed) = (Vec::new(), 0);
+    let (mut reports, mut failed, mut undecided) = (Vec::new(), 0, 0);
     let mut worst: Option<(&Plan, Verdict)> = None;
     for_each_verdict(&cases, &mut sets, verify, |case, backend, verdict| {
         if !json {
             writeln!(out, "{}", case.line(backend, &verdict))?;
         }
         reports.push(case.json(backend, &verdict));
-        failed += usize::from(!verdict.passed());
-        if worst.as_ref().is_none_or(|(_, worst)| verdict.worst.share() > worst.worst.share()) {
+        failed += usize::from(verdict.failures > 0);
+        undecided += usize::from(verdict.failures == 0 && !verdict.passed());
+        let badness = |verdict: &Verdict| (verdict.failures > 0, !verdict.passed(), verdict.worst.share());
+        if worst.as_ref().is_none_or(|(_, worst)| badness(&verdict) > badness(worst)) {
             worst = Some((&case.plan, verdict));
         }
         Ok(())
@@ -170,15 +191,19 @@ fn report(Args { source, diff, json, options }: &Args, out: &mut dyn Write, veri
     let renderers = &sets[0];
     let adapter = renderers[0].adapter().map(ToString::to_string);
     if *json {
-        writeln!(out, "{:#}", json!({ "passed": failed == 0, "adapter": adapter, "cases": reports }))?;
+        writeln!(out, "{:#}", json!({ "passed": failed + undecided == 0, "adapter": adapter, "cases": reports }))?;
     } else {
         let unchecked = if adapter.is_some() { "" } else { "; no GPU adapter was checked" };
-        writeln!(out, "{} passed, {failed} failed on {}{unchecked}", reports.len() - failed, join(renderers, " and "))?;
+        let (passed, more) = (
+            reports.len() - failed - undecided,
+            if undecided > 0 { format!(", {undecided} undecided") } else { String::new() },
+        );
+        writeln!(out, "{passed} passed, {failed} failed{more} on {}{unchecked}", join(renderers, " and "))?;
     }
     if let Some((diff, (plan, verdict))) = diff.zip(worst) {
         diff.write_diff(plan, &verdict)?;
     }
-    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if failed + undecided == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 #[cfg(test)]

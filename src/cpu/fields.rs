@@ -50,7 +50,7 @@ impl<'a> RowForm<'a> {
         rows: &mut [&mut [f32]],
     ) {
         let cellular = match self {
-            Self::Linear(fbm) => return fbm::draw_linear(simd, fbm, field, tile, &mut space.scratch, rows),
+            Self::Linear(fbm) => return fbm::draw_linear(simd, fbm, (field, 0), tile, &mut space.scratch, rows),
             Self::WorleyF1(worley) => Cellular::new(worley, field, &field.octaves[0]),
             Self::VoronoiF1(voronoi) => Cellular::new(voronoi, field, &field.octaves[0]),
         };
@@ -72,11 +72,22 @@ pub(super) fn draw_grid<S: Simd>(
     simd.vectorize(
         #[inline(always)]
         || {
-            sum.iter_mut().zip(field.bias).for_each(|(plane, bias)| plane.fill(tile, bias));
-            for octave in &field.octaves {
-                with_family!(&field.bound.params, family => family.add_over(simd, field, octave, tile, space, sum));
+            match &field.bound.params {
+                Params::Fbm(fbm) if fbm::is_linear(fbm) && !field.octaves.is_empty() => {
+                    for (channel, plane) in sum.iter_mut().enumerate() {
+                        plane.with_rows(tile, |rows| {
+                            fbm::draw_linear(simd, fbm, (field, channel), tile, &mut space.scratch, rows)
+                        });
+                    }
+                }
+                params => {
+                    sum.iter_mut().zip(field.bias).for_each(|(plane, bias)| plane.fill(tile, bias));
+                    for octave in &field.octaves {
+                        with_family!(params, family => family.add_over(simd, field, octave, tile, space, sum));
+                    }
+                }
             }
-            finish(field, tile, &mut sum[0]);
+            finish(field, tile, sum);
         },
     );
 }
@@ -98,17 +109,21 @@ pub(super) fn draw_points<S: Simd>(
                 positions.place(octave, field.structure.dims, places, warp);
                 with_family!(&field.bound.params, family => family.add_at(simd, field, octave, positions, space, sum));
             }
-            finish(field, tile, &mut sum[0]);
+            finish(field, tile, sum);
         },
     );
 }
 
 #[inline(always)]
-fn finish(field: &LoweredField, tile: Region, sum: &mut Plane) {
-    if field.structure.is_clamped {
-        for row in sum.rows(0..tile.size[1] as usize) {
-            let values = &mut row.0[..(tile.size[0] as usize).next_multiple_of(MAX_LANES)];
-            values.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
+fn finish(field: &LoweredField, tile: Region, sum: &mut [Plane]) {
+    let ([values, slopes @ ..], true) = (sum, field.structure.is_clamped) else { return };
+    for (y, row) in values.rows(0..tile.size[1] as usize).iter_mut().enumerate() {
+        let values = &mut row.0[..(tile.size[0] as usize).next_multiple_of(MAX_LANES)];
+        values.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
+        for plane in &mut *slopes {
+            for (slope, &value) in plane[y].0.iter_mut().zip(&*values) {
+                *slope = if (0.0 < value) & (value < 1.0) { *slope } else { 0.0 };
+            }
         }
     }
 }

@@ -8,7 +8,8 @@ use super::simd::tile::Plane;
 use crate::plan::lower::{LoweredField, Octave};
 use crate::view::Region;
 
-/// Each method adds one octave, times its weight, to `sum`, which has a plane for each channel.
+/// Each method adds one octave, times its weight, to `sum`, which has a plane for each channel of the field's
+/// [`Part`](crate::fields::part::Part). Slopes are per cell of the octave.
 pub(crate) trait FieldKernel {
     /// The point form: at a row of positions anywhere, into the planes' first rows.
     fn add_at<S: Simd>(
@@ -21,7 +22,7 @@ pub(crate) trait FieldKernel {
         sum: &mut [Plane],
     );
 
-    /// The grid form: over a tile of pixels. Without one of its own, a field is drawn in the point form, row by row.
+    /// The grid form: over a tile of pixels. A field need not have one of its own.
     fn add_over<S: Simd>(
         &self,
         simd: S,
@@ -31,7 +32,20 @@ pub(crate) trait FieldKernel {
         space: &mut Workspace,
         sum: &mut [Plane],
     ) {
-        let (mut positions, mut row) = (Positions::default(), <[Plane; 3]>::default());
+        self.add_row_by_row(simd, field, octave, tile, space, sum);
+    }
+
+    /// The point form over a tile.
+    fn add_row_by_row<S: Simd>(
+        &self,
+        simd: S,
+        field: &LoweredField,
+        octave: &Octave,
+        tile: Region,
+        space: &mut Workspace,
+        sum: &mut [Plane],
+    ) {
+        let (mut positions, mut row) = (Positions::default(), <[Plane; 4]>::default());
         let (row, [x, top, z], len) = (&mut row[..sum.len()], tile.corner, tile.size[0] as usize);
         for y in 0..tile.size[1] as usize {
             positions.place(octave, field.structure.dims, Places::Row { first: [x, top + y as i64, z], len }, None);

@@ -44,8 +44,8 @@ impl Export {
         Ok(())
     }
 
-    /// Writes a PNG of the errors in a plan's verdict: black for none, white at the tolerance, and red beyond it.
-    /// A volume's slices are one below the other.
+    /// Writes a PNG of the errors in a plan's verdict: black for none, white at the tolerance, red beyond it, and
+    /// magenta where a pixel is undecided. A volume's slices are one below the other.
     pub fn write_diff(&self, plan: &Plan, verdict: &Verdict) -> Result<()> {
         self.check_diff()?;
         let mut paths = Paths::default();
@@ -53,7 +53,11 @@ impl Export {
         paths.write(self.path())?;
         plan.check_len(verdict.shares.len() * plan.channels())?;
         let [width, height, depth] = plan.size();
-        let color = |&share: &f32| if share > 1.0 { [1.0, 0.0, 0.0] } else { [share.sqrt(); 3] };
+        let color = |&share: &f32| match share {
+            _ if share.is_nan() => [1.0, 0.0, 1.0],
+            ..=1.0 => [share.sqrt(); 3],
+            _ => [1.0, 0.0, 0.0],
+        };
         let rows = verdict.shares.chunks(width as usize).map(|row| row.iter().flat_map(color).collect());
         write_rgb(&self.path(), [width, height * depth], rows)
     }

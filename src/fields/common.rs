@@ -27,6 +27,19 @@ named_enum! {
 }
 
 impl Output {
+    /// No kernel computes `gradient`. A recipe's graph makes it, as the slope of whichever of these the field has.
+    pub const WITH_GRADIENT: [Self; 2] = [Self::Sum, Self::F1];
+
+    /// For a distance to one of the nearest points: which, counting from 0.
+    pub fn rank(self) -> Option<usize> {
+        [Self::F1, Self::F2, Self::F3].iter().position(|&output| output == self)
+    }
+
+    /// Whether it is constant between its jumps.
+    pub fn is_stepped(self) -> bool {
+        matches!(self, Self::Cell | Self::Band)
+    }
+
     pub fn channels(self, dims: usize) -> usize {
         match self {
             Self::Color => 3,

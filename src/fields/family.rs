@@ -3,6 +3,7 @@
 use super::checked::CheckedField;
 use super::field::{Field, FieldInfo};
 use super::layers::{FitContext, Layer};
+use super::part::Part;
 use super::shader_code::{ShaderCode, Uniform};
 use crate::error::Result;
 use crate::view::Mapping;
@@ -16,7 +17,7 @@ pub(crate) trait Family: Sized {
     fn check(field: &Field, context: &mut FitContext) -> Result<(Self, CheckedField)>;
 
     /// Its WGSL. This must not depend on any number that a user can change, or each change would compile a kernel.
-    fn shader_code(&self, field: &CheckedField) -> ShaderCode;
+    fn shader_code(&self, field: &CheckedField, part: Part) -> ShaderCode;
 
     /// The numbers that its WGSL reads, each as `numbers.NAME`.
     fn shader_numbers(&self, field: &CheckedField) -> Vec<(&'static str, Uniform)>;
@@ -61,7 +62,8 @@ pub(crate) struct InnerOctave {
     /// From the fraction of one of the field's cells, from 0 to 1, to this lattice.
     pub mapping: Mapping,
     pub seeding: Seeding,
-    pub weight: f64,
+    /// Of its value, and of its slope along each axis.
+    pub weight: [f64; 4],
 }
 
 /// How an octave's seeds come from its field's.

@@ -6,6 +6,7 @@ use super::family::{Family, Lowering};
 use super::field::{Field, FieldInfo};
 use super::layers::{FitContext, SQRT_3, Stack};
 use super::param::{Derived, Param, ParamKind, number, vector};
+use super::part::Part;
 use super::shader_code::{Constant, GridForm, ShaderCode, Uniform, wgsl};
 use crate::error::{Result, refuse};
 
@@ -39,6 +40,7 @@ const FBM: FieldInfo = FieldInfo {
     summary: "fractal value noise, for clouds, smoke and terrain",
     default_scale: 4.0,
     has_3d: true,
+    derivatives: 2,
     params: &[
         OUTPUT,
         common::OCTAVES.with_default("6"),
@@ -61,6 +63,7 @@ const PERLIN: FieldInfo = FieldInfo {
     summary: "gradient noise on a square lattice: rolling hills, with octaves for terrain",
     default_scale: 8.0,
     has_3d: true,
+    derivatives: 2,
     params: &[
         OUTPUT,
         common::OCTAVES,
@@ -82,6 +85,7 @@ const SIMPLEX: FieldInfo = FieldInfo {
     summary: "gradient noise on a triangular lattice: like perlin, with less of a grain along the axes",
     default_scale: 8.0,
     has_3d: true,
+    derivatives: 2,
     params: &[
         OUTPUT,
         common::OCTAVES,
@@ -209,24 +213,22 @@ impl Family for Fbm {
         Ok((fbm, checked))
     }
 
-    fn shader_code(&self, field: &CheckedField) -> ShaderCode {
-        let (is_simplex, is_sloped) = (self.basis == Basis::Simplex, self.basis != Basis::Value);
-        let cell_words = if is_sloped { field.dims as u32 } else { 1 };
-        let sweeps_each = if is_simplex { 2 * (field.dims - 1) } else { 1 };
-        // A gradient takes one set of sweeps for each axis, and the value too if it must know the side of a fold.
-        let sets = match field.output {
-            Output::Gradient => field.dims + usize::from(self.fractal != Fractal::Plain),
-            _ => 1,
+    fn shader_code(&self, field: &CheckedField, part: Part) -> ShaderCode {
+        let (is_simplex, has_ramps) = (self.basis == Basis::Simplex, self.basis != Basis::Value);
+        let cell_words = if has_ramps { field.dims as u32 } else { 1 };
+        // Simplex takes one for each layer of each lattice, and the others one for each derivative along z.
+        let sweeps = match field.dims {
+            _ if is_simplex => 2 * (field.dims - 1),
+            2 => 1,
+            _ => 1 + usize::from(part.orders(3)[2]),
         };
         ShaderCode {
             constants: vec![
                 ("FRACTAL", Constant::Choice(self.fractal as usize, Fractal::NAMES)),
                 ("FADE", Constant::Choice(self.fade as usize, Fade::NAMES)),
-                ("SLOPED", Constant::Flag(is_sloped)),
+                ("HAS_RAMPS", Constant::Flag(has_ramps)),
                 ("IS_SIMPLEX", Constant::Flag(is_simplex)),
-                ("SWEEPS_EACH", Constant::Count(sweeps_each)),
-                ("SWEEPS", Constant::Count(sweeps_each * sets)),
-                ("PARTS", Constant::Count(if field.output == Output::Gradient { 1 + field.dims } else { 1 })),
+                ("SWEEPS", Constant::Count(sweeps)),
             ],
             grid: Some(GridForm { cell_words, margin: 1, layers: 1, leaves_pixels: false }),
             ..ShaderCode::new(if is_simplex {

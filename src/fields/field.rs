@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
-use super::common::Hash;
+use super::common::{Hash, Output};
 use super::param::{Applies, Param, ParamKind, Value};
 use crate::error::{Error, Result};
 use crate::names;
@@ -45,6 +45,9 @@ pub struct FieldInfo {
     pub has_3d: bool,
     /// Its parameters.
     pub params: &'static [Param],
+    /// How many derivatives its kernels compute: 0, 1 for [`Part::Sloped`](super::part::Part), or 2 for `Curved` too. The
+    /// graph finds one more from differences.
+    pub(crate) derivatives: usize,
 }
 
 impl FieldInfo {
@@ -52,6 +55,11 @@ impl FieldInfo {
     pub fn outputs(&self) -> &'static [&'static str] {
         let ParamKind::Choice(names) = self.params[0].kind else { unreachable!("`output` is declared first") };
         names
+    }
+
+    /// The output that has this index among those.
+    pub(crate) fn output(&self, index: usize) -> Output {
+        self.outputs()[index].parse().expect("it is declared with its type's names")
     }
 }
 

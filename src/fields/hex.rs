@@ -6,6 +6,7 @@ use super::family::{Family, InnerOctave, Lowering, Seeding};
 use super::field::{Field, FieldInfo};
 use super::layers::{FitContext, Layer, SQRT_3, Stack, Window};
 use super::param::{Param, ParamKind, number};
+use super::part::Part;
 use super::shader_code::{Constant, GridForm, ShaderCode, Uniform, wgsl};
 use crate::error::Result;
 use crate::fixed::{Axis, Factor, Fixed};
@@ -40,6 +41,7 @@ const INFO: FieldInfo = FieldInfo {
     summary: "a tiling of coloured hexagons with dark outlines, filled with sliding noise",
     default_scale: 8.0,
     has_3d: false,
+    derivatives: 1,
     params: &[
         common::output!(
             [Color, Edge, Cell, Noise],
@@ -111,15 +113,20 @@ impl Family for Hex {
         Ok((hex, CheckedField { hash: field.choice("hash"), ..CheckedField::new(field, context, layers, range) }))
     }
 
-    fn shader_code(&self, _: &CheckedField) -> ShaderCode {
+    fn shader_code(&self, _: &CheckedField, part: Part) -> ShaderCode {
         ShaderCode {
             constants: vec![
                 ("ORIENTATION", Constant::Choice(self.orientation as usize, Orientation::NAMES)),
                 ("FILLED", Constant::Flag(!self.fill.is_empty())),
                 ("FADE", Constant::Choice(Fade::Cubic as usize, Fade::NAMES)),
-                ("SLOPED", Constant::Flag(false)),
+                ("HAS_RAMPS", Constant::Flag(false)),
             ],
-            grid: Some(GridForm { cell_words: 1, margin: 1, layers: 1, leaves_pixels: false }),
+            grid: (!part.has_slopes()).then_some(GridForm {
+                cell_words: 1,
+                margin: 1,
+                layers: 1,
+                leaves_pixels: false,
+            }),
             ..ShaderCode::new(wgsl!["smooth/lattice", "smooth/blend", "fields/hex"])
         }
     }
@@ -140,11 +147,13 @@ impl Family for Hex {
                 Axis { start: layer.shift[axis] - step.scaled(Factor::ONE.times(Fixed::HALF)), step }
             };
             let [x, y] = self.orientation.swap([axis(0), axis(1)]);
+            let [along_x, along_y] =
+                self.orientation.swap([0, 1].map(|axis| self.noise_scale * layer.factor[axis].to_f64()));
             InnerOctave {
                 layer: layer.clone(),
                 mapping: Mapping { axes: [x, y, Axis::default()], ..Mapping::default() },
                 seeding: Seeding { classic_offset: k as i64, modern_index: k + 1 },
-                weight: weight * layer.visibility / FILL.total(),
+                weight: [1.0, along_x, along_y, 0.0].map(|by| by * weight * layer.visibility / FILL.total()),
             }
         };
         let inner: Vec<_> = FILL.weights().zip(&self.fill).enumerate().map(inner_octave).collect();

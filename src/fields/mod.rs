@@ -12,6 +12,7 @@ mod field;
 pub(crate) mod hex;
 pub(crate) mod layers;
 pub(crate) mod param;
+pub(crate) mod part;
 mod registry;
 pub(crate) mod shader_code;
 mod value;

@@ -64,6 +64,8 @@ pub enum ParamKind {
     Inputs,
     /// In a recipe: a low and a high number.
     Range,
+    /// In a recipe: a number of cells, or of pixels as in `"1px"`, within the bounds.
+    Length(Bounds),
     /// In a recipe: pairs of a position and a colour.
     Stops,
     /// In a recipe: pairs of an input and its result.
@@ -73,7 +75,10 @@ pub enum ParamKind {
 impl ParamKind {
     /// Whether one number alone is a value of this kind.
     pub(crate) fn takes_one_number(self) -> bool {
-        matches!(self, Self::Number(_) | Self::Integer(_) | Self::Vector { min_len: 1, .. } | Self::Input)
+        matches!(
+            self,
+            Self::Number(_) | Self::Integer(_) | Self::Vector { min_len: 1, .. } | Self::Input | Self::Length(_)
+        )
     }
 }
 
@@ -89,6 +94,7 @@ impl fmt::Display for ParamKind {
             Self::Input => f.write_str("a node or an expression"),
             Self::Inputs => f.write_str("a list of 2 or 3 nodes or expressions"),
             Self::Range => f.write_str("two numbers, [low, high], or classic"),
+            Self::Length(bounds) => write!(f, "a length {bounds}, in cells or as \"1px\""),
             Self::Stops => f.write_str("a list of [position, colour]"),
             Self::Points => f.write_str("a list of [input, result]"),
         }
@@ -205,7 +211,9 @@ impl Param {
             Value::Flag(_) => Vec::new(),
         };
         let checked = match (self.kind, &numbers[..]) {
-            (ParamKind::Number(bounds), &[number]) if bounds.contains(number) => Some(Value::Number(number)),
+            (ParamKind::Number(bounds) | ParamKind::Length(bounds), &[number]) if bounds.contains(number) => {
+                Some(Value::Number(number))
+            }
             (ParamKind::Integer(bounds), &[number]) if bounds.contains(number) && number.fract() == 0.0 => {
                 Some(Value::Number(number))
             }

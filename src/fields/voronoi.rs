@@ -8,6 +8,7 @@ use super::family::Family;
 use super::field::{Field, FieldInfo};
 use super::layers::{FitContext, Stack};
 use super::param::{Bounds, Param, ParamKind, number, vector};
+use super::part::Part;
 use super::shader_code::{ShaderCode, Uniform, wgsl};
 use crate::error::Result;
 use crate::fixed::Fixed;
@@ -17,6 +18,7 @@ const INFO: FieldInfo = FieldInfo {
     summary: "stained glass: coloured cells with dark edges, whose points circle as time passes",
     default_scale: 8.0,
     has_3d: false,
+    derivatives: 1,
     params: &[
         common::output!(
             [Color, F1, F2, Edge, Cell],
@@ -112,7 +114,7 @@ impl Family for Voronoi {
         Ok((Self { jitter, angle, spin, palette_offset, palette, edge_width, search, kernel }, checked))
     }
 
-    fn shader_code(&self, field: &CheckedField) -> ShaderCode {
+    fn shader_code(&self, field: &CheckedField, _: Part) -> ShaderCode {
         ShaderCode {
             numbers_follow_time: true,
             ..self.cell_search(field).shader_code(wgsl!["cellular/search", "fields/voronoi"])

@@ -8,6 +8,7 @@ use super::family::{Family, Lowering};
 use super::field::{Field, FieldInfo};
 use super::layers::{FitContext, Stack};
 use super::param::{Bounds, Param, ParamKind, number};
+use super::part::Part;
 use super::shader_code::{Constant, ShaderCode, Uniform, wgsl};
 use crate::error::{Result, refuse};
 
@@ -21,6 +22,7 @@ const INFO: FieldInfo = FieldInfo {
     summary: "cellular noise: distances to scattered points, for stone, scales, cracks and caustics",
     default_scale: 8.0,
     has_3d: true,
+    derivatives: 1,
     params: &[
         common::output!(
             [F1, F2, F3, Edge, Gap, Border, Smooth, Cell, ToPoint, Gradient],
@@ -73,7 +75,7 @@ impl Family for Worley {
             variant: field.number("variant") as u32,
             fractal: field.choice("fractal"),
         };
-        if worley.fractal != Fractal::Plain && matches!(output, Output::ToPoint | Output::Gradient) {
+        if worley.fractal != Fractal::Plain && output == Output::ToPoint {
             refuse!("fractal={} folds one number, and output={output} is a vector: use fractal=plain", worley.fractal);
         }
         let octaves = Octaves { count: field.number("octaves"), gain: field.number("gain") };
@@ -85,13 +87,15 @@ impl Family for Worley {
             evolve,
             ..Stack::PLAIN
         })?;
-        let slope = steepness(octaves, &layers, dims) / octaves.total();
+        let folded = if worley.fractal == Fractal::Plain { 1.0 } else { 2.0 };
+        let slope = folded * steepness(octaves, &layers, dims) / octaves.total();
         let classic_range = worley.classic_range(output, dims, slope);
         let [low, high] = worley.bounds(output, dims).unwrap_or(classic_range);
         // A fold is about the middle of the classic range, so a value beyond that range goes beyond it again.
         let top = classic_range[1];
         let folded = (2.0 * high - top).max(top - 2.0 * low);
         let range = match worley.fractal {
+            _ if output == Output::Gradient => [low, high],
             Fractal::Plain => [low, high],
             Fractal::Billow => [0.0, folded],
             Fractal::Ridged => [top - folded, top],
@@ -106,7 +110,7 @@ impl Family for Worley {
         Ok((worley, checked))
     }
 
-    fn shader_code(&self, field: &CheckedField) -> ShaderCode {
+    fn shader_code(&self, field: &CheckedField, _: Part) -> ShaderCode {
         let mut code =
             self.cell_search(field).shader_code(wgsl!["cellular/search", "cellular/border", "fields/worley"]);
         code.constants.push(("FRACTAL", Constant::Choice(self.fractal as usize, Fractal::NAMES)));

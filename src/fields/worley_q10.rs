@@ -7,6 +7,7 @@ use super::distances::Points;
 use super::family::Family;
 use super::field::{Field, FieldInfo};
 use super::layers::{FitContext, Stack};
+use super::part::Part;
 use super::shader_code::{ShaderCode, Uniform, wgsl};
 use crate::error::Result;
 
@@ -15,6 +16,7 @@ const INFO: FieldInfo = FieldInfo {
     summary: "cellular noise in integers, identical on every backend and machine, for lockstep simulation",
     default_scale: 8.0,
     has_3d: false,
+    derivatives: 1,
     params: &[
         common::output!(
             [F1, F2, F3, Band],
@@ -58,7 +60,7 @@ impl Family for WorleyQ10 {
         Ok((Self { search: field.choice("search") }, checked))
     }
 
-    fn shader_code(&self, field: &CheckedField) -> ShaderCode {
+    fn shader_code(&self, field: &CheckedField, _: Part) -> ShaderCode {
         self.cell_search(field).shader_code(wgsl!["cellular/search", "fields/worley_q10"])
     }
 

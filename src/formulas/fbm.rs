@@ -34,31 +34,46 @@ impl Sloped {
     }
 }
 
-impl Formula for Fbm {
-    fn octave(&self, field: &CheckedField, at: &LatticePosition) -> Octave {
+impl Fbm {
+    /// An octave before any fold.
+    fn noise(&self, field: &CheckedField, at: &LatticePosition) -> Sloped {
         let noise = match self.basis {
             Basis::Value => blend(at, self.fade, |offset, _| Sloped::flat(lattice_value(field, at, offset) - 0.5)),
             Basis::Perlin => blend(at, self.fade, |offset, from| Sloped::ramp(gradient(at, offset, 0), from)),
             Basis::Simplex => simplex(at),
         };
-        let scale = 0.5 / self.basis.bound(field.dims);
-        let value = noise.value * scale;
-        let side = if value < 0.0 { -2.0 } else { 2.0 };
-        let (folded, steepening) = match self.fractal {
-            Fractal::Plain => (value, 1.0),
-            Fractal::Ridged => (0.5 - 2.0 * value.abs(), -side),
-            Fractal::Billow => (2.0 * value.abs() - 0.5, side),
+        Sloped::default().add_product(noise, Sloped::flat(0.5 / self.basis.bound(field.dims)))
+    }
+
+    /// The tolerance counts an octave's weight once, though a signed sum doubles it.
+    fn with_sensitivity(&self, values: Vec<Channels>) -> Octave {
+        let sensitivity = if self.basis == Basis::Value { 1.0 } else { 0.5 };
+        Octave { values, owner: None, sensitivity, slope_sensitivity: sensitivity }
+    }
+}
+
+impl Formula for Fbm {
+    fn octave(&self, field: &CheckedField, at: &LatticePosition) -> Octave {
+        let value = self.noise(field, at).value;
+        self.with_sensitivity(vec![scalar(match self.fractal {
+            Fractal::Plain => value,
+            Fractal::Ridged => 0.5 - 2.0 * value.abs(),
+            Fractal::Billow => 2.0 * value.abs() - 0.5,
+        })])
+    }
+
+    fn slopes(&self, field: &CheckedField, at: &LatticePosition) -> Option<Octave> {
+        let noise = self.noise(field, at);
+        let side = if noise.value < 0.0 { -2.0 } else { 2.0 };
+        let steepening = match self.fractal {
+            Fractal::Plain => 1.0,
+            Fractal::Ridged => -side,
+            Fractal::Billow => side,
         };
-        let slope = |by: f64| [0, 1, 2].map(|axis| by * scale * noise.slope[axis] * at.layer.frequency[axis]);
-        let values = match field.output {
-            Output::Gradient if self.fractal != Fractal::Plain && value.abs() <= TIE => {
-                vec![slope(steepening), slope(-steepening)]
-            }
-            Output::Gradient => vec![slope(steepening)],
-            _ => vec![scalar(folded)],
-        };
-        // The tolerance counts an octave's weight once, though a signed sum doubles it.
-        Octave { values, owner: None, sensitivity: if self.basis == Basis::Value { 1.0 } else { 0.5 } }
+        let sides = if self.fractal != Fractal::Plain && noise.value.abs() <= TIE { &[1.0, -1.0][..] } else { &[1.0] };
+        let slopes =
+            |side: &f64| [0, 1, 2].map(|axis| side * steepening * noise.slope[axis] * at.layer.frequency[axis]);
+        Some(self.with_sensitivity(sides.iter().map(slopes).collect()))
     }
 
     fn total(&self, field: &CheckedField) -> Total {

@@ -10,14 +10,19 @@ pub(crate) trait Formula {
     /// One octave at one position, before its weight.
     fn octave(&self, field: &CheckedField, at: &LatticePosition) -> Octave;
 
+    /// Its slope along each axis, per cell of the node, where differences of `octave` would not find it well enough.
+    fn slopes(&self, _: &CheckedField, _: &LatticePosition) -> Option<Octave> {
+        None
+    }
+
     /// How the octaves add up to the output.
     fn total(&self, field: &CheckedField) -> Total {
         Total { offset: 0.0, scale: 1.0 / field.octaves.total(), is_clamped: false }
     }
 
     /// The largest error that a backend may make at a pixel, as a share of max(1, |value|).
-    fn tolerance(&self, field: &CheckedField, pixel: Sensitivity) -> f64 {
-        usual_tolerance(field, pixel)
+    fn tolerance(&self, _: &CheckedField, pixel: Sensitivity) -> f64 {
+        usual_tolerance(pixel)
     }
 
     /// What one octave averages, for band-limiting to fade toward. It must not depend on the seed, the place or the time.
@@ -31,9 +36,16 @@ pub(crate) struct Octave {
     pub values: Vec<Channels>,
     /// The cell, or hexagon, that the position belongs to.
     pub owner: Option<[i64; 3]>,
-    /// Usually 1. For a gradient, how much the octave magnifies rounding; for `edge`, the share of its tolerance that it
-    /// needs here.
+    /// Usually 1. For an output whose tolerance is wide only in places, the share of that which it needs here.
     pub sensitivity: f64,
+    /// Usually 1. How much its slopes magnify rounding here.
+    pub slope_sensitivity: f64,
+}
+
+impl Octave {
+    pub fn new(values: Vec<Channels>) -> Self {
+        Self { values, owner: None, sensitivity: 1.0, slope_sensitivity: 1.0 }
+    }
 }
 
 /// The output is offset + scale · Σ weight · octave, and then may be clamped to between 0 and 1.
@@ -48,14 +60,15 @@ pub(crate) struct Total {
 pub(crate) struct Sensitivity {
     /// Their sum, weighted as the octaves are.
     pub weighted: f64,
-    /// The same with each times its frequency.
-    pub by_frequency: f64,
     /// Whether a recipe goes on to use the value, and so may magnify its error.
     pub is_in_recipe: bool,
 }
 
-pub(super) fn usual_tolerance(field: &CheckedField, pixel: Sensitivity) -> f64 {
-    if field.output == Output::Gradient { 1e-5 * pixel.by_frequency } else { 1e-5 }
+pub(super) const TOLERANCE: f64 = 1e-5;
+
+/// In a recipe, a field gets only what its weights need.
+pub(super) fn usual_tolerance(pixel: Sensitivity) -> f64 {
+    if pixel.is_in_recipe { (2e-6 * pixel.weighted.max(1.0)).min(TOLERANCE) } else { TOLERANCE }
 }
 
 /// The mean over a fixed set of samples. A vector averages zero, by symmetry.

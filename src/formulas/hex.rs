@@ -54,11 +54,17 @@ impl Formula for Hex {
         let period = self.orientation.swap([at.layer.period[0], at.layer.period[1]]);
         let values = hexagons.iter().map(|hexagon| value(field, self, hexagon.id(period), hexagon.local)).collect();
         let [q, r] = hexagons[0].id([0; 2]);
-        Octave { values, owner: Some([q, r, 0]), sensitivity: 1.0 }
+        let on_outline = (edge(hexagons[0].local) - self.line_width / 2.0).abs() <= self.step_cells / 2.0 + TIE;
+        let sensitivity = if field.output == Output::Color { f64::from(on_outline) } else { 1.0 };
+        Octave { owner: Some([q, r, 0]), sensitivity, ..Octave::new(values) }
     }
 
     fn tolerance(&self, field: &CheckedField, pixel: Sensitivity) -> f64 {
-        if field.output == Output::Color { 2e-3 + 2e-7 / self.step_cells } else { usual_tolerance(field, pixel) }
+        if field.output == Output::Color {
+            2e-3 + pixel.weighted * 2e-7 / self.step_cells
+        } else {
+            usual_tolerance(pixel)
+        }
     }
 
     /// Of sharp outlines, around a fill that is at its own mean.
@@ -69,9 +75,13 @@ impl Formula for Hex {
     }
 }
 
-fn value(field: &CheckedField, hex: &Hex, [q, r]: [i64; 2], local: [f64; 2]) -> Channels {
+fn edge(local: [f64; 2]) -> f64 {
     let (lq, lr) = (local[0], SQRT_3 / 2.0 * local[1] - local[0] / 2.0);
-    let edge = 0.5 - lq.abs().max(lr.abs()).max((lq + lr).abs());
+    0.5 - lq.abs().max(lr.abs()).max((lq + lr).abs())
+}
+
+fn value(field: &CheckedField, hex: &Hex, [q, r]: [i64; 2], local: [f64; 2]) -> Channels {
+    let edge = edge(local);
     let [hue, vividness] = match field.hash {
         Hash::Classic => [sine(q, r, field.seed), sine(q + 17, r + 31, field.seed)],
         Hash::Modern => [0, 1].map(|n| modern::stream(modern::key(&[q, r], modern::octave_seed(field.seed, 0)), n)),

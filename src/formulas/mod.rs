@@ -9,6 +9,7 @@ mod fbm;
 pub(crate) mod formula;
 pub(crate) mod hex;
 pub(crate) mod lattice;
+pub(crate) mod slopes;
 pub(crate) mod sum;
 mod voronoi;
 mod worley;
@@ -22,7 +23,7 @@ pub(crate) fn of(params: &Params) -> &dyn Formula {
 }
 
 /// Distances, and sides of a crease, this close count as a tie that may go either way.
-const TIE: f64 = 1e-5;
+pub(crate) const TIE: f64 = 1e-5;
 
 /// A value for each channel.
 pub(crate) type Channels = [f64; 3];

@@ -31,7 +31,7 @@ impl Formula for Voronoi {
         let (f1, f2) = (sites[0].distance, sites[1].distance);
         let edge = if self.search == Search::Classic { (f2 - f1).min(1.0) } else { f2 - f1 };
 
-        for_each_owner(at, &sites, |owner| {
+        let octave = for_each_owner(at, &sites, |owner| {
             let hue = random(owner.offset, 2);
             [match field.output {
                 Output::F1 => scalar(f1),
@@ -47,11 +47,16 @@ impl Formula for Voronoi {
                 }
                 other => unreachable!("voronoi has no output {other}"),
             }]
-        })
+        });
+        // On the dark edge, the slope is the palette's colour, with its error, over the edge's width.
+        let [_, swing, frequency, _] = self.palette.map(|row| row.iter().fold(0.0, |most, part| part.abs().max(most)));
+        let is_on_edge = field.output == Output::Color && edge < self.edge_width;
+        let slope_sensitivity = if is_on_edge { 1.0 + swing * (2.0 + frequency / 2.0) / self.edge_width } else { 1.0 };
+        Octave { slope_sensitivity, ..octave }
     }
 
     fn tolerance(&self, field: &CheckedField, pixel: Sensitivity) -> f64 {
-        if field.output == Output::Color { 2e-3 } else { usual_tolerance(field, pixel) }
+        if field.output == Output::Color { 2e-3 } else { usual_tolerance(pixel) }
     }
 
     fn mean(&self, field: &CheckedField) -> Channels {

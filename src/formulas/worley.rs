@@ -1,10 +1,10 @@
 //! `worley`, by definition.
 
 use super::border::border;
-use super::cellular::{Site, for_each_owner, sites};
-use super::formula::{Formula, Octave, Sensitivity, usual_tolerance};
+use super::cellular::{Site, for_each_owner, sites, slopes_of_nth};
+use super::formula::{Formula, Octave, Sensitivity, TOLERANCE, usual_tolerance};
 use super::lattice::LatticePosition;
-use super::{Channels, TIE, scalar, unit};
+use super::{scalar, unit};
 use crate::fields::cell_search::SMOOTH_POINTS;
 use crate::fields::checked::CheckedField;
 use crate::fields::common::{Fractal, Hash, Metric, Output};
@@ -13,6 +13,27 @@ use crate::hash::{mix64, modern};
 
 impl Formula for Worley {
     fn octave(&self, field: &CheckedField, at: &LatticePosition) -> Octave {
+        from_sites(field, self, at, &self.sites(field, at))
+    }
+
+    fn slopes(&self, field: &CheckedField, at: &LatticePosition) -> Option<Octave> {
+        let n = field.output.rank().filter(|_| self.fractal == Fractal::Plain)?;
+        Some(slopes_of_nth(at, self.metric, &self.sites(field, at), n))
+    }
+
+    fn tolerance(&self, field: &CheckedField, pixel: Sensitivity) -> f64 {
+        match field.output {
+            // A recipe may magnify it, so there it gets only what this pixel needs.
+            Output::Edge if pixel.is_in_recipe => (TOLERANCE + 4e-3 * pixel.weighted).min(2e-3),
+            Output::Edge => 2e-3,
+            Output::Border => TOLERANCE,
+            _ => usual_tolerance(pixel),
+        }
+    }
+}
+
+impl Worley {
+    fn sites(&self, field: &CheckedField, at: &LatticePosition) -> Vec<Site> {
         let needs = |sites: &[Site]| match field.output {
             Output::F2 | Output::Edge | Output::Gap => sites[1].distance,
             Output::F3 => sites[2].distance,
@@ -21,17 +42,7 @@ impl Formula for Worley {
             Output::Border => sites[0].distance + 3.5 * border(self.metric, &sites[0], sites),
             _ => sites[0].distance,
         };
-        let sites = sites(at, self.search, self.metric, |offset| to_point(field, self, at, offset), needs);
-        from_sites(field, self, at, &sites)
-    }
-
-    fn tolerance(&self, field: &CheckedField, pixel: Sensitivity) -> f64 {
-        match field.output {
-            // A recipe may magnify it, so there it gets only what this pixel needs.
-            Output::Edge if pixel.is_in_recipe => (1e-5 + 4e-3 * pixel.weighted).min(2e-3),
-            Output::Edge => 2e-3,
-            _ => usual_tolerance(field, pixel),
-        }
+        sites(at, self.search, self.metric, |offset| to_point(field, self, at, offset), needs)
     }
 }
 
@@ -54,7 +65,6 @@ fn from_sites(field: &CheckedField, worley: &Worley, at: &LatticePosition, sites
     let octave = for_each_owner(at, sites, |owner| {
         let value = match field.output {
             Output::ToPoint => return vec![owner.to],
-            Output::Gradient => return slopes(worley.metric, at, owner),
             Output::F1 => f1,
             Output::F2 => f2,
             Output::F3 => f3,
@@ -78,40 +88,18 @@ fn from_sites(field: &CheckedField, worley: &Worley, at: &LatticePosition, sites
             Fractal::Billow => folded,
         })]
     });
-    // The square root magnifies rounding only near zero.
-    let near_zero = (2e-3 / (f2 * f2 - f1 * f1).sqrt()).min(1.0);
-    if field.output == Output::Edge { Octave { sensitivity: near_zero, ..octave } } else { octave }
-}
-
-/// The gradient of the distance to a site, and on a crease of the metric those of its other sides.
-fn slopes(metric: Metric, at: &LatticePosition, site: &Site) -> Vec<Channels> {
-    let away = site.to.map(|to| -to);
-    let signs = |axis: usize| {
-        let sign = if site.to[axis] < 0.0 { 1.0 } else { -1.0 };
-        match axis < at.dims {
-            true if away[axis].abs() <= TIE => vec![sign, -sign],
-            true => vec![sign],
-            false => vec![0.0],
+    match field.output {
+        // The square root magnifies rounding only near zero.
+        Output::Edge => {
+            let edge = (f2 * f2 - f1 * f1).sqrt().max(1e-9);
+            Octave { sensitivity: (2e-3 / edge).min(1.0), slope_sensitivity: 1.0 + 0.1 / edge.powi(3), ..octave }
         }
-    };
-    let mut slopes = Vec::new();
-    match metric {
-        Metric::Euclidean => slopes.push(away.map(|d| if site.distance > 0.0 { d / site.distance } else { 0.0 })),
-        Metric::Manhattan => {
-            for x in signs(0) {
-                signs(1).into_iter().for_each(|y| slopes.extend(signs(2).into_iter().map(|z| [x, y, z])));
-            }
+        // There the slope is the direction of a step that is as short as the border is near.
+        Output::Border if worley.metric != Metric::Euclidean => {
+            Octave { slope_sensitivity: 1.0 + 0.1 / border(worley.metric, &sites[0], sites).max(1e-9), ..octave }
         }
-        Metric::Chebyshev => {
-            let mut axes: Vec<_> = (0..at.dims).filter(|&axis| away[axis].abs() >= site.distance - TIE).collect();
-            axes.sort_by(|&a, &b| away[b].abs().total_cmp(&away[a].abs()));
-            for axis in axes {
-                slopes
-                    .extend(signs(axis).into_iter().map(|sign| [0, 1, 2].map(|c| if c == axis { sign } else { 0.0 })));
-            }
-        }
+        _ => octave,
     }
-    slopes.into_iter().map(|slope| [0, 1, 2].map(|axis| slope[axis] * at.layer.frequency[axis])).collect()
 }
 
 #[cfg(test)]
@@ -130,8 +118,13 @@ mod tests {
         for view in [View::new(700, 700).scale(350.3), View::new(96, 96).depth(8).scale(70.3)] {
             for metric in Metric::NAMES {
                 let mut hard_pixels = 0;
-                for (output, jitter) in
-                    Field::new("worley").unwrap().info().outputs().iter().flat_map(|o| [(o, "1"), (o, "0.6"), (o, "0")])
+                for (output, jitter) in Field::new("worley")
+                    .unwrap()
+                    .info()
+                    .outputs()
+                    .iter()
+                    .filter(|o| **o != "gradient")
+                    .flat_map(|o| [(o, "1"), (o, "0.6"), (o, "0")])
                 {
                     let [classic, plan] = ["classic", "exact"]
                         .map(|search| {

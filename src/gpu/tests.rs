@@ -14,7 +14,7 @@ fn render(gpu: &mut Gpu, plan: &Plan) -> Result<Vec<f32>> {
 
 fn assert_right(plan: &Plan, values: &[f32]) {
     for (n, pixel) in values.chunks(plan.channels()).enumerate() {
-        let miss = reference::miss(&plan.program, plan.region.pixel(n), pixel, false);
+        let (miss, _) = reference::judge(&plan.program, plan.region.pixel(n), pixel, false);
         assert!(miss.share() <= 1.0, "{:?}, pixel {n}: {miss:?}", plan.program.evaluations[0].outputs[0].structure);
     }
 }

@@ -1,19 +1,24 @@
 //! What a recipe's nodes come down to: a list of scalar terms, each made from earlier ones, and the positions at which
 //! they evaluate fields. It knows nothing of a view. Equal terms are shared, and calls on constants are worked out at once.
 
+mod derivative;
+mod extract;
 mod func;
 mod position;
-mod probe;
 mod program;
+mod shift;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 
+pub(crate) use self::extract::Extract;
 pub(crate) use self::func::{Func, HUGE, TINY};
-pub(crate) use self::position::{ExactStep, PROBE_CELLS, Position, PositionId, Transform};
-pub(crate) use self::program::{Extract, Program};
+pub(crate) use self::position::{ExactStep, Position, PositionId, Shift, Transform};
+pub(crate) use self::program::{CoordinateShape, PLAIN_COORDINATES, Program};
 use crate::document::Span;
 use crate::fields::Field;
+use crate::fields::part::Part;
+use crate::view::Scene;
 
 /// A term's place in its list.
 pub(crate) type Id = usize;
@@ -22,10 +27,11 @@ pub(crate) type Id = usize;
 pub(crate) enum Term {
     /// An entry in the list of numbers, which are the same for every pixel.
     Number(usize),
-    /// 0 to 2 are x, y and z, in the view's cells. 3 to 5 are u, v and w, which run from 0 to 1 across the image.
+    /// 0 to 2 are x, y and z, in the view's cells. 3 to 5 are u, v and w, which run from 0 to 1 across the image. A
+    /// [`Program`] may have more.
     Coordinate(usize),
-    /// One channel of one output of an evaluation. In a graph, `output` counts among all the field's outputs. In a
-    /// [`Program`], it counts among those that are read.
+    /// One channel of one output of an evaluation. In a graph, `output` is one of its readings. In a [`Program`], it
+    /// counts among those that are read from the evaluation.
     Field { evaluation: usize, output: usize, channel: usize },
     /// Arguments past the function's arity repeat the first.
     Call(Func, [Id; 3]),
@@ -43,8 +49,25 @@ pub(crate) enum Number {
     },
     Time,
     Phase,
-    /// `PROBE_CELLS` as a share of the image's width or height.
+    /// So many pixels, in cells.
+    Pixels(f64),
+    /// One cell, as a share of the image along an axis.
+    Cell {
+        axis: usize,
+    },
+    /// Whether the view is of this sort. A program has only the side of an `If` that this picks.
+    Is(Space),
+    /// A small share of a cell of an output's finest octave, in the node's cells, to take a difference over.
     Probe {
+        evaluation: usize,
+        output: usize,
+    },
+    /// Stands for a field's third derivative, which nothing computes. A map that needs it is refused.
+    ThirdDerivative,
+    /// The slope of one channel of `to_point`, along that axis of the node.
+    ToPointSlope {
+        evaluation: usize,
+        output: usize,
         axis: usize,
     },
     /// The low or the high end of the range of one of an evaluation's outputs, or of its classic range.
@@ -54,6 +77,19 @@ pub(crate) enum Number {
         end: usize,
         is_classic: bool,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Space {
+    /// A volume, or a slice of one.
+    ThreeD,
+    Volume,
+}
+
+impl Space {
+    pub fn holds(self, view: &Scene) -> bool {
+        if self == Self::Volume { view.is_volume } else { view.dims == 3 }
+    }
 }
 
 impl Number {
@@ -86,6 +122,14 @@ pub(crate) struct FieldNode {
 pub(crate) struct Evaluation {
     pub node: usize,
     pub position: PositionId,
+}
+
+/// A part of one of a field's outputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Reading {
+    /// Its index among the field's outputs.
+    pub output: usize,
+    pub part: Part,
 }
 
 /// A list that holds equal items once.
@@ -127,7 +171,8 @@ pub(crate) struct Graph {
     pub transforms: Vec<Transform>,
     positions: Interned<Position>,
     pub evaluations: Interned<Evaluation>,
-    probes: probe::Probes,
+    pub readings: Interned<Reading>,
+    derivatives: derivative::Derivatives,
 }
 
 impl Graph {
@@ -150,6 +195,22 @@ impl Graph {
     pub fn value(&self, id: Id) -> Option<f64> {
         let Term::Number(index) = self.terms[id] else { return None };
         if let Number::Constant(value) = self.numbers[index] { Some(value) } else { None }
+    }
+
+    pub fn field(&mut self, evaluation: usize, reading: Reading, channel: usize) -> Id {
+        let output = self.readings.insert(reading);
+        self.term(Term::Field { evaluation, output, channel })
+    }
+
+    /// The field that an evaluation is of.
+    pub fn field_of(&self, evaluation: usize) -> &Field {
+        &self.field_nodes[self.evaluations[evaluation].node].field
+    }
+
+    /// `inside` in a view of that sort, and otherwise `outside`. A plan computes only one of them.
+    pub fn in_space(&mut self, space: Space, inside: Id, outside: Id) -> Id {
+        let is_inside = self.number(Number::Is(space));
+        self.call(Func::If, &[is_inside, inside, outside])
     }
 
     pub fn call(&mut self, func: Func, arguments: &[Id]) -> Id {
@@ -179,4 +240,23 @@ impl Graph {
         };
         inputs.into_iter().flatten()
     }
+
+    /// A term and all that it comes from, inputs first, but for those that are `known` and what only they come from.
+    fn sources(&self, root: Id, known: impl Fn(Id) -> bool) -> BTreeSet<Id> {
+        let (mut found, mut unseen) = (BTreeSet::new(), vec![root]);
+        while let Some(id) = unseen.pop() {
+            if !known(id) && found.insert(id) {
+                unseen.extend(self.inputs(id));
+            }
+        }
+        found
+    }
+}
+
+/// An item's place in a list, having added it if it is new.
+fn find_or_push<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|other| *other == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
 }

@@ -5,9 +5,6 @@
 
 use super::{Func, Graph, Id};
 
-/// The step, in the view's cells, of the finite difference that `normal` and `slope` take.
-pub(crate) const PROBE_CELLS: f64 = 1.0 / 1024.0;
-
 /// A position's place in its list.
 pub(crate) type PositionId = usize;
 
@@ -28,10 +25,18 @@ pub(crate) enum Position {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ExactStep {
-    /// Adds `PROBE_CELLS` along this axis.
-    Probe(usize),
+    Shift(Shift),
     /// Applies this one of the graph's transforms.
     Transform(usize),
+}
+
+/// A move along one axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shift {
+    pub axis: usize,
+    /// The number that says how far.
+    pub by: usize,
+    pub is_backward: bool,
 }
 
 /// A rotation about the origin, and then a scale along each axis.
@@ -49,6 +54,11 @@ impl Transform {
         let (sin, cos) = libm::sincos(degrees.to_radians());
         if degrees % 90.0 == 0.0 { [cos.round(), sin.round()] } else { [cos, sin] }
     }
+
+    pub fn apply(&self, [x, y, z]: [f64; 3]) -> [f64; 3] {
+        let ([cos, sin], by) = (self.turn(), self.frequency);
+        [(x * cos - y * sin) * by[0], (x * sin + y * cos) * by[1], z * by[2]]
+    }
 }
 
 impl Graph {
@@ -65,7 +75,7 @@ impl Graph {
             Position::View => unreachable!("it comes from no other"),
             Position::Exact { step, .. } => {
                 let by = match step {
-                    ExactStep::Probe(_) => earlier,
+                    ExactStep::Shift(_) => earlier,
                     ExactStep::Transform(transform) => {
                         let one = self.constant(1.0);
                         self.transform_vector(transform, earlier, one)
@@ -111,7 +121,7 @@ impl Graph {
     pub fn transforms_to(&self, position: PositionId) -> impl Iterator<Item = usize> + use<> {
         self.exact_steps(position).into_iter().filter_map(|step| match step {
             ExactStep::Transform(index) => Some(index),
-            ExactStep::Probe(_) => None,
+            ExactStep::Shift(_) => None,
         })
     }
 

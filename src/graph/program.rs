@@ -1,7 +1,19 @@
 //! The part of a graph that some maps need, as a program: its shape alone, with the numbers kept apart.
 
-use super::{Evaluation, Graph, Id, Number, Term};
-use crate::fields::common::Output;
+use super::{Id, Term};
+
+/// x, y, z, u, v and w.
+pub(crate) const PLAIN_COORDINATES: usize = 6;
+
+/// What one of a program's coordinates is a weighted sum of.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct CoordinateShape {
+    /// The view's axes.
+    pub axes: [bool; 3],
+    pub has_time: bool,
+    /// The floors of these earlier coordinates.
+    pub floors: Vec<usize>,
+}
 
 /// Scalar terms in the order of evaluation. Two plans with one program, whose fields have the same structures, share
 /// a GPU pipeline.
@@ -12,6 +24,8 @@ pub(crate) struct Program {
     pub warps: Vec<Option<[Id; 3]>>,
     /// The channels of each map in turn.
     pub outputs: Vec<Id>,
+    /// The plain ones, and then those that `plan/exact` adds.
+    pub coordinates: Vec<CoordinateShape>,
 }
 
 impl Program {
@@ -32,6 +46,11 @@ impl Program {
         inputs.into_iter().flatten()
     }
 
+    /// The coordinates that it computes, in order.
+    pub fn used_coordinates(&self) -> impl Iterator<Item = usize> {
+        (0..self.coordinates.len()).filter(|&n| n >= PLAIN_COORDINATES || self.terms.contains(&Term::Coordinate(n)))
+    }
+
     /// For each term, whether an output comes from it.
     pub fn needed(&self) -> Vec<bool> {
         let mut needed = vec![false; self.terms.len()];
@@ -40,74 +59,5 @@ impl Program {
             self.inputs(term).for_each(|input| needed[input] |= needed[id]);
         }
         needed
-    }
-}
-
-/// A program, with what its numbers and evaluations are in the graph.
-#[derive(Default)]
-pub(crate) struct Extract {
-    pub program: Program,
-    pub numbers: Vec<Number>,
-    /// Each with the outputs that are read from it.
-    pub evaluations: Vec<(Evaluation, Vec<usize>)>,
-    /// For each of the program's terms, the graph's.
-    pub origins: Vec<Id>,
-}
-
-impl Graph {
-    /// The terms that these outputs need in 2D or 3D, and no others.
-    pub fn extract(&self, outputs: &[Id], dims: usize) -> Extract {
-        // In 2D nothing has a z, and what moves along it is never looked at.
-        let is_missing = |term: Term| match term {
-            Term::Coordinate(n) => n % 3 >= dims,
-            Term::Field { evaluation, output, channel } => {
-                let name = self.field_nodes[self.evaluations[evaluation].node].field.info().outputs()[output];
-                channel >= 2 && name.parse::<Output>().is_ok_and(|output| channel >= output.channels(dims))
-            }
-            _ => false,
-        };
-        let mut needed = vec![false; self.terms.len()];
-        outputs.iter().for_each(|&id| needed[id] = true);
-        for id in (0..self.terms.len()).rev() {
-            if needed[id] && !is_missing(self.terms[id]) {
-                let count = if matches!(self.terms[id], Term::Field { .. }) { dims } else { 3 };
-                self.inputs(id).take(count).for_each(|input| needed[input] = true);
-            }
-        }
-
-        let mut extract = Extract::default();
-        let (mut ids, mut indices) = (vec![0; self.terms.len()], vec![None; self.evaluations.len()]);
-        for (id, &term) in self.terms.iter().enumerate().filter(|(id, _)| needed[*id]) {
-            let term = match term {
-                _ if is_missing(term) => extract.number(Number::Constant(0.0)),
-                Term::Number(index) => extract.number(self.numbers[index]),
-                Term::Coordinate(_) => term,
-                Term::Call(func, arguments) => Term::Call(func, arguments.map(|id| ids[id])),
-                Term::Field { evaluation, output, channel } => {
-                    let evaluation = *indices[evaluation].get_or_insert_with(|| {
-                        let moved = |warp: [Id; 3]| [0, 1, 2].map(|axis| ids[warp[axis.min(dims - 1)]]);
-                        extract.program.warps.push(self.displacement(self.evaluations[evaluation].position).map(moved));
-                        extract.evaluations.push((self.evaluations[evaluation], Vec::new()));
-                        extract.evaluations.len() - 1
-                    });
-                    let read = &mut extract.evaluations[evaluation].1;
-                    let index = read.iter().position(|&other| other == output).unwrap_or(read.len());
-                    read.extend((index == read.len()).then_some(output));
-                    Term::Field { evaluation, output: index, channel }
-                }
-            };
-            ids[id] = extract.program.terms.len();
-            extract.program.terms.push(term);
-            extract.origins.push(id);
-        }
-        extract.program.outputs = outputs.iter().map(|&id| ids[id]).collect();
-        extract
-    }
-}
-
-impl Extract {
-    fn number(&mut self, number: Number) -> Term {
-        self.numbers.push(number);
-        Term::Number(self.numbers.len() - 1)
     }
 }

@@ -7,7 +7,7 @@ use super::bound_field::BoundField;
 use super::frame::Frame;
 use super::program::{BoundEvaluation, BoundProgram};
 use crate::error::{Result, show};
-use crate::graph::{Evaluation, Extract, Number, PROBE_CELLS, Term};
+use crate::graph::{Evaluation, ExactStep, Extract, Number, Reading, Term};
 use crate::recipe::Recipe;
 use crate::view::Scene;
 
@@ -15,7 +15,7 @@ use crate::view::Scene;
 pub(super) struct Binder<'a> {
     recipe: &'a Recipe,
     view: Scene,
-    /// By node, transforms and output. Evaluations that differ only by a probe or a warp share one.
+    /// By node, transforms and output. Evaluations that differ only by a shift or a warp share one.
     fields: BTreeMap<(usize, Vec<usize>, usize), Arc<BoundField>>,
 }
 
@@ -26,14 +26,28 @@ impl<'a> Binder<'a> {
 
     pub fn program(&mut self, extract: &Extract) -> Result<BoundProgram> {
         let (graph, mut evaluations) = (&self.recipe.contents().graph, Vec::new());
-        for (evaluation, outputs) in &extract.evaluations {
-            let outputs = outputs.iter().map(|&output| self.field(*evaluation, output)).collect::<Result<Vec<_>>>()?;
-            let frame = Frame::new(graph.exact_steps(evaluation.position), &graph.transforms);
+        let is_third = |term: &Term| matches!(*term, Term::Number(n) if extract.numbers[n] == Number::ThirdDerivative);
+        if let Some(id) = extract.program.terms.iter().position(is_third) {
+            return Err(self.recipe.blame(
+                self.recipe.contents().maker_of(extract.origins[id]),
+                "this is a slope of a slope of a slope, and a field has only two: give this node a `radius`, such as \"1px\"",
+            ));
+        }
+        for (evaluation, readings) in &extract.evaluations {
+            let bind = |reading: &Reading| Ok((self.field(*evaluation, reading.output)?, reading.part));
+            let outputs = readings.iter().map(bind).collect::<Result<Vec<_>>>()?;
+            let (steps, mut lengths) = (graph.exact_steps(evaluation.position), BTreeMap::new());
+            for step in &steps {
+                if let ExactStep::Shift(shift) = step {
+                    lengths.insert(shift.by, self.number(graph.numbers[shift.by])?);
+                }
+            }
+            let frame = Frame::new(steps, &graph.transforms, |number| lengths[&number]);
             evaluations.push(BoundEvaluation::new(frame, &self.view.grid.mapping, outputs));
         }
         let numbers =
             extract.numbers.iter().map(|&number| Ok((number, self.number(number)?))).collect::<Result<_>>()?;
-        Ok(BoundProgram::new(extract.program.clone(), numbers, evaluations, self.view))
+        Ok(BoundProgram::new(extract, numbers, evaluations, self.view))
     }
 
     fn field(&mut self, evaluation: Evaluation, output: usize) -> Result<Arc<BoundField>> {
@@ -54,15 +68,21 @@ impl<'a> Binder<'a> {
 
     /// What a number is in this view.
     pub fn number(&mut self, number: Number) -> Result<f64> {
-        let view = &self.view;
+        let (view, evaluations) = (self.view, &self.recipe.contents().graph.evaluations);
         Ok(match number {
             Number::Constant(value) | Number::Knob { value, .. } => value,
             Number::Time => view.loop_seconds.map_or(view.time, |seconds| view.phase().frac_f64() * seconds),
             Number::Phase => view.phase().frac_f64(),
-            Number::Probe { axis } => PROBE_CELLS / view.grid.extent[axis].to_f64(),
+            Number::ThirdDerivative => unreachable!("a program that has it is refused"),
+            Number::Pixels(count) => count * view.grid.step_cells,
+            Number::Cell { axis } => 1.0 / view.grid.extent[axis].to_f64(),
+            Number::Is(space) => f64::from(space.holds(&view)),
+            Number::Probe { evaluation, output } => self.field(evaluations[evaluation], output)?.probe(),
+            Number::ToPointSlope { evaluation, output, axis } => {
+                self.field(evaluations[evaluation], output)?.slope_of_to_point(axis)
+            }
             Number::RangeEnd { evaluation, output, end, is_classic } => {
-                let field = &self.field(self.recipe.contents().graph.evaluations[evaluation], output)?.checked;
-                if is_classic { field.classic_range[end] } else { field.range[end] }
+                self.field(evaluations[evaluation], output)?.range(is_classic)[end]
             }
         })
     }

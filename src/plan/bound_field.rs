@@ -4,13 +4,16 @@ use super::frame::Frame;
 use crate::error::{Result, refuse};
 use crate::fields::Params;
 use crate::fields::checked::CheckedField;
-use crate::fields::common::Hash;
-use crate::fields::layers::FitContext;
+use crate::fields::common::{Hash, Output};
+use crate::fields::layers::{FitContext, Layer};
 use crate::fixed::Factor;
 use crate::formulas;
 use crate::graph::{ExactStep, FieldNode, Transform};
 use crate::hash::modern;
 use crate::view::{Grid, Length, Scene};
+
+/// A shorter difference would magnify rounding, and a longer one would blur.
+const PROBE_CELLS: f64 = 1.0 / 256.0;
 
 #[derive(Debug)]
 pub(crate) struct BoundField {
@@ -28,7 +31,8 @@ pub(crate) struct BoundField {
 
 impl BoundField {
     pub fn new(node: FieldNode, transforms: Vec<Transform>, view: &Scene) -> Result<Self> {
-        let (frame, field) = (Frame::new((0..transforms.len()).map(ExactStep::Transform), &transforms), &node.field);
+        let (frame, field) =
+            (Frame::new((0..transforms.len()).map(ExactStep::Transform), &transforms, |_| 0.0), &node.field);
         if frame.is_turned() && view.seamless[..2].contains(&true) {
             refuse!("a rotated field cannot tile: remove its rotation, or turn seamless off");
         }
@@ -52,6 +56,41 @@ impl BoundField {
             context.notes.push("hash=classic is not used: 3D and evolve always take the modern hash".into());
         }
         Ok(Self { node, transforms, frame, params, checked, notes: context.notes, moves: context.moves })
+    }
+
+    /// The least and the most that a value can be, or its classic range. A warp can take a gradient beyond them.
+    pub fn range(&self, is_classic: bool) -> [f64; 2] {
+        let steepening = |transform: &Transform| {
+            let [cos, sin] = transform.turn();
+            (cos.abs() + sin.abs())
+                * transform.frequency[..self.checked.dims].iter().fold(0.0, |most, &next| next.max(most))
+        };
+        let scale = if self.checked.output == Output::Gradient {
+            self.transforms.iter().map(steepening).product()
+        } else {
+            1.0
+        };
+        if is_classic { self.checked.classic_range } else { self.checked.range }.map(|end| end * scale)
+    }
+
+    /// Each octave that shows, with its share of the output.
+    fn shown(&self) -> impl Iterator<Item = (f64, &Layer)> {
+        let (octaves, layers) = (self.checked.octaves, self.checked.layers.iter());
+        let shares = octaves
+            .weights()
+            .zip(layers)
+            .map(move |(weight, layer)| (weight * layer.visibility / octaves.total(), layer));
+        shares.filter(|(share, _)| *share != 0.0)
+    }
+
+    /// As in [`Number::Probe`](crate::graph::Number).
+    pub(super) fn probe(&self) -> f64 {
+        PROBE_CELLS / self.shown().flat_map(|(_, layer)| layer.frequency).fold(1.0, f64::max)
+    }
+
+    /// As in [`Number::ToPointSlope`](crate::graph::Number). A step along an axis takes as much from the vector to any point.
+    pub(super) fn slope_of_to_point(&self, axis: usize) -> f64 {
+        -self.shown().map(|(share, layer)| share * layer.frequency[axis]).sum::<f64>()
     }
 
     /// Refuses positions, up to this far from zero in the view, that are too far out for an octave.

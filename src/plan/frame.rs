@@ -1,7 +1,7 @@
 //! A field's coordinate frame: the rotations and scales from the view's cells to the field's, done in fixed point.
 
 use crate::fixed::{Axis, Factor, Fixed};
-use crate::graph::{ExactStep, PROBE_CELLS, Transform};
+use crate::graph::{ExactStep, Shift, Transform};
 use crate::view::Mapping;
 
 /// A position's exact steps, in fixed point. Those that would change nothing are left out.
@@ -10,17 +10,24 @@ pub(crate) struct Frame(Vec<Step>);
 
 #[derive(Clone, Copy, Debug)]
 enum Step {
-    Probe(usize),
+    /// Along an axis.
+    Shift(usize, Fixed),
     /// The cosine and the sine.
     Turn([Factor; 2]),
     Scale([Factor; 3]),
 }
 
 impl Frame {
-    /// `transforms` are the graph's.
-    pub(super) fn new(steps: impl IntoIterator<Item = ExactStep>, transforms: &[Transform]) -> Self {
+    /// `transforms` are the graph's, and `number` gives the value of one of its numbers.
+    pub(super) fn new(
+        steps: impl IntoIterator<Item = ExactStep>,
+        transforms: &[Transform],
+        number: impl Fn(usize) -> f64,
+    ) -> Self {
         let in_fixed_point = |step| match step {
-            ExactStep::Probe(axis) => [Some(Step::Probe(axis)), None],
+            ExactStep::Shift(Shift { axis, by, is_backward }) => {
+                [Some(Step::Shift(axis, Fixed::from_f64(if is_backward { -number(by) } else { number(by) }))), None]
+            }
             ExactStep::Transform(index) => {
                 let (turn, frequency) = (transforms[index].turn(), transforms[index].frequency);
                 [
@@ -45,7 +52,7 @@ impl Frame {
     /// Given the largest magnitude of each coordinate in the view's cells, returns a bound on each in the field's.
     pub fn reach(&self, reach: [f64; 3]) -> [f64; 3] {
         self.0.iter().fold(reach, |reach @ [x, y, z], step| match step {
-            Step::Probe(_) => reach,
+            Step::Shift(..) => reach,
             Step::Turn(_) => [x + y, x + y, z],
             Step::Scale(by) => [0, 1, 2].map(|axis| reach[axis] * by[axis].to_f64()),
         })
@@ -55,10 +62,10 @@ impl Frame {
     pub fn mapping(&self, view: &Mapping) -> Mapping {
         let mut start = [view.axes.map(|axis| axis.start)];
         self.apply(&mut start);
-        // From one pixel to the next along each axis, which a probe does not change.
+        // From one pixel to the next along each axis, which a shift does not change.
         let mut strides =
             [0, 1, 2].map(|along| [0, 1, 2].map(|axis| if axis == along { view.axes[axis].step } else { Fixed::ZERO }));
-        self.0.iter().filter(|step| !matches!(step, Step::Probe(_))).for_each(|step| step.apply(&mut strides));
+        self.0.iter().filter(|step| !matches!(step, Step::Shift(..))).for_each(|step| step.apply(&mut strides));
         Mapping {
             axes: [0, 1, 2].map(|axis| Axis { start: start[0][axis], step: strides[axis][axis] }),
             skew: [strides[1][0], strides[0][1]],
@@ -70,8 +77,7 @@ impl Step {
     #[inline(always)]
     fn apply(self, positions: &mut [[Fixed; 3]]) {
         match self {
-            Self::Probe(axis) => {
-                let by = Fixed::from_f64(PROBE_CELLS);
+            Self::Shift(axis, by) => {
                 positions.iter_mut().for_each(|position| position[axis] = position[axis] + by);
             }
             // y runs down, so this turns the pattern anticlockwise.

@@ -8,6 +8,7 @@ use super::bound_field::BoundField;
 use crate::fields::common::{Hash, Output};
 use crate::fields::family::{Family, Seeding};
 use crate::fields::layers::{Clock, Layer};
+use crate::fields::part::Part;
 use crate::fields::with_family;
 use crate::fixed::{Factor, Fixed, wrap};
 use crate::hash::modern;
@@ -17,6 +18,7 @@ use crate::view::Mapping;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Structure {
     pub output: Output,
+    pub part: Part,
     pub dims: usize,
     pub channels: usize,
     pub hash: Hash,
@@ -25,7 +27,7 @@ pub(crate) struct Structure {
     pub wraps: bool,
     /// Whether it has a rotation, even of 0.
     pub turns: bool,
-    /// Whether the sum is clamped to between 0 and 1.
+    /// Whether the sum is clamped to between 0 and 1. Where it is, its slopes are 0.
     pub is_clamped: bool,
 }
 
@@ -57,7 +59,7 @@ pub(crate) struct Octave {
     pub velocity: [Fixed; 3],
     pub clock: Option<Clock>,
     /// For each channel.
-    pub weight: [f32; 3],
+    pub weight: [f32; 4],
 }
 
 #[derive(Clone, Debug)]
@@ -65,7 +67,7 @@ pub(crate) struct LoweredField {
     pub bound: Arc<BoundField>,
     pub structure: Structure,
     /// For each channel.
-    pub bias: [f32; 3],
+    pub bias: [f32; 4],
     /// Octaves that would add nothing are left out.
     pub octaves: Vec<Octave>,
     /// Extra octaves inside each of the field's cells, such as the noise that fills a hexagon. Their mappings take a
@@ -79,7 +81,7 @@ pub(crate) struct LoweredField {
 
 impl LoweredField {
     /// `mapping` is the image's pixels as the field sees them.
-    pub fn new(bound: Arc<BoundField>, mapping: &Mapping) -> Self {
+    pub fn new(bound: Arc<BoundField>, part: Part, mapping: &Mapping) -> Self {
         let field = &bound.checked;
         let lowering = with_family!(&bound.params, family => family.lowering(field));
         let (mut bias, mut octaves) = ([lowering.bias; 3], Vec::with_capacity(field.layers.len()));
@@ -88,7 +90,14 @@ impl LoweredField {
             let shown = lowering.scale * weight * layer.visibility;
             (0..3).for_each(|c| bias[c] += (lowering.scale * weight - shown) * field.mean[c]);
             if shown != 0.0 {
-                let per_channel = if field.output == Output::Gradient { layer.frequency } else { [1.0; 3] };
+                // A kernel's slopes are per cell of the octave.
+                let per_channel = [0, 1, 2, 3].map(|channel| {
+                    part.orders(channel)
+                        .into_iter()
+                        .zip(layer.frequency)
+                        .map(|(order, by)| [1.0, by, by * by][usize::from(order)])
+                        .product::<f64>()
+                });
                 let seeding = Seeding { classic_offset: lowering.classic_seed_step * k as i64, modern_index: k };
                 octaves.push(Octave::new(
                     layer,
@@ -102,12 +111,13 @@ impl LoweredField {
         let inner = lowering
             .inner
             .iter()
-            .map(|inner| Octave::new(&inner.layer, inner.mapping, field.seed, inner.seeding, [inner.weight; 3]));
+            .map(|inner| Octave::new(&inner.layer, inner.mapping, field.seed, inner.seeding, inner.weight));
         let inner: Vec<_> = inner.collect();
         let structure = Structure {
             output: field.output,
+            part,
             dims: field.dims,
-            channels: field.channels(),
+            channels: if part.has_slopes() { 1 + field.dims } else { field.channels() },
             hash: field.hash,
             evolves: field.layers[0].clock.is_some(),
             wraps: field.layers[0].period != [0; 3] || inner.iter().any(|octave| octave.period != [0; 3]),
@@ -116,7 +126,12 @@ impl LoweredField {
         };
         Self {
             structure,
-            bias: bias.map(|bias| bias as f32),
+            bias: if part.has_slopes() {
+                [bias[part.first_channel()], 0.0, 0.0, 0.0]
+            } else {
+                [bias[0], bias[1], bias[2], 0.0]
+            }
+            .map(|bias| bias as f32),
             octaves,
             inner,
             grid_pixels_a_cell: lowering.grid_pixels_a_cell,
@@ -127,7 +142,7 @@ impl LoweredField {
 }
 
 impl Octave {
-    fn new(layer: &Layer, mapping: Mapping, seed: i64, seeding: Seeding, weight: [f64; 3]) -> Self {
+    fn new(layer: &Layer, mapping: Mapping, seed: i64, seeding: Seeding, weight: [f64; 4]) -> Self {
         let (classic_seed, modern_seed) =
             (seed.wrapping_add(seeding.classic_offset), modern::octave_seed(seed, seeding.modern_index));
         let keyframes = layer.clock.map_or(Keyframes::default(), |clock| {

@@ -2,6 +2,8 @@
 
 mod binder;
 mod bound_field;
+mod coordinate;
+mod exact;
 mod frame;
 pub(crate) mod lower;
 #[cfg(feature = "export")]
@@ -16,11 +18,12 @@ use std::sync::{Arc, OnceLock};
 
 use self::binder::Binder;
 pub(crate) use self::bound_field::BoundField;
+pub(crate) use self::coordinate::Coordinate;
 pub(crate) use self::program::{BoundEvaluation, BoundProgram};
 use self::seams::Seams;
 use crate::error::{Result, check_span, refuse};
 use crate::fixed::Fixed;
-use crate::graph::Id;
+use crate::graph::{Id, Term};
 use crate::recipe::{Kind, Map, Pixel, Recipe};
 use crate::view::{MAX_POSITION_CELLS, Point, Region, View};
 
@@ -87,10 +90,10 @@ impl Plan {
         let view = asked.checked(scales.fold(8.0, f64::min))?;
 
         let channels: Vec<_> = maps.iter().map(|map| map.channels(view.dims)).collect();
-        let extract = contents.graph.extract(&channels.concat(), view.dims);
+        let extract = contents.graph.extract(&channels.concat(), &view);
         if extract.evaluations.len() > MAX_EVALUATIONS {
             refuse!(
-                "map `{}` evaluates fields {} times, and the limit is {MAX_EVALUATIONS}; a normal or slope triples those of its input",
+                "map `{}` evaluates fields {} times, and the limit is {MAX_EVALUATIONS}; a `radius` takes its input four times, or six in a volume",
                 maps[0].name,
                 extract.evaluations.len()
             );
@@ -111,9 +114,13 @@ impl Plan {
             bound_maps.push(BoundMap { name: map.name.clone(), range, classic_range, pixel: map.pixel });
         }
 
-        let uses = |ids: &[Id]| ids.iter().any(|id| in_program(id).is_some());
-        let mut notes: Vec<_> =
-            contents.notes.iter().filter(|(ids, _)| uses(ids)).map(|(_, note)| note.clone()).collect();
+        let used = contents.used_by(maps);
+        let mut notes: Vec<_> = contents
+            .notes
+            .iter()
+            .filter(|(node, _)| node.as_deref().is_none_or(|node| used.contains(node)))
+            .map(|(_, note)| note.clone())
+            .collect();
         notes.extend(binder.notes(&program));
         notes.extend(
             asked.tiles_in_vain().then(|| "only a volume can be seamless along z: give the size a depth".into()),
@@ -121,7 +128,7 @@ impl Plan {
         let about =
             About { recipe: recipe.clone(), view: asked, maps: bound_maps, notes, safe_pixels: OnceLock::new() };
         Ok(Self {
-            program: program.into(),
+            program: exact::keep_exact(program).into(),
             region: view.region,
             is_volume: view.is_volume,
             range: None,
@@ -256,6 +263,14 @@ impl Plan {
 
     pub(crate) fn recipe(&self) -> &Recipe {
         &self.about.recipe
+    }
+
+    /// The name of the node, or else the map, that one of its program's terms belongs to.
+    pub(crate) fn node_of(&self, id: Id) -> &str {
+        match self.program.shape.terms[id] {
+            Term::Field { evaluation, .. } => &self.program.evaluations[evaluation].outputs[0].bound.node.label.name,
+            _ => &self.recipe().contents().maker_of(self.program.origins[id]).name,
+        }
     }
 
     /// The first.

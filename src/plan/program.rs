@@ -1,14 +1,17 @@
 //! A program with every number and field bound to a view: what the backends run.
 
+use std::ops::Add;
 use std::sync::Arc;
 
 use super::bound_field::BoundField;
+use super::coordinate::Coordinate;
 use super::frame::Frame;
 use super::lower::LoweredField;
 use crate::error::Result;
-use crate::fixed::{Axis, Factor, Fixed};
+use crate::fields::part::Part;
+use crate::fixed::Fixed;
 use crate::formulas;
-use crate::graph::{Func, Number, Program, Term};
+use crate::graph::{Extract, Func, Id, Number, PLAIN_COORDINATES, Program, Term};
 use crate::view::{Mapping, Scene};
 
 /// A field node at one position, with each of its outputs that the program reads.
@@ -22,57 +25,58 @@ pub(crate) struct BoundEvaluation {
 }
 
 impl BoundEvaluation {
-    pub(super) fn new(frame: Frame, view: &Mapping, outputs: impl IntoIterator<Item = Arc<BoundField>>) -> Self {
+    pub(super) fn new(
+        frame: Frame,
+        view: &Mapping,
+        outputs: impl IntoIterator<Item = (Arc<BoundField>, Part)>,
+    ) -> Self {
         let mapping = frame.mapping(view);
-        Self { outputs: outputs.into_iter().map(|bound| LoweredField::new(bound, &mapping)).collect(), frame, mapping }
+        Self {
+            outputs: outputs.into_iter().map(|(bound, part)| LoweredField::new(bound, part, &mapping)).collect(),
+            frame,
+            mapping,
+        }
     }
 
     /// The same for other pixels.
     pub fn on(&self, view: &Mapping) -> Self {
-        Self::new(self.frame.clone(), view, self.outputs.iter().map(|field| Arc::clone(&field.bound)))
+        Self::new(
+            self.frame.clone(),
+            view,
+            self.outputs.iter().map(|field| (Arc::clone(&field.bound), field.structure.part)),
+        )
     }
-}
-
-/// x, y, z, u, v or w: a position along one axis, times a factor, plus a shift.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Coordinate {
-    pub factor: Factor,
-    pub shift: Fixed,
-    /// Its value at each pixel.
-    pub pixels: Axis,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct BoundProgram {
     /// The terms, without their numbers.
     pub shape: Arc<Program>,
+    /// For each term, the one in the recipe's graph that it comes from.
+    pub origins: Arc<[Id]>,
     /// Where each number comes from, and what it is.
     pub numbers: Vec<(Number, f64)>,
     pub evaluations: Vec<BoundEvaluation>,
-    pub coordinates: [Coordinate; 6],
+    pub coordinates: Vec<Coordinate>,
     pub view: Scene,
 }
 
 impl BoundProgram {
     pub(super) fn new(
-        shape: Program,
+        extract: &Extract,
         numbers: Vec<(Number, f64)>,
         evaluations: Vec<BoundEvaluation>,
         view: Scene,
     ) -> Self {
-        let coordinate = |n: usize| {
-            let (axis, extent) = (view.grid.mapping.axes[n % 3], view.grid.extent[n % 3]);
-            if n < 3 {
-                return Coordinate { factor: Factor::ONE, shift: Fixed::ZERO, pixels: axis };
-            }
-            let (factor, origin) = (Factor::ratio(1, extent.parts, extent.cells), view.origin[n % 3]);
-            Coordinate {
-                factor,
-                shift: Fixed::ZERO - origin.scaled(factor),
-                pixels: axis.shifted(Fixed::ZERO - origin).scaled(factor),
-            }
-        };
-        Self { shape: shape.into(), numbers, evaluations, coordinates: std::array::from_fn(coordinate), view }
+        let coordinates = (0..PLAIN_COORDINATES).map(|n| Coordinate::plain(n, &view)).collect();
+        Self {
+            shape: extract.program.clone().into(),
+            origins: extract.origins[..].into(),
+            numbers,
+            evaluations,
+            coordinates,
+            view,
+        }
     }
 
     /// Of all its maps together.
@@ -101,22 +105,23 @@ impl BoundProgram {
         effort as f64
     }
 
-    /// Refuses positions, up to this far from zero, that are too far out for one of the fields.
+    /// Refuses positions, up to this far from zero, that are too far out for one of the fields or expressions.
     pub fn check_reach(&self, reach: [f64; 3]) -> Result<()> {
-        self.fields().try_for_each(|field| field.bound.check_reach(reach))
+        self.fields().try_for_each(|field| field.bound.check_reach(reach))?;
+        self.coordinates[PLAIN_COORDINATES..].iter().try_for_each(|coordinate| coordinate.size.check(reach))
     }
 
-    /// Runs the program on any type of value, and returns each channel's. The functions say what each sort of term is;
-    /// a field is given its pixels, and its warp if it has one.
+    /// Runs the program on any type of value, and returns each term's. The functions say what each sort of term is; a
+    /// field is given its pixels, and its warp if it has one.
     pub fn interpret<T: Copy>(
         &self,
         number: impl Fn(usize) -> T,
         coordinate: impl Fn(usize) -> T,
-        field: impl Fn(&BoundField, &Mapping, Option<[T; 3]>) -> [T; 3],
+        field: impl Fn(&LoweredField, &Mapping, Option<[T; 3]>) -> [T; 4],
         call: impl Fn(Func, [T; 3]) -> T,
     ) -> Vec<T> {
         let mut values = Vec::<T>::with_capacity(self.shape.terms.len());
-        let mut evaluated: Vec<Option<Vec<[T; 3]>>> = vec![None; self.evaluations.len()];
+        let mut evaluated: Vec<Option<Vec<[T; 4]>>> = vec![None; self.evaluations.len()];
         for &term in &self.shape.terms {
             let value = match term {
                 Term::Number(index) => number(index),
@@ -124,36 +129,56 @@ impl BoundProgram {
                 Term::Field { evaluation, output, channel } => evaluated[evaluation].get_or_insert_with(|| {
                     let warp = self.shape.warps[evaluation].map(|ids| ids.map(|id| values[id]));
                     let BoundEvaluation { mapping, outputs, .. } = &self.evaluations[evaluation];
-                    outputs.iter().map(|output| field(&output.bound, mapping, warp)).collect()
+                    outputs.iter().map(|output| field(output, mapping, warp)).collect()
                 })[output][channel],
                 Term::Call(func, ids) => call(func, ids.map(|id| values[id])),
             };
             values.push(value);
         }
-        self.shape.outputs.iter().map(|&id| values[id]).collect()
+        values
+    }
+
+    /// Each channel's value, given each term's.
+    pub fn outputs<T: Copy>(&self, terms: Vec<T>) -> Vec<T> {
+        self.shape.outputs.iter().map(|&id| terms[id]).collect()
+    }
+
+    /// Each coordinate at one pixel, as a term reads it.
+    pub fn coordinates_at(&self, pixel: [i64; 3]) -> Vec<f64> {
+        let mut exact: Vec<Fixed> = Vec::with_capacity(self.coordinates.len());
+        for coordinate in &self.coordinates {
+            let floors = coordinate.floors.iter().map(|&(n, weight)| weight.times(exact[n].cell()));
+            exact.push(floors.fold(coordinate.at(pixel), Fixed::add));
+        }
+        exact.into_iter().enumerate().map(|(n, value)| Coordinate::as_read(n, value).to_f64()).collect()
     }
 
     /// Each channel at one pixel, by the f64 formulas.
     pub fn values_at(&self, pixel: [i64; 3]) -> Vec<f64> {
-        self.interpret(
+        let coordinates = self.coordinates_at(pixel);
+        self.outputs(self.interpret(
             |index| self.numbers[index].1,
-            |n| self.coordinates[n].pixels.at(pixel[n % 3]).to_f64(),
-            |field, mapping, warp| {
-                formulas::sum::value(formulas::of(&field.params), &field.checked, mapping, pixel, warp)
+            |n| coordinates[n],
+            |LoweredField { bound, structure, .. }, mapping, warp| {
+                formulas::sum::part(formulas::of(&bound.params), &bound.checked, structure.part, mapping, pixel, warp)
             },
             Func::apply,
-        )
+        ))
     }
 
     /// The same with its first pixel at exactly this position.
     pub fn moved_to(&self, position: [Fixed; 3]) -> Self {
         let mapping = self.view.grid.mapping.moved_to(position);
-        let evaluations = self.evaluations.iter().map(|evaluation| evaluation.on(&mapping)).collect();
-        let mut moved = Self { evaluations, numbers: self.numbers.clone(), shape: Arc::clone(&self.shape), ..*self };
+        let mut moved = Self {
+            evaluations: self.evaluations.iter().map(|evaluation| evaluation.on(&mapping)).collect(),
+            numbers: self.numbers.clone(),
+            shape: Arc::clone(&self.shape),
+            origins: Arc::clone(&self.origins),
+            coordinates: self.coordinates.clone(),
+            view: self.view,
+        };
         moved.view.grid.mapping = mapping;
-        for (n, coordinate) in moved.coordinates.iter_mut().enumerate() {
-            coordinate.pixels.start = position[n % 3].scaled(coordinate.factor) + coordinate.shift;
-        }
+        moved.coordinates.iter_mut().for_each(|coordinate| coordinate.start = coordinate.at_point(position));
         moved
     }
 }

@@ -13,7 +13,7 @@ use crate::error::{Result, show};
 use crate::fields::layers::AXIS_NAMES;
 use crate::fixed::Fixed;
 use crate::graph::{Id, Number};
-use crate::recipe::{Map, Recipe, VARIABLES};
+use crate::recipe::{Kind, Map, Recipe, VARIABLES};
 
 /// As a share of the map's range, or of its values' if that is less: far less than an 8-bit level, and more than a rounded π leaves.
 const UNSEEN: f64 = 1e-3;
@@ -84,10 +84,11 @@ pub(super) fn check(
         };
         let others = readers.iter().map(|other| &other.label.name).filter(|name| **name != readers[0].label.name);
         let others: String = others.take(4).map(|name| format!(", or that in `{name}`,")).collect();
+        let why = if map.kind == Kind::Normal { ", as a normal does where its height has a crease" } else { "" };
         return Err(recipe.blame(
             &readers[0].label,
             format_args!(
-                "its use of `{}`{others} does not {breaks}: the map jumps by {} at the seam. Use something that repeats, \
+                "its use of `{}`{others} does not {breaks}: the map jumps by {} at the seam{why}. Use something that repeats, \
                  such as sin(2 * pi * {cure}), or turn {setting} off",
                 VARIABLES[readers[0].variable],
                 show(format!("{jump:.2e}").parse().unwrap_or(jump)),
@@ -112,7 +113,7 @@ fn at_share(program: &BoundProgram, axis: usize, share: f64) -> BoundProgram {
         }
     } else {
         for (n, length) in [(axis, view.grid.extent[axis].to_f64()), (3 + axis, 1.0)] {
-            moved.coordinates[n].pixels = moved.coordinates[n].pixels.shifted(Fixed::from_f64(share * length));
+            moved.coordinates[n].start = moved.coordinates[n].start + Fixed::from_f64(share * length);
         }
     }
     moved

@@ -3,7 +3,8 @@
 
 use super::binder::Binder;
 use super::*;
-use crate::graph::{Evaluation, ExactStep, Position, Term, Transform};
+use crate::fields::part::Part;
+use crate::graph::{Evaluation, ExactStep, Position, Reading, Transform};
 use crate::render::{Backend, Renderer};
 
 fn recipe(text: &str) -> Recipe {
@@ -25,7 +26,9 @@ fn plan_of_terms(text: &str, add: impl FnOnce(&mut crate::graph::Graph) -> Vec<I
     let mut recipe = recipe(text);
     let terms = add(recipe.graph_mut());
     let plan = Plan::new(&recipe, &view()).unwrap();
-    let program = Binder::new(&recipe, plan.program.view).program(&recipe.contents().graph.extract(&terms, 2)).unwrap();
+    let program = Binder::new(&recipe, plan.program.view)
+        .program(&recipe.contents().graph.extract(&terms, &plan.program.view))
+        .unwrap();
     Plan { program: program.into(), ..plan }
 }
 
@@ -51,7 +54,7 @@ fn outputs_share_one_evaluation(backend: Backend) {
             let outputs = graph.field_nodes[0].field.info().outputs();
             let read = |(name, channel)| {
                 let output = outputs.iter().position(|output| *output == name).unwrap();
-                graph.term(Term::Field { evaluation: 0, output, channel })
+                graph.field(0, Reading { output, part: Part::Values }, channel)
             };
             [("cell", 0), ("to_point", 1), ("f1", 0), ("to_point", 0)].map(read).into()
         });
@@ -88,7 +91,7 @@ fn steps_after_a_displacement_give_the_position_that_they_should() {
                 .position(Position::Exact { from: position, step: ExactStep::Transform(graph.transforms.len() - 1) });
         }
         let evaluation = graph.evaluations.insert(Evaluation { node: 0, position });
-        vec![graph.term(Term::Field { evaluation, output: 0, channel: 0 })]
+        vec![graph.field(evaluation, Reading { output: 0, part: Part::Values }, 0)]
     });
     // The second displacement is half a cell along the view's x, so the two come to 0.75.
     let direct = recipe("nodes.a = { type = 'perlin', rotation = 270, frequency = 3, warp = [1.25, 0.5] }");

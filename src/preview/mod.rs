@@ -37,7 +37,7 @@ impl Preview {
     }
 
     fn session(&self) -> Result<Session> {
-        let Request { recipe, settings, map, colormap, normal_map, view, .. } = self.request.clone();
+        let Request { recipe, settings, map, colormap, normal_map, normal_radius, view, .. } = self.request.clone();
         self.request.plan()?;
         let uncolored = Request { colormap: None, ..self.request.one_map()? };
         let has_range = uncolored.range.is_some() || uncolored.classic_range;
@@ -47,7 +47,7 @@ impl Preview {
         let colormap = colormap.map(|index| names[index].into());
         let document = Document::open(&recipe.typed_name())?.starting_with(settings, &view)?;
         let green = self.export.green.filter(|&green| green != Green::Up);
-        let look = Look { map, colormap, range, normal_map, green, ..Look::default() };
+        let look = Look { map, colormap, range, normal_map, normal_radius, green, ..Look::default() };
         let mut session = Session::new(document, look)?;
         if session.view().crop.is_some() {
             session.message = Some(Message::Done("The canvas shows the whole image. The crop is for exports".into()));

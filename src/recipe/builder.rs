@@ -131,8 +131,7 @@ impl RecipeBuilder {
         let mut table = document::parse(&self.file)?;
         self.apply(&mut table);
         let mut contents = read(&Entry::root(&table, &self.file), knobs)?;
-        let outputs: Vec<_> = contents.maps.iter().flat_map(|map| map.signal.channels.clone()).collect();
-        contents.notes.extend(self.notes.iter().map(|note| (outputs.clone(), note.clone())));
+        contents.notes.extend(self.notes.iter().map(|note| (None, note.clone())));
         Ok(Recipe(Inner { source: Self { current: Vec::new(), ..self }, contents }.into()))
     }
 

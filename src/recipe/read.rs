@@ -8,7 +8,7 @@ use super::nodes::{Draft, NodeInfo};
 use super::scope::{Reader, Scope};
 use crate::document::{Checked, Data, Entry, Fault, Span, fault};
 use crate::fields::param::Value;
-use crate::graph::{Graph, Id};
+use crate::graph::{Graph, Id, Label};
 use crate::names::normalise;
 use crate::view::View;
 
@@ -33,11 +33,18 @@ pub(crate) struct Contents {
     /// Each term that a `normal` or a `slope` takes as a height, with its relief.
     #[cfg_attr(not(feature = "export"), allow(dead_code))]
     pub reliefs: Vec<(Id, f64)>,
-    /// Warnings, each with the terms that it is about. One is shown only for a map that uses one of those terms.
-    pub notes: Vec<(Vec<Id>, String)>,
+    /// Warnings, each after the name of any node that it is about. Such a one is shown only for a map that uses that node.
+    pub notes: Vec<(Option<String>, String)>,
+    /// Each node and map as it was built, with the number of terms that there then were.
+    built: Vec<(Label, usize)>,
 }
 
 impl Contents {
+    /// The node, or else the map, that first needed a term.
+    pub fn maker_of(&self, id: Id) -> &Label {
+        &self.built[self.built.partition_point(|&(_, terms)| terms <= id)].0
+    }
+
     /// The names of the nodes and knobs that these maps depend on.
     pub fn used_by<'a>(&'a self, maps: &[&'a Map]) -> HashSet<&'a str> {
         let (mut used, mut unseen) = (HashSet::new(), Vec::from_iter(maps.iter().flat_map(|map| &map.inputs)));
@@ -115,7 +122,8 @@ pub(super) fn read(root: &Entry, exposed: &[String]) -> Checked<Contents> {
         graph: scope.graph,
         readers: scope.readers,
         reliefs: scope.reliefs,
-        notes: scope.notes,
+        notes: scope.notes.into_iter().map(|(node, note)| (Some(node), note)).collect(),
+        built: scope.built,
     })
 }
 

@@ -31,8 +31,10 @@ pub(super) struct Scope {
     pub names: BTreeMap<String, Option<Signal>>,
     pub readers: Vec<Reader>,
     pub reliefs: Vec<(Id, f64)>,
-    /// What the user should know about a node, if a map uses it.
-    pub notes: Vec<(Vec<Id>, String)>,
+    /// What the user should know about a node, if a map uses it, with the node's name.
+    pub notes: Vec<(String, String)>,
+    /// Each node and map as it was built, with the number of terms that there then were.
+    pub built: Vec<(Label, usize)>,
     /// The knobs that stay terms, to be a shader's arguments. A recipe is read with some only after it has passed with none.
     pub exposed: Vec<String>,
     /// The variables that the node being built has named, and where.
@@ -68,6 +70,15 @@ pub(super) fn check_commas(entry: &Entry) -> Checked<()> {
     Ok(())
 }
 
+/// The number in a length such as `1.5px`, as it is written.
+pub(super) fn in_pixels(text: &str) -> Option<&str> {
+    let number = text.trim().strip_suffix("px").or(text.trim().strip_suffix("PX"))?.trim_end();
+    number
+        .ends_with(|last: char| last.is_ascii_digit())
+        .then_some(number)
+        .filter(|number| !number.starts_with(char::is_alphabetic))
+}
+
 /// Whether a `range` or a `pixel` is `"classic"`.
 pub(super) fn is_classic(entry: &Entry) -> bool {
     matches!(&entry.data, Data::Text(text, _) if names::normalise(text) == "classic")
@@ -100,6 +111,7 @@ impl Scope {
                 channels: signal.channels.clone(),
             });
         }
+        self.built.push((Label { name: entry.key.clone(), span: entry.key_span.clone() }, self.graph.terms.len()));
         self.check_size(&entry.key_span)
     }
 
@@ -107,7 +119,7 @@ impl Scope {
         if self.graph.terms.len() > MAX_TERMS {
             fault!(
                 span,
-                "a recipe can have at most {MAX_TERMS} numbers and operations; a normal or slope triples those of its input"
+                "a recipe can have at most {MAX_TERMS} numbers and operations; a normal or slope multiplies those of its input"
             );
         }
         Ok(())

@@ -32,8 +32,12 @@ pub(crate) struct Miss {
 impl Miss {
     /// The error over the tolerance: over 1 is a failure.
     pub fn share(&self) -> f64 {
-        if self.error == 0.0 { 0.0 } else { self.error / self.tolerance }
+        share(self.error, self.tolerance)
     }
+}
+
+pub(crate) fn share(error: f64, tolerance: f64) -> f64 {
+    if error == 0.0 { 0.0 } else { error / tolerance }
 }
 
 fn add(a: Channels, b: Channels) -> Channels {
@@ -63,15 +67,24 @@ impl Expected {
         self.finish(self.sum())
     }
 
-    /// Each channel's value, and all that the ties and the tolerance allow around it.
-    pub fn intervals(&self) -> [Interval; 3] {
+    /// Each channel's value, and all that the ties allow around it.
+    fn ties(&self) -> [Interval; 3] {
         let [low, high] = [f64::min, f64::max].map(|pick| extreme(self.offset, &self.terms, pick));
         let value = self.sum();
-        [0, 1, 2].map(|c| {
-            let ties = Interval { value: value[c], low: low[c], high: high[c] };
+        [0, 1, 2].map(|c| Interval { value: value[c], low: low[c], high: high[c] })
+    }
+
+    /// The same, with all that the tolerance allows too.
+    pub fn intervals(&self) -> [Interval; 3] {
+        self.ties().map(|ties| {
             let allowed = ties.widened(self.tolerance * ties.magnitude().max(1.0));
             if self.clamped { allowed.clamped(0.0, 1.0) } else { allowed }
         })
+    }
+
+    /// The same for slopes, whose tolerance has already grown with their size.
+    pub fn slope_intervals(&self) -> [Interval; 3] {
+        self.ties().map(|ties| ties.widened(self.tolerance))
     }
 
     pub fn miss(&self, got: &[f32]) -> Miss {

@@ -40,9 +40,24 @@ impl Interval {
         })
     }
 
-    /// A number that the backends put together from fixed point.
-    pub fn position(value: f64) -> Self {
-        Self::exact(value).widened(ROUNDING * value.abs() + 2f64.powi(-40))
+    /// A number that the backends put together from fixed point. One that `is_derived` from the plain coordinates has their
+    /// rounding too, and is exact if it is a small whole number, or a few halves of one.
+    pub fn position(value: f64, is_derived: bool) -> Self {
+        let exact = Self::exact(value);
+        if is_derived && exact.is_round() {
+            return exact;
+        }
+        exact.widened(ROUNDING * value.abs() + 2f64.powi(if is_derived { -32 } else { -40 }))
+    }
+
+    /// Small whole numbers and halves add and multiply exactly in any order, so that they can be compared and floored.
+    fn is_round(self) -> bool {
+        self.is_point() && (self.value * 64.0).fract() == 0.0 && self.value.abs() < 65536.0
+    }
+
+    /// The farthest that a backend may be from the value.
+    pub fn allowance(self) -> f64 {
+        (self.high - self.value).max(self.value - self.low)
     }
 
     pub fn including(self, other: f64) -> Self {
@@ -95,11 +110,8 @@ impl Interval {
 
     pub fn call(func: Func, [mut a, b, c]: [Self; 3]) -> Self {
         let [size_a, size_b, size_c] = [a, b, c].map(Self::magnitude);
-        // Small whole numbers and halves add and multiply exactly in any order, so that they can be compared and floored.
-        let is_exact = |n: usize| {
-            [a, b, c][..n].iter().all(|x| x.is_point() && (x.value * 64.0).fract() == 0.0 && x.value.abs() < 65536.0)
-        };
-        let is_exact = is_exact(func.arity()) && fits_f32(func.apply([a.value, b.value, c.value]));
+        let is_exact =
+            [a, b, c][..func.arity()].iter().all(|x| x.is_round()) && fits_f32(func.apply([a.value, b.value, c.value]));
         match func {
             Func::Sin | Func::Cos => a = a.widened(ROUNDING * size_a),
             Func::Rise | Func::SmoothRise if !is_exact => a = a.widened(ROUNDING * (size_a + size_b)),
@@ -116,6 +128,8 @@ impl Interval {
                 let (floor, ceiling) = (hull.value.floor(), hull.value.ceil());
                 hull.rounded(size).clamped(floor, ceiling.next_down().max(floor))
             }
+            // Its start has been widened by enough for a rise that is over, or has not begun, to stay so.
+            Func::Rise | Func::SmoothRise if hull.is_point() && (size == 0.0 || size == 1.0) => hull,
             Func::Add | Func::Sub => hull.rounded(size_a + size_b),
             Func::Mul | Func::Div | Func::Sqrt | Func::Steepness | Func::Rise => hull.rounded(size),
             Func::SmoothRise => hull.rounded(4.0 * size),

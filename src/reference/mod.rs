@@ -10,7 +10,7 @@ mod program;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::expected::Miss;
+pub(crate) use self::expected::share;
 #[cfg(feature = "export")]
 pub(crate) use self::program::bounds;
-pub(crate) use self::program::{miss, owner, render};
+pub(crate) use self::program::{judge, owner, render, where_it_grew};

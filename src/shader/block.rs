@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of};
 
+use super::coordinates::{self, Coefficient};
 use super::group::{Group, Member, numbers_of};
 use super::{Blueprint, Format, Target};
 use crate::fixed::Fixed;
@@ -48,20 +49,19 @@ pub(super) struct Octave {
     pub keyframes: Keyframes,
     pub classic_seed: [u32; 2],
     pub modern_seed: [u32; 2],
-    pub weight: [f32; 3],
-    padding: u32,
+    pub weight: [f32; 4],
 }
 
 /// What every field's numbers start with.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Sum {
-    pub bias: [f32; 3],
+    pub bias: [f32; 4],
     pub octaves: u32,
     /// Where its octaves start in the block, and how many of them take the grid form.
     pub first: u32,
     pub grid_octaves: u32,
-    padding: [u32; 2],
+    padding: u32,
 }
 
 impl Sum {
@@ -71,7 +71,7 @@ impl Sum {
             octaves: field.octaves.len() as u32,
             first: first as u32,
             grid_octaves: grid_octaves as u32,
-            padding: [0; 2],
+            padding: 0,
         }
     }
 }
@@ -149,18 +149,7 @@ impl Octave {
             [0, 1, 2].map(|n| Axis::new(axes[n].start, axes[n].step, octave.period[n], octave.warp_scale[n]));
         let [skew_x, skew_y] = octave.mapping.skew.map(|skew| words(skew.0));
         let (classic_seed, modern_seed) = (words(octave.classic_seed.into()), words(octave.modern_seed.into()));
-        Self {
-            x,
-            y,
-            z,
-            skew_x,
-            skew_y,
-            keyframes: octave.keyframes,
-            classic_seed,
-            modern_seed,
-            weight: octave.weight,
-            padding: 0,
-        }
+        Self { x, y, z, skew_x, skew_y, keyframes: octave.keyframes, classic_seed, modern_seed, weight: octave.weight }
     }
 
     /// Counting pixels from `first`, in steps of less than a period.
@@ -181,9 +170,13 @@ impl Blueprint {
         self.shape.terms.iter().filter(|term| matches!(term, Term::Number(_))).count().div_ceil(4).max(1)
     }
 
+    pub(super) fn coordinate_coefficients(&self) -> usize {
+        coordinates::coefficients(&self.shape, false).count().max(1)
+    }
+
     pub(super) fn bytes_before_octaves(&self) -> usize {
         size_of::<Header>()
-            + 6 * size_of::<Axis>()
+            + 16 * self.coordinate_coefficients()
             + 16 * self.number_vectors()
             + self.groups.iter().map(|group| group.numbers_bytes() * group.len()).sum::<usize>()
             + self.code_bytes().len()
@@ -200,8 +193,16 @@ impl Blueprint {
         let size = [piece.size[0], piece.size[1]];
         let mut bytes =
             bytes_of(&Header { skip, size, corner, two: 2, pitch, corner_word, stamp, gain, bias }).to_vec();
-        for (n, coordinate) in program.coordinates.iter().enumerate() {
-            bytes.extend(bytes_of(&Axis::new(coordinate.pixels.at(first[n % 3]), coordinate.pixels.step, 0, 0.0)));
+        let coefficients = coordinates::coefficients(&self.shape, false).map(|(n, coefficient)| {
+            match (coefficient, &program.coordinates[n]) {
+                (Coefficient::Start, coordinate) => coordinate.at(first),
+                (Coefficient::Stride(axis), coordinate) => coordinate.steps[axis],
+                (Coefficient::Rate, coordinate) => coordinate.rate,
+                (Coefficient::Weight(floor), coordinate) => coordinate.floors[floor].1,
+            }
+        });
+        for coefficient in coefficients.chain([Fixed::ZERO]).take(self.coordinate_coefficients()) {
+            bytes.extend(bytes_of(&words::<4>(coefficient.0)));
         }
         let numbers = program.numbers.iter().map(|&(_, number)| number as f32).chain(std::iter::repeat(0.0));
         bytes.extend(numbers.take(4 * self.number_vectors()).flat_map(f32::to_ne_bytes));

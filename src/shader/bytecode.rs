@@ -6,6 +6,7 @@
 
 use std::collections::HashMap;
 
+use super::coordinates;
 use super::fields::joined;
 use super::group::{FieldIndex, Group, prefix};
 use super::specialise::Constants;
@@ -106,12 +107,12 @@ impl Bytecode {
     }
 
     /// The interpreter, with the operations that this program has.
-    pub fn source(&self, groups: &[Group]) -> String {
+    pub fn source(&self, program: &Program, groups: &[Group]) -> String {
         let is_used = |operation: usize| self.instructions.iter().any(|words| words[0] & 0xFFFF == operation as u32);
         let call = |func: &Func| format!("{}({})", func.wgsl_name(), ["x.x", "x.y", "x.z"][..func.arity()].join(", "));
         let values = Func::ALL.iter().map(call).chain([
-            "coordinate(min(instruction.y, 5u), place[instruction.y % 3u])".into(),
-            "field_value[min(instruction.y, 2u)]".into(),
+            "coordinates[min(instruction.y, u32(COORDINATES - 1))]".into(),
+            "field_value[min(instruction.y, 3u)]".into(),
         ]);
         let case = |n: usize, value: String| format!("        case {n}u: {{ result = {value}; }}\n");
         let applied: String =
@@ -122,16 +123,23 @@ impl Bytecode {
 
         let mut constants = Constants::default();
         constants.declare("REGISTERS", self.registers);
+        constants.declare("COORDINATES", program.coordinates.len());
         constants.declare("END", END);
         constants.specialise(&joined(wgsl!["shared/interpreter"]))
             + &format!(
-                "fn apply(instruction: vec4<u32>, place: Where, field_value: vec3<f32>) -> f32 {{\n    \
+                "fn apply(instruction: vec4<u32>, field_value: vec4<f32>) -> f32 {{\n    \
                  let x = operands(instruction);\n    var result: f32;\n    \
                  switch instruction.x & 0xFFFFu {{\n{applied}        default: {{}}\n    }}\n    return result;\n}}\n\
-                 fn evaluate(operation: u32, field: u32, place: Where, warp: vec3<f32>) -> vec3<f32> {{\n    \
-                 let is_warped = operation % 2u == 1u;\n    var result: vec3<f32>;\n    \
+                 fn evaluate(operation: u32, field: u32, place: Where, warp: vec3<f32>) -> vec4<f32> {{\n    \
+                 let is_warped = operation % 2u == 1u;\n    var result = vec4(0.0);\n    \
                  switch operation / 2u {{\n{evaluated}        default: {{}}\n    }}\n    return result;\n}}\n"
             )
+    }
+
+    /// What runs it, once the coordinates have been worked out.
+    pub fn statements(program: &Program) -> String {
+        let kept = program.used_coordinates().map(|n| format!("    coordinates[{n}] = {};\n", coordinates::value(n)));
+        kept.chain(["    interpret(place);\n".into()]).collect()
     }
 
     /// Expressions for the program's outputs, once `interpret` has run.

@@ -6,6 +6,7 @@ use super::specialise::Constants;
 use super::tiling::Tiling;
 use crate::fields::common::{Hash, Output};
 use crate::fields::layers::MAX_WARP_CELLS;
+use crate::fields::part::Part;
 use crate::fields::shader_code::{Constant, WgslFile, wgsl};
 
 pub(super) fn joined(files: &[WgslFile]) -> String {
@@ -49,6 +50,8 @@ fn constants(Group { structure, code, .. }: &Group, tiling: &Tiling) -> Constant
         ("HASH", Constant::Choice(structure.hash as usize, Hash::NAMES)),
         ("DIMS", Constant::Count(structure.dims)),
         ("CHANNELS", Constant::Count(structure.channels)),
+        ("HAS_SLOPES", Constant::Flag(structure.part.has_slopes())),
+        ("FIRST_CHANNEL", Constant::Count(structure.part.first_channel())),
         ("CLAMPED", Constant::Flag(structure.is_clamped)),
         ("EVOLVES", Constant::Flag(structure.evolves)),
         ("WRAPS", Constant::Flag(structure.wraps)),
@@ -71,6 +74,10 @@ fn constants(Group { structure, code, .. }: &Group, tiling: &Tiling) -> Constant
             }
         }
     }
+    // 1 on the axis along which each slope is differentiated once more.
+    let [x, y, z] = [0, 1, 2].map(|axis| i32::from(structure.part == Part::Curved(axis)));
+    constants.declare("CURVE", format!("vec3({x}, {y}, {z})"));
+    constants.declare("IS_CURVED", x + y + z > 0);
     constants.declare("MAX_WARP_CELLS", format!("{MAX_WARP_CELLS:?}"));
     constants.declare("POSITION_MASK", format!("{:#X}u", code.position_mask));
     constants.declare("TILE", pair(tiling.tile()));

@@ -74,7 +74,7 @@ impl Group {
         let mut groups: Vec<Self> = Vec::new();
         for (evaluation, (bound, warp)) in program.evaluations.iter().zip(&program.shape.warps).enumerate() {
             for (output, field @ &LoweredField { structure, .. }) in bound.outputs.iter().enumerate() {
-                let code = with_family!(&field.bound.params, family => family.shader_code(&field.bound.checked));
+                let code = with_family!(&field.bound.params, family => family.shader_code(&field.bound.checked, structure.part));
                 let known = groups.iter().position(|group| group.structure == structure && group.code == code);
                 let index = known.unwrap_or_else(|| {
                     let members = numbers_of(field).into_iter().map(|(name, value)| Member::of(name, value)).collect();

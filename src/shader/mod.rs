@@ -2,6 +2,7 @@
 
 mod block;
 mod bytecode;
+mod coordinates;
 mod fields;
 mod function;
 mod group;
@@ -103,14 +104,16 @@ impl Blueprint {
         let is_large = shape.terms.len() > MAX_COMPILED_TERMS
             || shade::batches(&shape, &groups, true).len() > MAX_COMPILED_BATCHES.max(groups.len());
         let bytecode = is_large.then(|| Arc::new(Bytecode::new(&shape, &groups)));
-        if let Some(code) = bytecode.as_ref().filter(|code| code.registers > MAX_PRIVATE_WORDS) {
+        if let Some(code) =
+            bytecode.as_ref().filter(|code| code.registers + shape.coordinates.len() > MAX_PRIVATE_WORDS)
+        {
             refuse!(
                 "this map keeps {} values at once, and a GPU kernel can keep {MAX_PRIVATE_WORDS}: use the cpu backend",
-                code.registers
+                code.registers + shape.coordinates.len()
             );
         }
         let mut tiling =
-            if is_bare { Tiling::of_field(&groups[0].structure, kind) } else { Tiling::of_graph(fields, dims, kind) };
+            if is_bare { Tiling::of_field(&groups[0].structure, kind) } else { Tiling::of_graph(&groups, dims, kind) };
         if is_large {
             tiling.rows = 1;
         }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
+use super::coordinates;
 use super::group::{FieldIndex, Group, depths, prefix};
 use crate::fields::shader_code::{WgslFile, wgsl};
 use crate::graph::{Func, Program, Term};
@@ -71,7 +72,7 @@ pub(super) struct Reads<'a> {
     pub field: &'a dyn Fn(usize, &str) -> String,
 }
 
-/// Statements that work out each term at `place`, as `v` and its id.
+/// Statements that work out each term at `place`, as `v` and its id. Those of the coordinates must come first.
 pub(super) fn statements(program: &Program, groups: &[Group], reads: &Reads) -> String {
     let planes = groups.iter().flat_map(|group| group.unwarped.iter().map(|&field| (field, group.structure.channels)));
     let first_planes: HashMap<_, _> =
@@ -91,7 +92,7 @@ pub(super) fn statements(program: &Program, groups: &[Group], reads: &Reads) -> 
     for (id, &term) in program.terms.iter().enumerate() {
         let value = match term {
             Term::Number(index) => (reads.number)(index),
-            Term::Coordinate(n) => format!("coordinate({n}u, place[{}])", n % 3),
+            Term::Coordinate(n) => coordinates::value(n),
             Term::Call(func, ids) => format!("{}({})", func.wgsl_name(), list(&ids[..func.arity()])),
             Term::Field { evaluation, output, channel } => {
                 let field = FieldIndex { evaluation, output };
@@ -122,7 +123,7 @@ impl Batch {
         let (mut declared, mut picked, mut kept) = (String::new(), String::new(), String::new());
         for (n, field) in (self.first..).zip(&self.fields) {
             let name = variable(*field);
-            _ = writeln!(declared, "    var {name}: vec3<f32>;");
+            _ = writeln!(declared, "    var {name} = vec4(0.0);");
             _ = writeln!(picked, "        warp = select(warp, {}, n == {n}u);", warp(field));
             _ = writeln!(kept, "        {name} = select({name}, value, n == {n}u);");
         }

@@ -1,10 +1,11 @@
 //! A whole kernel's WGSL.
 
+use super::bytecode::Bytecode;
 use super::fields::{self, joined, pair};
 use super::group::{Group, prefix};
 use super::specialise::Constants;
 use super::tiling::PIXEL_WORKGROUP;
-use super::{AdapterKind, Blueprint, Entry, lexer, link, shade};
+use super::{AdapterKind, Blueprint, Entry, coordinates, lexer, link, shade};
 use crate::fields::shader_code::wgsl;
 
 fn reads_of_block(group: usize) -> String {
@@ -35,6 +36,7 @@ impl Blueprint {
         constants.declare("COLUMN", self.tiling.rows);
         constants.declare("CACHE_WORDS", cache_words.fold(1, u32::max));
         constants.declare("PLANE_WORDS", planes.max(1) * self.tiling.rows as usize);
+        constants.declare("COEFFICIENTS", self.coordinate_coefficients());
         constants.declare("NUMBER_VECTORS", self.number_vectors());
         let array =
             |(index, group): (usize, &Group)| format!("{0}fields: array<{0}Numbers, {1}>,", prefix(index), group.len());
@@ -71,7 +73,7 @@ impl Blueprint {
     fn shade(&self, entry: Entry) -> String {
         let (constants, read, helpers, statements, outputs) = if let Some(code) = &self.bytecode {
             // An interpreter reads each number from the block as it needs it.
-            ("u32", "0u", code.source(&self.groups), "    interpret(place);\n".into(), code.outputs())
+            ("u32", "0u", code.source(&self.shape, &self.groups), Bytecode::statements(&self.shape), code.outputs())
         } else {
             let reads = shade::Reads {
                 plane_rows: (entry == Entry::Tile).then_some(self.tiling.rows),
@@ -82,9 +84,11 @@ impl Blueprint {
             let outputs = self.shape.outputs.iter().map(|id| format!("v{id}")).collect();
             ("array<vec4<f32>, NUMBER_VECTORS>", "block.numbers", String::new(), statements, outputs)
         };
+        let coordinates =
+            coordinates::statements(&self.shape, false, |index, _, _| format!("block.coordinates[{index}]"));
         format!(
             "{helpers}fn read_constants() -> {constants} {{\n    return {read};\n}}\n\
-             fn shade(numbers: {constants}, place: Where, row: u32) -> vec4<f32> {{\n{statements}{}}}\n",
+             fn shade(numbers: {constants}, place: Where, row: u32) -> vec4<f32> {{\n{coordinates}{statements}{}}}\n",
             self.returning(&outputs)
         )
     }

@@ -30,13 +30,15 @@ pub(crate) struct Tiling {
 
 /// Outputs that keep much for each pixel get short columns, which keeps them within llvmpipe's budget of loop iterations.
 fn is_heavy(structure: &Structure) -> bool {
-    structure.dims == 3 || matches!(structure.output, Output::Border | Output::Smooth | Output::Gradient)
+    structure.dims == 3
+        || matches!(structure.output, Output::Border | Output::Smooth)
+        || structure.part.has_slopes() && !matches!(structure.output, Output::Value | Output::Sum)
 }
 
 /// A software adapter pays dearly for each workgroup load, which a long column spreads thinly. But it also takes a
 /// second to compile one, so only the commonest outputs get them.
 fn is_common(structure: &Structure) -> bool {
-    matches!(structure.output, Output::F1 | Output::Value | Output::Sum)
+    matches!(structure.output, Output::F1 | Output::Value | Output::Sum) && !structure.part.has_slopes()
 }
 
 impl Tiling {
@@ -46,8 +48,10 @@ impl Tiling {
 
     /// 128 invocations are whole waves on every vendor's GPU. Short columns and a small cache leave room for many waves at
     /// once, which is how a GPU hides its waits. `docs/performance.md` has what the compilers make of it.
-    fn of_hardware(dims: usize) -> Self {
-        Self { most_words: if dims == 3 { 2048 } else { 1024 }, ..Self::new([32, 4], 4) }
+    fn of_hardware<'a>(dims: usize, mut fields: impl Iterator<Item = &'a Structure>) -> Self {
+        // With longer columns, an Apple GPU would run out of registers for these.
+        let is_wide = fields.any(|field| field.output == Output::Color || field.channels == 4);
+        Self { most_words: if dims == 3 { 2048 } else { 1024 }, ..Self::new([32, 4], if is_wide { 2 } else { 4 }) }
     }
 
     /// From `WxHxROWS`.
@@ -66,7 +70,7 @@ impl Tiling {
 
     pub fn of_field(structure: &Structure, kind: AdapterKind) -> Self {
         match kind {
-            AdapterKind::Hardware => Self::of_hardware(structure.dims),
+            AdapterKind::Hardware => Self::of_hardware(structure.dims, [structure].into_iter()),
             _ if is_common(structure) && structure.dims == 3 => Self::new([32, 2], 16),
             _ if is_heavy(structure) => Self::new([32, 4], 4),
             _ if is_common(structure) => Self::new([32, 1], 32),
@@ -77,9 +81,10 @@ impl Tiling {
 
     /// Columns get shorter as the graph grows: each field's values wait in registers, and its loops count toward
     /// llvmpipe's budget.
-    pub fn of_graph(fields: usize, dims: usize, kind: AdapterKind) -> Self {
+    pub(super) fn of_graph(groups: &[Group], dims: usize, kind: AdapterKind) -> Self {
+        let fields: usize = groups.iter().map(Group::len).sum();
         let (most, budget) = match kind {
-            AdapterKind::Hardware => (Self::of_hardware(dims), 64),
+            AdapterKind::Hardware => (Self::of_hardware(dims, groups.iter().map(|group| &group.structure)), 64),
             AdapterKind::Software => (Self::new([32, 1], 32), if dims == 3 { 64 } else { 512 }),
         };
         Self { rows: (budget / fields.next_power_of_two() as u32).clamp(1, most.rows), ..most }

@@ -44,7 +44,7 @@ fn a_sample_is_its_pixel(renderer: &mut Renderer) {
         let sample = renderer.sample(&plan(&field, &view), at).unwrap();
         let one_pixel = view.crop(index[0], index[1], 1, 1).crop_slices(index[2], 1);
         let verdict = plan(&field, &one_pixel).verify(sample.values()).unwrap();
-        assert!(verdict.passed(), "{field} {one_pixel}: {:?}", verdict.worst);
+        assert!(verdict.failures == 0, "{field} {one_pixel}: {:?}", verdict.worst);
     }
 }
 
@@ -172,7 +172,7 @@ fn verify_finds_one_broken_value() {
             let mut values = good.clone();
             values[index] = wrong;
             let verdict = plan.verify(&values).unwrap();
-            assert!(!verdict.passed(), "{field} passed with {wrong}");
+            assert!(verdict.failures > 0, "{field} passed with {wrong}");
             assert_eq!(
                 (verdict.failures, verdict.worst.pixel, verdict.worst.channel),
                 (1, [7, 3, 0], plan.channels() - 1)

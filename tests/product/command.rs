@@ -147,7 +147,7 @@ fn bad_input_exits_2_naming_the_cause_and_what_is_allowed() {
         ("render worley --set octaves=1e6 -o a.png", "from 1 to 16"),
         ("render worley --set jitter=nan -o a.png", "from 0 to 1"),
         ("render worley --set variant=1.5 -o a.png", "whole number"),
-        ("render worley --set output=gradient --set fractal=ridged -o a.png", "fractal=plain"),
+        ("render worley --set output=to_point --set fractal=ridged -o a.png", "fractal=plain"),
         ("render voronoi --set palette_a=1,2 -o a.png", "3 numbers"),
         ("render voronoi --set edge_width=0.0001 -o a.png", "or 0"),
         ("render hex --set vary=maybe -o a.png", "true or false"),

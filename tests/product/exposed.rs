@@ -136,7 +136,7 @@ fn the_command_writes_what_the_extension_and_the_engine_ask_for() {
         ("worley -o a.gdshader", "shader_type canvas_item;", "ColorRect"),
         ("marble --map all --for godot -o a.gdshader", "ROUGHNESS = vec4(vec3(value.roughness_map), 1.0).r;", "mesh"),
         ("perlin --map all -o a.gdshader", "ALBEDO = ", "mesh"),
-        ("cloud-detail -o a.gdshaderinc", "cloud_detail_at_uv(vec3 uv,", "vec3(UV, depth)"),
+        ("cloud-detail -o a.gdshaderinc", "cloud_detail_at_uv(vec3 uv", "vec3(UV, depth)"),
         (
             "marble --set veins=0.2 --expose veins,vein --for unity -o a.hlsl",
             "float Veins",

@@ -16,7 +16,7 @@ fn view(dims: usize, far: f64) -> View {
     if dims == 3 { view.origin([-2.0 - far, far, 3.0]) } else { view.origin([-2.0 - far, far]) }
 }
 
-/// Every field, every kind of motion, and each bundled recipe's first map.
+/// Every field, every kind of motion, exact expressions, slopes, and each bundled recipe's first map.
 pub fn cases(far: f64) -> Vec<(String, Plan)> {
     let lines = [
         ("worley output=border evolve=0.7 period=5,3 octaves=2", view(2, far).looping(7.5)),
@@ -28,10 +28,15 @@ pub fn cases(far: f64) -> Vec<(String, Plan)> {
     ];
     let lines = lines.into_iter().map(|(line, view)| (field(line), view));
     let fields = each_field().map(|field| (field, view(2, far))).chain(lines);
-    let recipes = Recipe::bundled().map(|name| Recipe::open(name).unwrap()).chain([recipe(
+    let own = [
         "view.loop = 3\nnodes.a = { type = 'fbm', rotation = 33, frequency = [2, 0.3], drift = [0, 1] }\n\
          maps.a = ['a', 'u + v', 'sin(2 * pi * phase)', 'cos(2 * pi * time)']",
-    )]);
+        "maps.a = ['fract(x / 3 + time)', 'mod(floor(x) + floor(y), 3)', 'sin(y - 5 * time + a)']\nnodes.a.type = 'fbm'",
+        "nodes.a = { type = 'worley', output = 'smooth' }\nnodes.b = { type = 'hex', output = 'noise' }\n\
+         nodes.p.type = 'simplex'\nnodes.s = { type = 'slope', input = 'p' }\n\
+         nodes.n = { type = 'normal', input = 'a + b + s', relief = 0.1 }",
+    ];
+    let recipes = Recipe::bundled().map(|name| Recipe::open(name).unwrap()).chain(own.map(recipe));
     let recipes = recipes
         .map(|recipe| (recipe.name().into(), Plan::new(&recipe, &view(recipe.view().dimensions(), far)).unwrap()));
     fields.map(|(field, view)| (field.to_string(), plan(&field, &view))).chain(recipes).collect()

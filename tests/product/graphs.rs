@@ -52,7 +52,7 @@ fn expression(rng: &mut Rng, nodes: usize, depth: u32) -> String {
 fn node(rng: &mut Rng, n: usize) -> String {
     let [a, b, c] = [1, 1, 3].map(|depth| expression(rng, n, depth));
     let shape = pick(rng, &["linear", "smooth", "constant"]);
-    match rng.u8(..if n < 2 { 4 } else { 12 }) {
+    match rng.u8(..if n < 2 { 4 } else { 13 }) {
         0..4 => {
             let info = &fields()[rng.usize(..fields().len())];
             let extras = [
@@ -78,11 +78,15 @@ fn node(rng: &mut Rng, n: usize) -> String {
             pick(rng, &["mix", "screen", "overlay"])
         ),
         10 => format!("type = 'pack', r = '{a}', b = '{b}'"),
-        _ => format!("type = '{}', input = '{a}', relief = 0.2", pick(rng, &["normal", "slope"])),
+        _ => format!(
+            "type = {}, input = '{a}', radius = {}",
+            pick(rng, &["'normal', relief = 0.2", "'slope', relief = 0.2", "'gradient'"]),
+            pick(rng, &["0", "0", "0", "0.1", "'1px'"])
+        ),
     }
 }
 
-/// Some are refused: a 2D field in a volume, or a rotation in a seamless image.
+/// Some are refused: a 2D field in a volume, a rotation in a seamless image, or a third derivative.
 fn graphs() -> impl Iterator<Item = (String, Plan)> {
     (0..).map(Rng::with_seed).filter_map(|mut rng| {
         let count = rng.usize(2..8);
@@ -104,7 +108,7 @@ fn random_graphs_agree_with_the_reference(renderer: &mut Renderer) {
     let mut noticed = Vec::new();
     for (text, plan) in graphs().take(count) {
         let values = renderer.render(&plan).unwrap().into_values();
-        assert_right(&plan, &values, &text);
+        assert_no_pixel_fails(&plan, &values, &text);
         let wrong: Vec<_> = values.iter().map(|value| value + 1e-3 * value.abs().max(1.0)).collect();
         noticed.push(plan.verify(&wrong).unwrap().failures as f64 / (values.len() / plan.channels()) as f64);
     }
@@ -185,7 +189,7 @@ fn a_large_graph_is_right_and_its_code_does_not_grow(renderer: &mut Renderer) {
         let view = if plan.is_volume() { View::new(9, 5).depth(2) } else { View::new(9, 5) };
         let plan = Plan::new(recipe(&padded(&text)), &view).unwrap();
         assert!(Kernel::new(&plan, Target::Buffer).unwrap().wgsl().contains("fn interpret("));
-        assert_right(&plan, renderer.render(&plan).unwrap().values(), text);
+        assert_no_pixel_fails(&plan, renderer.render(&plan).unwrap().values(), text);
     }
 }
 

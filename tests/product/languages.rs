@@ -209,11 +209,11 @@ fn quotients_of_whole_numbers_are_exact_however_a_gpu_rounds() {
             format!("{before}float rough_quotient({}", after.replacen("return ", &format!("return {error} * "), 1));
         let values = draw(&rough);
         assert!(values == render(&plan).values(), "{error}");
-        assert_right(&plan, &values, error);
+        assert_no_pixel_fails(&plan, &values, error);
     }
     // Without the correction it is wrong, and `verify` says so.
     let (before, after) = glsl.split_once("float quotient_of(").unwrap();
     let (_, after) = after.split_once("\n}").unwrap();
     let plain = format!("{before}float quotient_of(float p, float q) {{ return 0.99999976 * (p / q); }}{after}");
-    assert!(!plan.verify(&draw(&plain)).unwrap().passed());
+    assert!(plan.verify(&draw(&plain)).unwrap().failures > 0);
 }

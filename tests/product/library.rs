@@ -129,7 +129,7 @@ fn wild_numbers_never_panic() {
         }
         let Ok(plan) = Plan::new(&field, &view) else { continue };
         let verdict = cpu().verify(&plan).unwrap();
-        assert!(verdict.passed(), "{field} {view}: {:?}", verdict.worst);
+        assert!(verdict.failures == 0, "{field} {view}: {:?}", verdict.worst);
         if let Ok(sample) = cpu().sample(&plan, Point::from_cell([rng.i64(..), 0], [n[11], 0.0])) {
             assert!(sample.values().iter().all(|value| value.is_finite()), "{field} {view}");
         }

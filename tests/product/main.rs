@@ -13,6 +13,7 @@ mod display;
 mod engine;
 mod examples;
 mod exposed;
+mod far_out;
 #[cfg(target_os = "linux")]
 mod faults;
 mod files;
@@ -38,8 +39,10 @@ mod resuming;
 mod run;
 mod sampler;
 mod seams;
+mod slopes;
 mod support;
 mod tiling;
 mod typing;
 mod values;
 mod vectors;
+mod verdicts;

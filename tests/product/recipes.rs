@@ -26,11 +26,7 @@ fn every_bundled_map_verifies(renderer: &mut Renderer) {
         2 => small(recipe).origin([1e9, -1e9]).time(1e6).seed(-3),
         _ => small(recipe).origin([1e9, -1e9, 7.5]).seed(-3),
     };
-    // The GPU takes seconds to compile a normal, which triples its height. Only a soak gives it more than one.
-    let takes_all = renderer.backend() != Backend::Gpu || crate::random::soak() > 1;
-    let is_taken = |name: &str| takes_all || !name.ends_with(" normal") || name.starts_with("cobblestone");
-    let all = each_bundled_map(small).into_iter().chain(each_bundled_map(far));
-    for (name, plan) in all.filter(|(name, _)| is_taken(name)) {
+    for (name, plan) in each_bundled_map(small).into_iter().chain(each_bundled_map(far)) {
         assert_right(&plan, renderer.render(&plan).unwrap().values(), &name);
         assert_eq!(plan.notes(), [""; 0], "{name}");
     }
@@ -40,11 +36,9 @@ fn every_bundled_map_verifies(renderer: &mut Renderer) {
 fn verify_notices_a_small_error_in_any_bundled_map() {
     for (name, plan) in each_bundled_map(small) {
         let (right, channels) = (render(&plan).into_values(), plan.channels());
-        // A normal divides the difference of two heights by 1/1024 of a cell, and so their allowance too.
-        let error = if plan.kind() == noisekiln::Kind::Normal { 0.2 } else { 0.02 };
         for channel in 0..channels {
             let mut wrong = right.clone();
-            wrong.iter_mut().skip(channel).step_by(channels).for_each(|value| *value += error);
+            wrong.iter_mut().skip(channel).step_by(channels).for_each(|value| *value += 0.005);
             // Sharp edges are allowed more, but only where they are.
             let share = plan.verify(&wrong).unwrap().failures as f64 / (right.len() / channels) as f64;
             assert!(share > 0.9, "{name}, channel {channel}: {share}");

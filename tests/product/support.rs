@@ -2,7 +2,7 @@
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use noisekiln::{Backend, Field, Image, Map, Plan, Recipe, Renderer, View, fields};
+use noisekiln::{Backend, Field, Image, Map, Plan, Recipe, Renderer, Verdict, View, fields};
 
 /// Makes a function of a renderer into a test on each backend named. The GPU's is ignored unless asked for.
 macro_rules! on_backends {
@@ -95,14 +95,26 @@ pub fn render(plan: &Plan) -> Image {
 #[track_caller]
 pub fn assert_right(plan: &Plan, values: &[f32], what: impl std::fmt::Display) {
     let verdict = plan.verify(values).unwrap();
-    assert!(verdict.passed(), "{what}: {} pixels fail, the worst {:?}", verdict.failures, verdict.worst);
+    assert!(verdict.passed(), "{what}: {}", summary(&verdict));
 }
 
-/// The same for values from a float texture or a function.
+/// For a recipe that is so ill-conditioned that it may be undecided.
+#[track_caller]
+pub fn assert_no_pixel_fails(plan: &Plan, values: &[f32], what: impl std::fmt::Display) {
+    let verdict = plan.verify(values).unwrap();
+    assert!(verdict.failures == 0, "{what}: {}", summary(&verdict));
+}
+
+pub fn summary(verdict: &Verdict) -> String {
+    let Verdict { failures, worst, undecided, undecided_node, .. } = verdict;
+    format!("{failures} pixels fail, the worst {worst:?}; {undecided} are undecided, from {undecided_node:?}")
+}
+
+/// The same as `assert_right` for values from a float texture or a function.
 #[track_caller]
 pub fn assert_right_in_linear_light(plan: &Plan, values: &[f32], what: impl std::fmt::Display) {
     let verdict = plan.verify_linear(values).unwrap();
-    assert!(verdict.passed(), "{what}: {} pixels fail, the worst {:?}", verdict.failures, verdict.worst);
+    assert!(verdict.passed(), "{what}: {}", summary(&verdict));
 }
 
 pub fn pixel(image: &Image, [x, y, z]: [u32; 3]) -> &[f32] {
@@ -114,9 +126,10 @@ pub fn pixels([width, height, depth]: [u32; 3]) -> impl Iterator<Item = [u32; 3]
     (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
 }
 
+/// Pixels that lie on an outline or a crease may be undecided.
 pub fn assert_verifies(renderer: &mut Renderer, field: &Field, view: &View) {
     let verdict = renderer.verify(&plan(field, view)).unwrap();
-    assert!(verdict.passed(), "{field} {view}: {} pixels fail, the worst {:?}", verdict.failures, verdict.worst);
+    assert!(verdict.failures == 0, "{field} {view}: {}", summary(&verdict));
 }
 
 pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {

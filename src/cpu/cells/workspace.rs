@@ -10,7 +10,7 @@ use crate::cpu::simd::tile::{Plane, Rows};
 #[derive(Default)]
 pub(crate) struct Workspace {
     /// An octave on its way into the sum.
-    pub octave: [Plane; 2],
+    pub octave: [Plane; 4],
     pub scratch: Scratch,
     /// For cells beyond the 3×3 that an exact search must look at.
     pub outer: (Cells, Across),

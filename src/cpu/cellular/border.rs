@@ -3,16 +3,15 @@
 use fearless_simd::prelude::*;
 
 use super::nearest::{Block, Candidates, EUCLIDEAN, FAR, MANHATTAN, to_distance};
+use super::slopes::{Vector, away};
 
-type Vector<S> = [<S as Simd>::f32s; 3];
-
-/// One row's borders, and the radius beyond which no point could have a nearer bisector.
+/// One row's borders, with their slopes if `HAS_SLOPES`, and the radius beyond which no point could have a nearer bisector.
 #[inline(always)]
-pub(crate) fn border<S: Simd, const METRIC: u8>(
+pub(crate) fn border<S: Simd, const METRIC: u8, const HAS_SLOPES: bool>(
     block: &Block<S>,
     candidates: &Candidates<S>,
     y: f32,
-) -> ([S::f32s; 1], S::f32s) {
+) -> ([S::f32s; 4], S::f32s) {
     let simd = block.simd;
     let far = S::f32s::splat(simd, FAR);
     let ([key], owner) = candidates.owner::<METRIC, 1, 6>(
@@ -26,7 +25,7 @@ pub(crate) fn border<S: Simd, const METRIC: u8>(
         },
     );
     let to = [owner[0] + owner[3] - block.x, owner[1] + owner[4] - block.y - y, owner[2] + owner[5] - block.z];
-    let mut best = far;
+    let mut best = Way::<S>::none(simd);
     for rival in &candidates.details {
         let (mut apart, mut is_owner) = (to, far.simd_eq(far));
         for axis in 0..3 {
@@ -35,15 +34,41 @@ pub(crate) fn border<S: Simd, const METRIC: u8>(
             apart[axis] = (rival.point[axis] - half) - (owner[axis] + half);
             is_owner &= half.simd_eq(0.0);
         }
-        let distance = match METRIC {
+        let way = match METRIC {
             EUCLIDEAN => euclidean::<S>(to, apart),
             MANHATTAN => manhattan(simd, to, apart, block.search.dims),
             _ => chebyshev(simd, to, apart),
         };
-        best = best.min(is_owner.select(far, distance));
+        best.keep_shorter(is_owner.select(far, way.length), way.toward);
     }
-    best = best.max(0.0);
-    ([best], to_distance::<S, METRIC>(key) + best * (2.0 * block.search.metric_stretch()))
+    let (length, toward) = (best.length.max(0.0), best.toward);
+    let [x, y, z] =
+        if HAS_SLOPES { away::<S, EUCLIDEAN>(simd, toward, dot::<S>(toward, toward).sqrt()) } else { [far; 3] };
+    ([length, x, y, z], to_distance::<S, METRIC>(key) + length * (2.0 * block.search.metric_stretch()))
+}
+
+/// The shortest way to a bisector. Where no slope is wanted, the compiler drops all that finds its direction.
+struct Way<S: Simd> {
+    /// Or its square, while ways are compared.
+    length: S::f32s,
+    /// Of any length.
+    toward: Vector<S>,
+}
+
+impl<S: Simd> Way<S> {
+    #[inline(always)]
+    fn none(simd: S) -> Self {
+        Self { length: S::f32s::splat(simd, FAR), toward: [S::f32s::splat(simd, 0.0); 3] }
+    }
+
+    #[inline(always)]
+    fn keep_shorter(&mut self, length: S::f32s, toward: Vector<S>) {
+        let is_shorter = length.simd_lt(self.length);
+        for (own, other) in self.toward.iter_mut().zip(toward) {
+            *own = is_shorter.select(other, *own);
+        }
+        self.length = self.length.min(length);
+    }
 }
 
 #[inline(always)]
@@ -52,29 +77,34 @@ fn dot<S: Simd>(a: Vector<S>, b: Vector<S>) -> S::f32s {
 }
 
 #[inline(always)]
-fn euclidean<S: Simd>(to: Vector<S>, apart: Vector<S>) -> S::f32s {
+fn euclidean<S: Simd>(to: Vector<S>, apart: Vector<S>) -> Way<S> {
     let length = dot::<S>(apart, apart).max(1e-30).sqrt();
-    dot::<S>(to, apart) / length + length * 0.5
+    Way { length: dot::<S>(to, apart) / length + length * 0.5, toward: apart }
 }
 
 #[inline(always)]
-fn chebyshev<S: Simd>(simd: S, to: Vector<S>, apart: Vector<S>) -> S::f32s {
+fn chebyshev<S: Simd>(simd: S, to: Vector<S>, apart: Vector<S>) -> Way<S> {
     let far = S::f32s::splat(simd, FAR);
-    let beside = [(to[0] + apart[0]).abs(), (to[1] + apart[1]).abs(), (to[2] + apart[2]).abs()];
-    let mut best = far;
+    let rival = [to[0] + apart[0], to[1] + apart[1], to[2] + apart[2]];
+    let mut best = Way::<S>::none(simd);
     for axis in 0..3 {
         let height = apart[axis].simd_lt(0.0).select(to[axis], -to[axis]);
-        let (u, v) = (beside[(axis + 1) % 3], beside[(axis + 2) % 3]);
+        let (across, along) = ((axis + 1) % 3, (axis + 2) % 3);
+        let (u, v) = (rival[across].abs(), rival[along].abs());
         let nearest =
             height.max(apart[axis].abs() * 0.5).max((height + u.max(v)) * 0.5).max((height + u + v) * (1.0 / 3.0));
         let step = [nearest - height, (u - nearest).max(0.0), (v - nearest).max(0.0)];
-        best = best.min(apart[axis].simd_eq(0.0).select(far, dot::<S>(step, step)));
+        let mut toward = step;
+        toward[axis] = step[0].copysign(apart[axis]);
+        toward[across] = step[1].copysign(rival[across]);
+        toward[along] = step[2].copysign(rival[along]);
+        best.keep_shorter(apart[axis].simd_eq(0.0).select(far, dot::<S>(step, step)), toward);
     }
-    best.sqrt()
+    Way { length: best.length.sqrt(), ..best }
 }
 
 #[inline(always)]
-fn manhattan<S: Simd>(simd: S, to: Vector<S>, apart: Vector<S>, dims: usize) -> S::f32s {
+fn manhattan<S: Simd>(simd: S, to: Vector<S>, apart: Vector<S>, dims: usize) -> Way<S> {
     let (zero, far) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, FAR));
     // For each axis: what it gives when moved all the way, what it gives now, and how far it can usefully move.
     let (mut most, mut now, mut room) = (to, to, to);
@@ -85,7 +115,7 @@ fn manhattan<S: Simd>(simd: S, to: Vector<S>, apart: Vector<S>, dims: usize) -> 
         now[axis] = x.max(-most[axis]).min(most[axis]);
         room[axis] = (most[axis] - x).max(0.0);
     }
-    let mut best = far;
+    let mut best = Way::<S>::none(simd);
     for moving in 1..1 << dims {
         let (mut spare, mut room) = (zero, room);
         for axis in 0..3 {
@@ -100,7 +130,8 @@ fn manhattan<S: Simd>(simd: S, to: Vector<S>, apart: Vector<S>, dims: usize) -> 
         let all = a + b + c - spare;
         let advance = (a.max(b).max(c) - spare).max((all - a.min(b).min(c)) * 0.5).max(all * (1.0 / 3.0)).max(0.0);
         let step = [a.min(advance), b.min(advance), c.min(advance)];
-        best = best.min(spare.simd_lt(0.0).select(far, dot::<S>(step, step)));
+        let toward = [step[0].copysign(apart[0]), step[1].copysign(apart[1]), step[2].copysign(apart[2])];
+        best.keep_shorter(spare.simd_lt(0.0).select(far, dot::<S>(step, step)), toward);
     }
-    best.sqrt()
+    Way { length: best.length.sqrt(), ..best }
 }

@@ -8,6 +8,7 @@ mod nearest;
 mod prune;
 mod search;
 mod shortlist;
+mod slopes;
 mod voronoi;
 mod worley;
 mod worley_q10;

@@ -76,7 +76,7 @@ pub(crate) struct Block<'a, S: Simd> {
 }
 
 /// A block's results, by channel and row.
-pub(crate) type Values<S> = [[<S as Simd>::f32s; TILE_HEIGHT]; 3];
+pub(crate) type Values<S> = [[<S as Simd>::f32s; TILE_HEIGHT]; 4];
 
 impl<S: Simd> Block<'_, S> {
     /// Stores `row`'s channels for each row. It also gives a key or distance that the search had to reach, and this
@@ -170,7 +170,8 @@ impl<S: Simd> Candidates<S> {
         let tag = match search.output {
             Output::Color => [read(2), read(3), read(4)],
             Output::Cell => [read(3), zero, zero],
-            Output::Border | Output::ToPoint | Output::Gradient => [zero; 3],
+            Output::Border | Output::ToPoint => [zero; 3],
+            _ if block.field.structure.part.has_slopes() => [zero; 3],
             _ => return,
         };
         self.details.push(Detail { cell, point, tag });

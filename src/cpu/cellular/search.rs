@@ -28,7 +28,7 @@ impl<S: Simd> Searcher<S> {
     pub fn new(simd: S) -> Self {
         Self {
             candidates: Candidates::default(),
-            values: [[S::f32s::splat(simd, 0.0); TILE_HEIGHT]; 3],
+            values: [[S::f32s::splat(simd, 0.0); TILE_HEIGHT]; 4],
             shortlist: Shortlist::new(simd),
             outer: Line::default(),
         }

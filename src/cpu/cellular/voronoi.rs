@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::field::CellularField;
 use super::nearest::{Block, Candidates, EUCLIDEAN, Values};
-use super::worley;
+use super::{slopes, worley};
 use crate::cpu::cells::hasher::{Line, LineHasher};
 use crate::cpu::simd::tile::{centred, cos_sin};
 use crate::fields::cell_search::CellSearch;
@@ -49,7 +49,7 @@ impl CellularField for Voronoi {
     #[inline(always)]
     fn evaluate<S: Simd>(&self, block: &Block<S>, candidates: &Candidates<S>, out: &mut Values<S>) -> S::f32s {
         let (simd, sharpness) = (block.simd, self.kernel.sharpness);
-        match block.field.structure.output {
+        let radius = match block.field.structure.output {
             Output::F1 => worley::nth::<S, EUCLIDEAN, 1>(block, candidates, out),
             Output::F2 => worley::nth::<S, EUCLIDEAN, 2>(block, candidates, out),
             Output::Cell => worley::cell::<S, EUCLIDEAN>(block, candidates, out),
@@ -72,6 +72,35 @@ impl CellularField for Voronoi {
                 },
             ),
             other => unreachable!("voronoi has no output {other}"),
+        };
+        if block.field.structure.part.has_slopes() {
+            self.store_slopes(block, candidates, out);
+        }
+        radius
+    }
+}
+
+impl Voronoi {
+    /// Given the output's channels, stores one of them and its slopes.
+    #[inline(always)]
+    fn store_slopes<S: Simd>(&self, block: &Block<S>, candidates: &Candidates<S>, out: &mut Values<S>) {
+        let (output, channel) = (block.field.structure.output, block.field.structure.part.first_channel());
+        if output.rank().is_some() {
+            return slopes::store::<S, EUCLIDEAN>(output, block, candidates, out);
+        }
+        // The others are functions of the gap between the two nearest distances.
+        out[0] = out[channel];
+        slopes::store::<S, EUCLIDEAN>(Output::Gap, block, candidates, out);
+        let (zero, sharpness) = (S::f32s::splat(block.simd, 0.0), self.kernel.sharpness);
+        for (n, &y) in block.ys.iter().enumerate() {
+            let ([k1, k2], [color]) = candidates.owner::<EUCLIDEAN, 2, 1>(block.simd, y, |owner| [owner.tag[channel]]);
+            let gap = k2.sqrt() - k1.sqrt();
+            let t = (gap * sharpness).min(1.0);
+            let rate = match output {
+                Output::Color => color * t * (-t + 1.0) * (6.0 * sharpness),
+                _ => gap.simd_lt(self.kernel.most_edge).select(zero + 1.0, zero),
+            };
+            (out[1][n], out[2][n]) = (out[1][n] * rate, out[2][n] * rate);
         }
     }
 }

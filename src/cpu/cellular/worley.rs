@@ -4,7 +4,8 @@ use fearless_simd::prelude::*;
 
 use super::border::border;
 use super::field::CellularField;
-use super::nearest::{Block, Candidates, EUCLIDEAN, FAR, MANHATTAN, Values, nearest_in_rows, to_distance, with_metric};
+use super::nearest::{Block, Candidates, EUCLIDEAN, Values, nearest_in_rows, to_distance, with_metric};
+use super::slopes;
 use crate::cpu::cells::hasher::{Line, LineHasher};
 use crate::cpu::simd::tile::centred;
 use crate::fields::cell_search::{CellSearch, SMOOTH_POINTS};
@@ -54,12 +55,26 @@ impl CellularField for Worley {
 
     #[inline(always)]
     fn evaluate<S: Simd>(&self, block: &Block<S>, candidates: &Candidates<S>, out: &mut Values<S>) -> S::f32s {
-        let radius = with_metric!(block.simd, self.metric, METRIC => unfolded::<S, METRIC>(block, candidates, out));
+        let (output, has_slopes) = (block.search.output, block.field.structure.part.has_slopes());
+        let radius = with_metric!(block.simd, self.metric, METRIC => {
+            if has_slopes && output == Output::Border {
+                return block.each_row(out, #[inline(always)] |y| border::<S, METRIC, true>(block, candidates, y));
+            }
+            let radius = unfolded::<S, METRIC>(block, candidates, out);
+            if has_slopes {
+                slopes::store::<S, METRIC>(output, block, candidates, out);
+            }
+            radius
+        });
         if self.fractal != Fractal::Plain {
-            let top = block.field.bound.checked.classic_range[1] as f32;
-            for value in &mut out[0][..block.ys.len()] {
-                let folded = (*value * 2.0 - top).abs();
-                *value = if self.fractal == Fractal::Billow { folded } else { -folded + top };
+            let (top, channels) = (block.field.bound.checked.classic_range[1] as f32, block.field.structure.channels);
+            let ([values, slopes @ ..], side) = (out, if self.fractal == Fractal::Billow { 2.0 } else { -2.0 });
+            for (n, value) in values[..block.ys.len()].iter_mut().enumerate() {
+                let from_middle = *value * 2.0 - top;
+                *value = if self.fractal == Fractal::Billow { from_middle.abs() } else { -from_middle.abs() + top };
+                for slopes in &mut slopes[..channels - 1] {
+                    slopes[n] = from_middle.simd_lt(0.0).select(-slopes[n], slopes[n]) * side;
+                }
             }
         }
         radius
@@ -138,9 +153,12 @@ fn unfolded<S: Simd, const METRIC: u8>(block: &Block<S>, candidates: &Candidates
         Output::Border => block.each_row(
             out,
             #[inline(always)]
-            |y| border::<S, METRIC>(block, candidates, y),
+            |y| {
+                let ([value, ..], radius) = border::<S, METRIC, false>(block, candidates, y);
+                ([value], radius)
+            },
         ),
-        Output::ToPoint | Output::Gradient => block.each_row(
+        Output::ToPoint => block.each_row(
             out,
             #[inline(always)]
             |y| {
@@ -152,8 +170,7 @@ fn unfolded<S: Simd, const METRIC: u8>(block: &Block<S>, candidates: &Candidates
                         [owner.point[0] + owner.cell[0], owner.point[1] + owner.cell[1], owner.point[2] + owner.cell[2]]
                     },
                 );
-                let (to, f1) = ([at[0] - block.x, at[1] - block.y - y, at[2] - block.z], to_distance::<S, METRIC>(key));
-                (if search.output == Output::ToPoint { to } else { slope::<S, METRIC>(simd, to, f1) }, f1)
+                ([at[0] - block.x, at[1] - block.y - y, at[2] - block.z], to_distance::<S, METRIC>(key))
             },
         ),
         other => unreachable!("worley has no output {other}"),
@@ -167,36 +184,14 @@ fn smooth<S: Simd, const METRIC: u8>(
     mut nearest: [S::f32s; SMOOTH_POINTS],
     width: f32,
 ) -> ([S::f32s; 1], S::f32s) {
-    let (mut sum, mut level) = (S::f32s::splat(simd, width), S::f32s::splat(simd, FAR));
-    for (count, distance) in (1..).zip(&mut nearest) {
+    for distance in &mut nearest {
         *distance = to_distance::<S, METRIC>(*distance);
-        sum += *distance;
-        level = level.min(sum * (1.0 / count as f32));
     }
+    let level = slopes::smooth_level(simd, &nearest, width);
     let mut squares = S::f32s::splat(simd, 0.0);
     for distance in nearest {
         let depth = (level - distance).max(0.0);
         squares += depth * depth;
     }
     ([level - squares * (0.5 / width) - 0.5 * width], level)
-}
-
-/// The gradient of the distance `f1` to the point at `to`.
-#[inline(always)]
-fn slope<S: Simd, const METRIC: u8>(simd: S, to: [S::f32s; 3], f1: S::f32s) -> [S::f32s; 3] {
-    let (zero, one) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0));
-    let (mut slope, mut taken) = (to, zero.simd_eq(one));
-    for along in &mut slope {
-        let sign = along.simd_lt(0.0).select(one, -one);
-        *along = match METRIC {
-            EUCLIDEAN => -*along / f1.max(1e-20),
-            MANHATTAN => sign,
-            _ => {
-                let longest = along.abs().simd_ge(f1) & !taken;
-                taken |= longest;
-                longest.select(sign, zero)
-            }
-        };
-    }
-    slope
 }

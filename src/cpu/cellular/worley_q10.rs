@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 
 use super::field::CellularField;
 use super::nearest::{Block, Candidates, EUCLIDEAN, Values};
-use super::worley;
+use super::{slopes, worley};
 use crate::cpu::cells::hasher::{Line, LineHasher};
 use crate::cpu::simd::tile::centred;
 use crate::fields::cell_search::CellSearch;
@@ -39,6 +39,9 @@ impl CellularField for WorleyQ10 {
             Output::F1 | Output::Band => worley::nth::<S, EUCLIDEAN, 1>(block, candidates, out),
             other => unreachable!("worley-q10 has no output {other}"),
         };
+        if block.field.structure.part.has_slopes() {
+            slopes::store::<S, EUCLIDEAN>(output, block, candidates, out);
+        }
         for value in &mut out[0][..block.ys.len()] {
             let distance = (*value * 1024.0).floor();
             if output == Output::Band {

@@ -80,7 +80,7 @@ pub(crate) fn add_octave<S: Simd>(
                     for (cell_x, xs) in lattice.columns.runs() {
                         let [i, j] = orientation.swap([wrap(cell_x, octave.period[0]), wrap(cell_y, octave.period[1])]);
                         let patch = Patch { cell: [cell_x, cell_y], id: [i - j, 2 * j + parity], xs, ys: ys.clone() };
-                        let Workspace { octave: [signed_edges, noise], scratch, .. } = &mut *space;
+                        let Workspace { octave: [signed_edges, noise, ..], scratch, .. } = &mut *space;
                         let is_owned = |edge: &f32| edge.is_sign_negative() == (parity == 1);
                         if patch.ys.clone().any(|y| signed_edges[y].0[patch.xs.clone()].iter().any(is_owned)) {
                             draw_fill(simd, (hex, field), lattice, tile, &patch, scratch, noise);
@@ -124,7 +124,7 @@ fn draw_fill<S: Simd>(
             hashed_axes: hex.orientation.swap([0, 1]),
             ..CellHasher::new(field, &octave)
         };
-        let pass = Pass { hasher, tile, fade: Fade::Cubic, slope_axis: None, weight: fill.weight[0] };
+        let pass = Pass { hasher, tile, fade: Fade::Cubic, orders: [0; 3], weight: fill.weight[0] };
         let hash = |hasher: &LineHasher, line: &mut Line| {
             simd.vectorize(
                 #[inline(always)]

@@ -36,6 +36,9 @@ impl FieldKernel for Hex {
         space: &mut Workspace,
         sum: &mut [Plane],
     ) {
+        if field.structure.part.has_slopes() {
+            return self.add_row_by_row(simd, field, octave, tile, space, sum);
+        }
         grid::add_octave(simd, self, field, octave, tile, space, sum);
     }
 }

@@ -3,6 +3,7 @@
 use crate::cpu::simd::tile::centred;
 use crate::fields::common::{Hash, Output};
 use crate::fields::hex::Outline;
+use crate::fields::layers::SQRT_3;
 use crate::hash::{modern, sine};
 use crate::plan::lower::{LoweredField, Octave};
 
@@ -10,6 +11,13 @@ use crate::plan::lower::{LoweredField, Octave};
 #[inline(always)]
 pub(crate) fn edge([x, v]: [f32; 2]) -> f32 {
     0.5 - x.abs().max(1.5 * v.abs() + 0.5 * x.abs())
+}
+
+/// Its slopes, per cell of a lattice that is not stretched.
+pub(crate) fn edge_slopes([x, v]: [f32; 2]) -> [f32; 2] {
+    let is_beside = x.abs() >= 1.5 * v.abs() + 0.5 * x.abs();
+    let [along_x, along_y] = if is_beside { [1.0, 0.0] } else { [0.5, SQRT_3 as f32 / 2.0] };
+    [-along_x * x.signum(), -along_y * v.signum()]
 }
 
 /// What a hexagon shows in one channel.
@@ -43,5 +51,15 @@ impl Paint {
             Output::Color => self.tint * (0.25 + 0.75 * noise) * inside,
             other => unreachable!("hex has no output {other}"),
         }
+    }
+
+    /// The same's slope along one axis. `edge` and `noise` are each a value and its slope.
+    pub fn slope(self, output: Output, outline: Outline, edge: [f32; 2], noise: [f32; 2]) -> f32 {
+        if output == Output::Noise {
+            return noise[1];
+        }
+        let inside = (edge[0].abs() - outline.half_width) * outline.sharpness + 0.5;
+        let rate = if 0.0 < inside && inside < 1.0 { outline.sharpness } else { 0.0 };
+        self.tint * (0.75 * noise[1] * inside.clamp(0.0, 1.0) + (0.25 + 0.75 * noise[0]) * rate * edge[1])
     }
 }

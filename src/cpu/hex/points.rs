@@ -1,6 +1,6 @@
 //! `hex` at scattered positions, one at a time. Its hashes are dear, so each is kept while the next position shares it.
 
-use super::paint::{Paint, edge};
+use super::paint::{Paint, edge, edge_slopes};
 use crate::cpu::cells::positions::Positions;
 use crate::cpu::simd::tile::{Plane, centred, within};
 use crate::cpu::smooth::blend::between_corners;
@@ -22,6 +22,7 @@ impl<K: Copy + PartialEq, V: Copy> Kept<K, V> {
 
 pub(crate) fn add_octave(hex: &Hex, field: &LoweredField, octave: &Octave, positions: &Positions, sum: &mut [Plane]) {
     let (orientation, outline, output) = (hex.orientation, hex.outline(), field.structure.output);
+    let part = field.structure.part;
     let (mut paints, mut corners) = (Kept(None), [const { Kept(None) }; 4]);
     for x in 0..positions.len {
         let position = [0, 1].map(|axis| Fixed::new(positions.cell[axis][x], u64::from(positions.frac[axis][x]) << 32));
@@ -31,12 +32,19 @@ pub(crate) fn add_octave(hex: &Hex, field: &LoweredField, octave: &Octave, posit
         };
         let (first, second) = (on(Fixed::HALF), on(Fixed::ZERO));
         let ((at, edge), parity) = if first.1 >= second.1 { (first, 0) } else { (second, 1) };
+        let slopes = || orientation.swap(edge_slopes(orientation.swap(at.map(|at| within(at, !0)))));
+        let [along_x, along_y] = if part.has_slopes() { slopes() } else { [0.0; 2] };
+        let mut add = |channels: [f32; 3]| {
+            for ((plane, value), weight) in sum.iter_mut().zip(channels).zip(octave.weight) {
+                plane[0].0[x] += weight * value;
+            }
+        };
         if output == Output::Edge {
-            sum[0][0].0[x] += octave.weight[0] * edge.abs();
+            add([edge.abs(), along_x, along_y]);
             continue;
         }
         let [i, j] = orientation.swap([0, 1].map(|axis| wrap(at[axis].cell(), octave.period[axis])));
-        let (id, mut noise) = ([i - j, 2 * j + parity], 0.5);
+        let (id, mut noise) = ([i - j, 2 * j + parity], [0.5, 0.0, 0.0]);
         for (k, (fill, corners)) in field.inner.iter().zip(&mut corners).enumerate() {
             let at = [0, 1].map(|axis| {
                 let onto = fill.mapping.axes[axis];
@@ -46,11 +54,15 @@ pub(crate) fn add_octave(hex: &Hex, field: &LoweredField, octave: &Octave, posit
             let corners = corners.get((id, cell), || {
                 [0, 1].map(|dy| [0, 1].map(|dx| lattice_value(hex, field, k, id, [cell[0] + dx, cell[1] + dy])))
             });
-            noise += fill.weight[0] * between_corners(corners, at.map(|at| within(at, !0)));
+            for (channel, noise) in noise.iter_mut().enumerate().take(if part.has_slopes() { 3 } else { 1 }) {
+                *noise +=
+                    fill.weight[channel] * between_corners(corners, at.map(|at| within(at, !0)), part.orders(channel));
+            }
         }
-        for (plane, paint) in sum.iter_mut().zip(paints.get(id, || Paint::of(field, octave, id))) {
-            plane[0].0[x] += octave.weight[0] * paint.at(output, outline, edge, noise);
-        }
+        let paints = paints.get(id, || Paint::of(field, octave, id));
+        let (values, own) = (paints.map(|paint| paint.at(output, outline, edge, noise[0])), part.first_channel());
+        let slope = |of_edge, of_noise| paints[own].slope(output, outline, [edge, of_edge], [noise[0], of_noise]);
+        add(if part.has_slopes() { [values[own], slope(along_x, noise[1]), slope(along_y, noise[2])] } else { values });
     }
 }
 

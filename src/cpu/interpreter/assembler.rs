@@ -2,6 +2,7 @@
 //! Every term has a register of its own here, and is stored in it.
 
 use super::bounds;
+use super::coordinates::Needed;
 use super::math::LongFunc;
 use super::memory::FIRST_PLANE;
 use super::ops::{ACCUMULATOR, FORMS, NUMBER, Op, ROW};
@@ -30,11 +31,12 @@ struct Assembler {
 pub(crate) fn assemble(program: &BoundProgram, region: Option<Region>) -> Schedule {
     let (shape, needed) = (&program.shape, program.shape.needed());
     let known = vec![Known::default(); shape.terms.len()];
-    let mut assembler = Assembler { schedule: Schedule::default(), known, accumulator: None };
+    let schedule = Schedule { coordinates: Needed::all(shape), ..Schedule::default() };
+    let mut assembler = Assembler { schedule, known, accumulator: None };
     let terms = || shape.terms.iter().copied().enumerate().filter(|(id, _)| needed[*id]);
     // For each evaluation, output and channel, the term that reads it.
     let mut readers: Vec<_> =
-        program.evaluations.iter().map(|evaluation| vec![[None; 3]; evaluation.outputs.len()]).collect();
+        program.evaluations.iter().map(|evaluation| vec![[None; 4]; evaluation.outputs.len()]).collect();
     for (id, term) in terms() {
         if let Term::Field { evaluation, output, channel } = term {
             readers[evaluation][output][channel] = Some(id);
@@ -46,7 +48,6 @@ pub(crate) fn assemble(program: &BoundProgram, region: Option<Region>) -> Schedu
             Term::Coordinate(which) => {
                 let bound = bounds::of_coordinate(program, which, region);
                 assembler.known[id] = Known { number: None, row: Some(id as u32), bound };
-                assembler.schedule.across[which / 3] |= which % 3 == 0;
                 assembler.step(Step::Coordinate { which, to: id as u32 });
             }
             Term::Field { evaluation, .. } => {
@@ -84,7 +85,7 @@ impl Assembler {
         &mut self,
         program: &BoundProgram,
         evaluation: usize,
-        readers: &[[Option<Id>; 3]],
+        readers: &[[Option<Id>; 4]],
         is_for_tiles: bool,
     ) {
         if readers.is_empty() {

@@ -7,18 +7,22 @@ use crate::view::Region;
 
 /// Far more than one octave of any field gives.
 const MOST_OF_OCTAVE: f64 = 100.0;
+/// The same for its slope, which is as steep as an outline is sharp.
+const MOST_OF_SLOPE: f64 = 1e13;
 
 pub(crate) fn of_field(field: &LoweredField, channel: usize) -> f64 {
     let weights: f64 = field.octaves.iter().map(|octave| f64::from(octave.weight[channel].abs())).sum();
-    let sum = f64::from(field.bias[channel].abs()) + MOST_OF_OCTAVE * weights;
-    if field.structure.is_clamped { 1.0 } else { sum }
+    let is_slope = field.structure.part.has_slopes() && channel > 0;
+    let sum = f64::from(field.bias[channel].abs()) + weights * if is_slope { MOST_OF_SLOPE } else { MOST_OF_OCTAVE };
+    if field.structure.is_clamped && !is_slope { 1.0 } else { sum }
 }
 
 /// Over a region's pixels, or else anywhere.
 pub(crate) fn of_coordinate(program: &BoundProgram, which: usize, region: Option<Region>) -> f64 {
-    region.map_or(i64::MAX as f64, |Region { corner, size }| {
-        let (axis, pixels) = (which % 3, program.coordinates[which].pixels);
-        pixels.at(corner[axis]).to_f64().abs() + pixels.step.to_f64().abs() * f64::from(size[axis])
+    let coordinate = &program.coordinates[which];
+    region.filter(|_| coordinate.floors.is_empty()).map_or(i64::MAX as f64, |Region { corner, size }| {
+        let across = (0..3).map(|axis| coordinate.steps[axis].to_f64().abs() * f64::from(size[axis]));
+        coordinate.at(corner).to_f64().abs() + across.sum::<f64>()
     })
 }
 

@@ -2,6 +2,7 @@
 
 use fearless_simd::Simd;
 
+use super::coordinates::CoordinateRows;
 use super::memory::Memory;
 use super::schedule::{Schedule, Step};
 use super::{math, ops};
@@ -9,7 +10,7 @@ use crate::cpu::cells::positions::{Places, Positions};
 use crate::cpu::cells::workspace::Workspace;
 use crate::cpu::fields;
 use crate::cpu::simd::shuffle::interleave;
-use crate::cpu::simd::tile::{MAX_LANES, Plane, Row, TILE_WIDTH};
+use crate::cpu::simd::tile::{MAX_LANES, Plane, TILE_WIDTH};
 use crate::fixed::Fixed;
 use crate::plan::{BoundEvaluation, BoundProgram};
 use crate::view::Region;
@@ -19,10 +20,9 @@ use crate::view::Region;
 pub(crate) struct Machine {
     pub workspace: Workspace,
     pub memory: Memory,
-    /// x and u, for a tile.
-    across: [Row; 2],
+    coordinates: CoordinateRows,
     /// The channels of each output of an evaluation in the point form.
-    scattered: Vec<[Plane; 3]>,
+    scattered: Vec<[Plane; 4]>,
     positions: Positions,
     /// A caller's points, as a node sees them.
     seen: Vec<[Fixed; 3]>,
@@ -31,9 +31,6 @@ pub(crate) struct Machine {
 impl Machine {
     #[inline(always)]
     pub fn draw_grids<S: Simd>(&mut self, simd: S, program: &BoundProgram, schedule: &Schedule, tile: Region) {
-        for (n, row) in self.across.iter_mut().enumerate().filter(|(n, _)| schedule.across[*n]) {
-            coordinate(program, 3 * n, Places::Row { first: tile.corner, len: tile.size[0] as usize }, row);
-        }
         let planes = &mut self.memory.planes;
         planes.resize_with(planes.len().max(schedule.planes), Plane::default);
         for &(evaluation, mut first) in &schedule.grids {
@@ -63,21 +60,21 @@ impl Machine {
     ) {
         let (len, padded) = (places.len(), places.len().next_multiple_of(MAX_LANES));
         self.memory.reserve(schedule.registers);
+        self.coordinates.work_out(program, &schedule.coordinates, places, y == 0);
         for (n, step) in schedule.steps.iter().enumerate() {
             let registers = &mut self.memory.registers;
-            match (step, places) {
-                (&Step::Coordinate { which: which @ (0 | 3), to }, Places::Row { .. }) => {
-                    registers[to as usize].0[..padded].copy_from_slice(&self.across[which / 3].0[..padded]);
+            match *step {
+                Step::Coordinate { which, to } => {
+                    registers[to as usize].0[..padded].copy_from_slice(&self.coordinates.row(which).0[..padded]);
                 }
-                (&Step::Coordinate { which, to }, _) => coordinate(program, which, places, &mut registers[to as usize]),
-                (Step::Run(ops), _) => {
+                Step::Run(ref ops) => {
                     let soon = if n + 1 == schedule.steps.len() { &*out } else { &[] };
                     ops::run(simd, ops, &mut self.memory, y, len, soon);
                 }
-                (&Step::Call { func, arguments: [a, b], to }, _) => {
+                Step::Call { func, arguments: [a, b], to } => {
                     math::call(simd, func, &mut self.memory, [a, b, to], y, len);
                 }
-                (&Step::PointForm { evaluation, warp, ref to }, _) => {
+                Step::PointForm { evaluation, warp, ref to } => {
                     self.scatter(simd, &program.evaluations[evaluation], warp, places, y);
                     let channels = self.scattered.as_flattened().iter().zip(to.as_flattened());
                     for (plane, to) in channels.filter_map(|(plane, &to)| Some((plane, to?))) {
@@ -125,25 +122,6 @@ impl Machine {
         for (field, planes) in evaluation.outputs.iter().zip(&mut self.scattered) {
             let sum = &mut planes[..field.structure.channels];
             fields::draw_points(simd, field, (places, warp), (&mut self.workspace, &mut self.positions), sum);
-        }
-    }
-}
-
-#[inline(always)]
-fn coordinate(program: &BoundProgram, which: usize, places: Places, out: &mut Row) {
-    let (coordinate, axis) = (&program.coordinates[which], which % 3);
-    let to_f32 = |at: Fixed| (at.cell() as f64 + (at.frac() >> 11) as i64 as f64 * (1.0 / (1u64 << 53) as f64)) as f32;
-    match places {
-        Places::Row { first, len } if axis == 0 => {
-            let mut at = coordinate.pixels.at(first[0]);
-            out.0[..len].iter_mut().for_each(|out| (*out, at) = (to_f32(at), at + coordinate.pixels.step));
-        }
-        Places::Row { first, len } => out.0[..len].fill(to_f32(coordinate.pixels.at(first[axis]))),
-        Places::Points(points) => {
-            out.0
-                .iter_mut()
-                .zip(points)
-                .for_each(|(out, point)| *out = to_f32(point[axis].scaled(coordinate.factor) + coordinate.shift));
         }
     }
 }

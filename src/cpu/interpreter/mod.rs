@@ -5,6 +5,7 @@
 
 mod assembler;
 mod bounds;
+mod coordinates;
 pub(super) mod machine;
 pub(super) mod math;
 pub(super) mod memory;

@@ -1,5 +1,6 @@
 //! A program as steps over rows of values.
 
+use super::coordinates::Needed;
 use super::math::LongFunc;
 use super::ops::Op;
 use crate::cpu::simd::tile::TILE_HEIGHT;
@@ -17,7 +18,7 @@ pub(crate) enum Step {
         evaluation: usize,
         warp: Option<[u32; 3]>,
         /// For each of its outputs, a register for each channel that is used.
-        to: Vec<[Option<u32>; 3]>,
+        to: Vec<[Option<u32>; 4]>,
     },
     /// A function that is too long to be one of the accumulator's instructions, and has its own loop in `math.rs`.
     Call {
@@ -34,8 +35,7 @@ pub(crate) struct Schedule {
     /// The evaluations that are drawn as grids, each with the first of its outputs' planes.
     pub(crate) grids: Vec<(usize, usize)>,
     pub(crate) planes: usize,
-    /// Whether x, and u, are used. They are the same for every row of a tile.
-    pub(crate) across: [bool; 2],
+    pub(crate) coordinates: Vec<Needed>,
     pub(crate) registers: usize,
     pub(crate) steps: Vec<Step>,
     pub(crate) outputs: Vec<u32>,

@@ -12,7 +12,7 @@ use crate::cpu::cells::workspace::Scratch;
 use crate::cpu::cells::workspace::Workspace;
 use crate::cpu::kernel::FieldKernel;
 use crate::cpu::simd::tile::Plane;
-use crate::fields::common::{Fractal, MAX_OCTAVES, Output};
+use crate::fields::common::{Fractal, MAX_OCTAVES};
 use crate::fields::fbm::{Basis, Fbm};
 use crate::plan::lower::{LoweredField, Octave};
 use crate::view::Region;
@@ -22,11 +22,11 @@ pub(crate) fn is_linear(fbm: &Fbm) -> bool {
     fbm.basis != Basis::Simplex && fbm.fractal == Fractal::Plain
 }
 
-/// Draws such a sum in one sweep.
+/// Draws one channel of such a sum in one sweep.
 pub(crate) fn draw_linear<S: Simd>(
     simd: S,
     fbm: &Fbm,
-    field: &LoweredField,
+    (field, channel): (&LoweredField, usize),
     tile: Region,
     scratch: &mut Scratch,
     rows: &mut [&mut [f32]],
@@ -36,13 +36,13 @@ pub(crate) fn draw_linear<S: Simd>(
         hasher: CellHasher::new(field, &field.octaves[0]),
         tile,
         fade: fbm.fade,
-        slope_axis: None,
+        orders: field.structure.part.orders(channel),
         weight: 0.0,
     }; MAX_OCTAVES];
     for (pass, octave) in passes.iter_mut().zip(&field.octaves) {
-        (pass.hasher.octave, pass.weight) = (octave, amplitude * octave.weight[0]);
+        (pass.hasher.octave, pass.weight) = (octave, amplitude * octave.weight[channel]);
     }
-    let ends = Ends { bias: Some(field.bias[0]), is_clamped: field.structure.is_clamped };
+    let ends = Ends { bias: Some(field.bias[channel]), is_clamped: field.structure.is_clamped && channel == 0 };
     sum(simd, fbm.basis, &passes[..field.octaves.len()], ends, scratch, rows);
 }
 
@@ -99,58 +99,54 @@ fn add_octave<S: Simd>(
     space: &mut Workspace,
     sum: &mut [Plane],
 ) {
-    let (Workspace { octave: [noise, slope], scratch, .. }, CellHasher { field, octave, .. }) = (space, *hasher);
-    let value =
-        Pass { hasher: *hasher, tile, fade: fbm.fade, slope_axis: None, weight: fbm.amplitude(field.structure.dims) };
-    let is_gradient = field.structure.output == Output::Gradient;
-    let Fbm { basis, fractal, .. } = *fbm;
-    if fractal != Fractal::Plain {
-        noise.fill(tile, 0.0);
-        add(simd, basis, &value, scratch, noise);
+    let (Workspace { octave: noise, scratch, .. }, CellHasher { field, octave, .. }) = (space, *hasher);
+    let (is_plain, channels) = (fbm.fractal == Fractal::Plain, sum.len());
+    let passes = [0, 1, 2, 3].map(|channel| Pass {
+        hasher: *hasher,
+        tile,
+        fade: fbm.fade,
+        orders: field.structure.part.orders(channel),
+        weight: fbm.amplitude(field.structure.dims) * if is_plain { octave.weight[channel] } else { 1.0 },
+    });
+    if is_plain {
+        return add(simd, fbm.basis, &passes[..channels], scratch, sum);
     }
+    noise[..channels].iter_mut().for_each(|plane| plane.fill(tile, 0.0));
+    add(simd, fbm.basis, &passes[..channels], scratch, &mut noise[..channels]);
     for (channel, sum) in sum.iter_mut().enumerate() {
-        let (pass, weight) = (Pass { slope_axis: is_gradient.then_some(channel), ..value }, octave.weight[channel]);
-        if fractal == Fractal::Plain {
-            add(simd, basis, &Pass { weight: pass.weight * weight, ..pass }, scratch, sum);
-            continue;
-        }
-        if is_gradient {
-            slope.fill(tile, 0.0);
-            add(simd, basis, &pass, scratch, slope);
-        }
         // Billow is 2|n| − ½, and ridged is its negative.
-        let weight = if fractal == Fractal::Billow { 2.0 * weight } else { -2.0 * weight };
+        let weight = octave.weight[channel] * if fbm.fractal == Fractal::Billow { 2.0 } else { -2.0 };
         for y in 0..tile.size[1] as usize {
+            let (values, own, sum) = (&noise[0][y], &noise[channel][y], &mut sum[y]);
             for x in (0..tile.size[0] as usize).step_by(S::f32s::LEN) {
-                let n = noise[y].load(simd, x);
-                let folded = if is_gradient {
-                    n.simd_lt(0.0).select(-slope[y].load(simd, x), slope[y].load(simd, x))
-                } else {
-                    n.abs() - 0.25
-                };
-                sum[y].add(simd, x, folded * weight);
+                let (n, own) = (values.load(simd, x), own.load(simd, x));
+                let folded = if channel == 0 { n.abs() - 0.25 } else { n.simd_lt(0.0).select(-own, own) };
+                sum.add(simd, x, folded * weight);
             }
         }
     }
 }
 
-fn add<S: Simd>(simd: S, basis: Basis, pass: &Pass, scratch: &mut Scratch, plane: &mut Plane) {
+/// Adds each pass to its plane.
+fn add<S: Simd>(simd: S, basis: Basis, passes: &[Pass], scratch: &mut Scratch, planes: &mut [Plane]) {
     let values = |hasher: &LineHasher, line: &mut Line| hash_values(simd, hasher, line);
     let gradients = |hasher: &LineHasher, line: &mut Line| hash_gradients(simd, hasher, line, 0);
     simd.vectorize(
         #[inline(always)]
-        || match (basis, pass.hasher.positions) {
+        || match (basis, passes[0].hasher.positions) {
             (Basis::Value | Basis::Perlin, None) => {
-                plane.with_rows(pass.tile, |rows| sum(simd, basis, &[*pass], Ends::ADDING, scratch, rows))
+                for (pass, plane) in passes.iter().zip(planes) {
+                    plane.with_rows(pass.tile, |rows| sum(simd, basis, &[*pass], Ends::ADDING, scratch, rows));
+                }
             }
-            (Basis::Simplex, None) => simplex::add(simd, pass, scratch, plane),
+            (Basis::Simplex, None) => simplex::add(simd, passes, scratch, planes),
             (Basis::Value, Some(positions)) => {
-                blend::add_scattered::<S, false>(simd, pass, positions, scratch, &mut plane[0], values)
+                blend::add_scattered::<S, false>(simd, passes, positions, scratch, planes, values)
             }
             (Basis::Perlin, Some(positions)) => {
-                blend::add_scattered::<S, true>(simd, pass, positions, scratch, &mut plane[0], gradients)
+                blend::add_scattered::<S, true>(simd, passes, positions, scratch, planes, gradients)
             }
-            (Basis::Simplex, Some(positions)) => simplex::add_scattered(simd, pass, positions, scratch, &mut plane[0]),
+            (Basis::Simplex, Some(positions)) => simplex::add_scattered(simd, passes, positions, scratch, planes),
         },
     );
 }

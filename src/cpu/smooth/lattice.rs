@@ -62,11 +62,11 @@ impl Default for Lattice {
 impl Lattice {
     /// Starts on a tile.
     #[inline(never)]
-    pub fn place<S: Simd, const SLOPED: bool>(&mut self, simd: S, pass: &Pass) {
+    pub fn place<S: Simd, const HAS_RAMPS: bool>(&mut self, simd: S, pass: &Pass) {
         simd.vectorize(
             #[inline(always)]
             || {
-                self.place_columns::<S, SLOPED>(simd, pass);
+                self.place_columns::<S, HAS_RAMPS>(simd, pass);
                 self.place_rows(simd, pass);
             },
         );
@@ -74,19 +74,19 @@ impl Lattice {
     }
 
     #[inline(always)]
-    fn place_columns<S: Simd, const SLOPED: bool>(&mut self, simd: S, pass: &Pass) {
+    fn place_columns<S: Simd, const HAS_RAMPS: bool>(&mut self, simd: S, pass: &Pass) {
         self.columns.place(simd, &pass.hasher, pass.tile, [0, 1], !0);
         for x in self.columns.vectors(simd) {
-            let by = weights(self.columns.within(simd, x), pass.fade, pass.slope_axis == Some(0));
+            let by = weights(self.columns.within(simd, x), pass.fade, pass.orders[0]);
             let all = [by.value[0], by.value[1], by.slope[0], by.slope[1]];
-            for (row, by) in self.along.iter_mut().zip(all).take(if SLOPED { 4 } else { 2 }) {
+            for (row, by) in self.along.iter_mut().zip(all).take(if HAS_RAMPS { 4 } else { 2 }) {
                 row.store(simd, x, by * pass.weight);
             }
         }
     }
 
     #[inline(always)]
-    fn place_rows<S: Simd>(&mut self, simd: S, Pass { hasher, tile, fade, slope_axis, .. }: &Pass) {
+    fn place_rows<S: Simd>(&mut self, simd: S, Pass { hasher, tile, fade, orders, .. }: &Pass) {
         let axis = hasher.octave.mapping.axes[1];
         let (len, start, mut withins) = (tile.size[1] as usize, axis.at(tile.corner[1]), [0.0; HEIGHT]);
         if axis.step <= Fixed::whole(1) {
@@ -114,7 +114,7 @@ impl Lattice {
         let (mut starts, mut before) = (0, u32::MAX);
         for y in (0..len.min(HEIGHT)).step_by(S::f32s::LEN) {
             let ys = y..y + S::f32s::LEN;
-            let by = weights(S::f32s::from_slice(simd, &withins[ys.clone()]), *fade, *slope_axis == Some(1));
+            let by = weights(S::f32s::from_slice(simd, &withins[ys.clone()]), *fade, orders[1]);
             for (down, by) in self.down.iter_mut().zip([by.value[1], by.slope[0], by.slope[1]]) {
                 by.store_slice(&mut down[ys.clone()]);
             }
@@ -145,7 +145,7 @@ impl Lattice {
 
     /// Fills `cells` with as many lines from `first` as fit. Neighbouring slices mostly share their layers.
     #[inline(never)]
-    pub fn load<S: Simd, const SLOPED: bool>(
+    pub fn load<S: Simd, const HAS_RAMPS: bool>(
         &mut self,
         simd: S,
         pass: &Pass,
@@ -172,10 +172,10 @@ impl Lattice {
                     hash(&hasher.lines(xs, &self.lines, lines.clone(), z, across), layer);
                 }
                 // Blended along z, a gradient's z becomes the ramp's value in the slice.
-                let by = weights(within(z, !0), pass.fade, pass.slope_axis == Some(2));
+                let by = weights(within(z, !0), pass.fade, pass.orders[2]);
                 let ([front, back], len) = (&self.layers, (lines.len() * xs.len).next_multiple_of(MAX_LANES));
                 for (plane, by) in
-                    [by.value, by.value, by.slope].into_iter().enumerate().take(if SLOPED { 3 } else { 1 })
+                    [by.value, by.value, by.slope].into_iter().enumerate().take(if HAS_RAMPS { 3 } else { 1 })
                 {
                     for (out, (front, back)) in
                         self.cells.0[plane][..len].iter_mut().zip(front.0[plane].iter().zip(&back.0[plane]))
@@ -190,22 +190,22 @@ impl Lattice {
 
     /// Blends a line that it holds along x.
     #[inline(always)]
-    pub fn blend<S: Simd, const SLOPED: bool>(&mut self, simd: S, line: usize) {
-        match (self.columns.is_compact, SLOPED && self.is_solid) {
-            (true, false) => self.blend_as::<S, SLOPED>(simd, line, true, false),
-            (true, true) => self.blend_as::<S, SLOPED>(simd, line, true, true),
-            (false, is_solid) => self.blend_as::<S, SLOPED>(simd, line, false, is_solid),
+    pub fn blend<S: Simd, const HAS_RAMPS: bool>(&mut self, simd: S, line: usize) {
+        match (self.columns.is_compact, HAS_RAMPS && self.is_solid) {
+            (true, false) => self.blend_as::<S, HAS_RAMPS>(simd, line, true, false),
+            (true, true) => self.blend_as::<S, HAS_RAMPS>(simd, line, true, true),
+            (false, is_solid) => self.blend_as::<S, HAS_RAMPS>(simd, line, false, is_solid),
         }
     }
 
     #[inline(always)]
-    fn blend_as<S: Simd, const SLOPED: bool>(&mut self, simd: S, line: usize, is_compact: bool, is_solid: bool) {
+    fn blend_as<S: Simd, const HAS_RAMPS: bool>(&mut self, simd: S, line: usize, is_compact: bool, is_solid: bool) {
         let (cells, start) = (&*self.cells.0, (line - self.hashed.0.start) * self.columns.cells.len);
         let [values, slopes] = &mut self.blended[line & 1];
         for x in self.columns.vectors(simd) {
             let (gather, by) = (self.columns.gather(simd, x).after(start).compact(is_compact), &self.along);
             let value = [by[0].load(simd, x), by[1].load(simd, x)];
-            if !SLOPED {
+            if !HAS_RAMPS {
                 values.store(simd, x, gather.mix(cells, 0, value));
                 continue;
             }

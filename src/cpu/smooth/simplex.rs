@@ -8,9 +8,10 @@ use crate::cpu::cells::columns::Gather;
 use crate::cpu::cells::hasher::{CellHasher, Line};
 use crate::cpu::cells::positions::Positions;
 use crate::cpu::cells::workspace::Scratch;
-use crate::cpu::simd::tile::{Plane, Row, within};
+use crate::cpu::simd::tile::{Plane, within};
 use crate::fields::fbm::SIMPLEX_RADIUS_SQUARED;
 use crate::fields::layers::SQRT_3;
+use crate::fields::part::Part;
 use crate::fixed::Fixed;
 
 const RADIUS_SQUARED: f32 = SIMPLEX_RADIUS_SQUARED as f32;
@@ -48,35 +49,88 @@ fn sides<S: Simd>(simd: S, gather: &Gather<S>, line: &Line, within: S::f32s, dz:
     sides
 }
 
-/// The sum of both points' kernels, or of their slopes, at `dy` from their line.
+/// The sum of both points' kernels at `dy` from their line.
 #[inline(always)]
-fn both<S: Simd>([left, right]: &[Side<S>; 2], dy: S::f32s, slope_axis: Option<usize>) -> S::f32s {
-    let ([a, b], [c, d]) = (left.radial(dy, slope_axis), right.radial(dy, slope_axis));
-    a.mul_add_precise(b, c * d)
+fn both<S: Simd>([left, right]: &[Side<S>; 2], dy: S::f32s) -> S::f32s {
+    let (a, b) = (left.radial(dy), right.radial(dy));
+    (a.square * a.square).mul_add_precise(a.ramp, b.square * b.square * b.ramp)
+}
+
+/// Adds each channel of a part that has slopes to row `y` of its plane.
+#[inline(always)]
+fn add_sloped<S: Simd>(
+    simd: S,
+    sides: &[Side<S>; 2],
+    dy: S::f32s,
+    passes: &[Pass],
+    planes: &mut [Plane],
+    [x, y]: [usize; 2],
+) {
+    let part = passes[0].hasher.field.structure.part;
+    let (left, right) = (sides[0].slopes(dy, part), sides[1].slopes(dy, part));
+    let channels = [both(sides, dy), left[0] + right[0], left[1] + right[1], left[2] + right[2]];
+    for ((plane, pass), value) in planes.iter_mut().zip(passes).zip(channels) {
+        let (row, is_scattered) = (&mut plane[y], pass.hasher.positions.is_some());
+        // The value rounds as it does with no slopes.
+        let before = row.load(simd, x);
+        row.store(
+            simd,
+            x,
+            if is_scattered { before + value * pass.weight } else { value.mul_add_precise(pass.weight, before) },
+        );
+    }
+}
+
+/// A kernel is t⁴ · ramp, where t is what is left of the radius's square.
+struct Radial<S: Simd> {
+    t: S::f32s,
+    square: S::f32s,
+    ramp: S::f32s,
 }
 
 impl<S: Simd> Side<S> {
-    /// Two factors, whose product is the kernel or its slope.
     #[inline(always)]
-    fn radial(&self, dy: S::f32s, slope_axis: Option<usize>) -> [S::f32s; 2] {
+    fn radial(&self, dy: S::f32s) -> Radial<S> {
         let (used, ramp) =
             (dy.mul_add_precise(dy, self.squared).min(RADIUS_SQUARED), dy.mul_add_precise(self.gradient[1], self.ramp));
         // t · t, expanded: squaring would double the rounding of t, which a high contrast shows.
         let square = used.mul_add_precise(used - 2.0 * RADIUS_SQUARED, RADIUS_SQUARED * RADIUS_SQUARED);
-        let (gradient, away) = match slope_axis {
-            None => return [square * square, ramp],
-            Some(0) => (self.gradient[0], self.away[0]),
-            Some(1) => (self.gradient[1], dy),
-            Some(_) => (self.gradient[2], self.away[2]),
+        Radial { t: -used + RADIUS_SQUARED, square, ramp }
+    }
+
+    #[inline(always)]
+    fn slopes(&self, dy: S::f32s, part: Part) -> [S::f32s; 3] {
+        let (Radial { t, square, ramp }, away, mut slopes) =
+            (self.radial(dy), [self.away[0], dy, self.away[2]], self.gradient);
+        let Part::Curved(first) = part else {
+            let (of_gradient, of_away) = (square * square, square * t * ramp * -8.0);
+            for (slope, away) in slopes.iter_mut().zip(away) {
+                *slope = slope.mul_add_precise(of_gradient, away * of_away);
+            }
+            return slopes;
         };
-        let t = -used + RADIUS_SQUARED;
-        [square * t, t * gradient - away * ramp * 8.0]
+        let pick = |[x, y, z]: [S::f32s; 3]| {
+            if first == 0 {
+                x
+            } else if first == 1 {
+                y
+            } else {
+                z
+            }
+        };
+        let (own_gradient, own_away) = (pick(self.gradient), pick(away));
+        for (axis, (slope, away)) in slopes.iter_mut().zip(away).enumerate() {
+            let mixed = own_away * *slope + own_gradient * away + ramp * f32::from(axis == first);
+            *slope = t * t * (ramp * own_away * away * 48.0 - t * mixed * 8.0);
+        }
+        slopes
     }
 }
 
-/// Adds one octave to a plane: two interleaved lattices, the second half a cell along every axis.
+/// Adds one octave to a plane for each pass: two interleaved lattices, the second half a cell along every axis.
 #[inline(always)]
-pub(crate) fn add<S: Simd>(simd: S, pass: &Pass, scratch: &mut Scratch, plane: &mut Plane) {
+pub(crate) fn add<S: Simd>(simd: S, passes: &[Pass], scratch: &mut Scratch, planes: &mut [Plane]) {
+    let pass @ &Pass { weight, .. } = &passes[0];
     let Scratch { columns, rows, lines: [[line, ..], ..], .. } = scratch;
     let solid = pass.hasher.field.structure.dims == 3;
     for lattice in 0..2 {
@@ -103,33 +157,21 @@ pub(crate) fn add<S: Simd>(simd: S, pass: &Pass, scratch: &mut Scratch, plane: &
                     for (down, within) in down.iter_mut().zip(&rows.within[ys.clone()]) {
                         *down = within * y_scale + y_shift;
                     }
-                    let out = plane.rows(ys);
+                    if let [only] = planes {
+                        let out = only.rows(ys);
+                        for x in columns.vectors(simd) {
+                            let sides = sides(simd, &columns.gather(simd, x), line, columns.within(simd, x), dz);
+                            for (row, &dy) in out.iter_mut().zip(&down) {
+                                let value = both(&sides, S::f32s::splat(simd, dy));
+                                row.store(simd, x, value.mul_add_precise(weight, row.load(simd, x)));
+                            }
+                        }
+                        continue;
+                    }
                     for x in columns.vectors(simd) {
-                        let (gather, within) = (columns.gather(simd, x), columns.within(simd, x));
-                        let sides = sides(simd, &gather, line, within, dz);
-                        let rows = out.iter_mut().zip(&down);
-                        // The loop is written out for each, so that the common one has no branch.
-                        match pass.slope_axis {
-                            None => {
-                                for (row, &dy) in rows {
-                                    row.store(
-                                        simd,
-                                        x,
-                                        both(&sides, S::f32s::splat(simd, dy), None)
-                                            .mul_add_precise(pass.weight, row.load(simd, x)),
-                                    )
-                                }
-                            }
-                            axis => {
-                                for (row, &dy) in rows {
-                                    row.store(
-                                        simd,
-                                        x,
-                                        both(&sides, S::f32s::splat(simd, dy), axis)
-                                            .mul_add_precise(pass.weight, row.load(simd, x)),
-                                    )
-                                }
-                            }
+                        let sides = sides(simd, &columns.gather(simd, x), line, columns.within(simd, x), dz);
+                        for (y, &dy) in ys.clone().zip(&down) {
+                            add_sloped(simd, &sides, S::f32s::splat(simd, dy), passes, planes, [x, y]);
                         }
                     }
                 }
@@ -138,15 +180,16 @@ pub(crate) fn add<S: Simd>(simd: S, pass: &Pass, scratch: &mut Scratch, plane: &
     }
 }
 
-/// The same for scattered positions, into one row.
+/// The same for scattered positions, into the planes' first rows.
 #[inline(always)]
 pub(crate) fn add_scattered<S: Simd>(
     simd: S,
-    pass: &Pass,
+    passes: &[Pass],
     positions: &Positions,
     scratch: &mut Scratch,
-    out: &mut Row,
+    planes: &mut [Plane],
 ) {
+    let pass = &passes[0];
     let Scratch { columns, runs, across, shifted, lines: [[line, ..], ..], .. } = scratch;
     let (hasher, solid) = (&pass.hasher, pass.hasher.field.structure.dims == 3);
     for lattice in 0..2 {
@@ -164,7 +207,10 @@ pub(crate) fn add_scattered<S: Simd>(
                     (y * SQRT_3 as f32, None)
                 };
                 let sides = sides(simd, &gather, line, columns.within(simd, x), dz);
-                out.add(simd, x, both(&sides, dy, pass.slope_axis) * pass.weight);
+                match planes {
+                    [only] => only[0].add(simd, x, both(&sides, dy) * pass.weight),
+                    _ => add_sloped(simd, &sides, dy, passes, planes, [x, 0]),
+                }
             }
         }
     }

@@ -33,9 +33,9 @@ struct Stripe<'a> {
 }
 
 /// Sums passes over one tile, or one for each of several slices, into its rows. `hash` fills a line with
-/// gradients if `SLOPED`, and otherwise with values.
+/// gradients if `HAS_RAMPS`, and otherwise with values.
 #[inline(never)]
-pub(crate) fn sum<S: Simd, const SLOPED: bool>(
+pub(crate) fn sum<S: Simd, const HAS_RAMPS: bool>(
     simd: S,
     passes: &[Pass],
     ends: Ends,
@@ -47,9 +47,9 @@ pub(crate) fn sum<S: Simd, const SLOPED: bool>(
     if lattices.len() < count {
         lattices.resize_with(count, Lattice::default);
     }
-    let (lattices, Pass { tile, slope_axis, .. }, mut starts) = (&mut lattices[..count], passes[0], 0);
+    let (lattices, Pass { tile, orders, .. }, mut starts) = (&mut lattices[..count], passes[0], 0);
     for (lattice, pass) in lattices.iter_mut().zip(passes) {
-        lattice.place::<S, SLOPED>(simd, pass);
+        lattice.place::<S, HAS_RAMPS>(simd, pass);
         starts |= lattice.starts;
     }
     let ahead = 4 * row_stride(rows);
@@ -65,14 +65,14 @@ pub(crate) fn sum<S: Simd, const SLOPED: bool>(
                     {
                         for line in lattice.advance(y) {
                             if line == 0 || !lattice.holds(line) {
-                                lattice.load::<S, SLOPED>(simd, pass, (line, z), across, hash);
+                                lattice.load::<S, HAS_RAMPS>(simd, pass, (line, z), across, hash);
                             }
-                            lattice.blend::<S, SLOPED>(simd, line);
+                            lattice.blend::<S, HAS_RAMPS>(simd, line);
                         }
                     }
                     left ^= here;
                     let end = rows.len().min(left.trailing_zeros() as usize);
-                    Stripe { lattices, ends, ahead, base_weight: f32::from(slope_axis != Some(1)) }.draw::<S, SLOPED>(
+                    Stripe { lattices, ends, ahead, base_weight: f32::from(orders[1] == 0) }.draw::<S, HAS_RAMPS>(
                         simd,
                         y,
                         &mut rows[y..end],
@@ -86,24 +86,24 @@ pub(crate) fn sum<S: Simd, const SLOPED: bool>(
 
 impl Stripe<'_> {
     #[inline(always)]
-    fn draw<S: Simd, const SLOPED: bool>(&self, simd: S, mut y: usize, rows: &mut [&mut [f32]]) {
+    fn draw<S: Simd, const HAS_RAMPS: bool>(&self, simd: S, mut y: usize, rows: &mut [&mut [f32]]) {
         let (fours, rest) = rows.as_chunks_mut::<4>();
         for rows in fours {
-            self.draw_rows::<S, SLOPED, 4>(simd, y, rows);
+            self.draw_rows::<S, HAS_RAMPS, 4>(simd, y, rows);
             y += 4;
         }
         let (twos, rest) = rest.as_chunks_mut::<2>();
         if let [rows] = twos {
-            self.draw_rows::<S, SLOPED, 2>(simd, y, rows);
+            self.draw_rows::<S, HAS_RAMPS, 2>(simd, y, rows);
             y += 2;
         }
         if let [rows] = rest.as_chunks_mut::<1>().0 {
-            self.draw_rows::<S, SLOPED, 1>(simd, y, rows);
+            self.draw_rows::<S, HAS_RAMPS, 1>(simd, y, rows);
         }
     }
 
     #[inline(always)]
-    fn draw_rows<S: Simd, const SLOPED: bool, const ROWS: usize>(
+    fn draw_rows<S: Simd, const HAS_RAMPS: bool, const ROWS: usize>(
         &self,
         simd: S,
         y: usize,
@@ -112,15 +112,15 @@ impl Stripe<'_> {
         let (width, lanes, mut x) = (rows[0].len().min(TILE_WIDTH), S::f32s::LEN, 0);
         // The widest vectors come with twice the registers.
         while lanes == 16 && x + 4 * lanes <= width {
-            self.store(simd, self.block::<S, SLOPED, ROWS, 4>(simd, x, y), x, rows);
+            self.store(simd, self.block::<S, HAS_RAMPS, ROWS, 4>(simd, x, y), x, rows);
             x += 4 * lanes;
         }
         while lanes < 16 && x + 2 * lanes <= width {
-            self.store(simd, self.block::<S, SLOPED, ROWS, 2>(simd, x, y), x, rows);
+            self.store(simd, self.block::<S, HAS_RAMPS, ROWS, 2>(simd, x, y), x, rows);
             x += 2 * lanes;
         }
         while x < width {
-            let sums = self.block::<S, SLOPED, ROWS, 1>(simd, x, y);
+            let sums = self.block::<S, HAS_RAMPS, ROWS, 1>(simd, x, y);
             if x + lanes <= width {
                 self.store(simd, sums, x, rows);
             } else {
@@ -175,7 +175,7 @@ impl Stripe<'_> {
 
     /// The finest octave comes first, so that the sums are large, and round coarsely, only at the end.
     #[inline(always)]
-    fn block<S: Simd, const SLOPED: bool, const ROWS: usize, const VECTORS: usize>(
+    fn block<S: Simd, const HAS_RAMPS: bool, const ROWS: usize, const VECTORS: usize>(
         &self,
         simd: S,
         x: usize,
@@ -187,7 +187,7 @@ impl Stripe<'_> {
         let (mut sums, mut base) = ([zeros; ROWS], zeros);
         for lattice in self.lattices.iter().rev() {
             let [above, below] = lattice.around();
-            for (term, by) in lattice.down.iter().enumerate().take(if SLOPED { 3 } else { 1 }) {
+            for (term, by) in lattice.down.iter().enumerate().take(if HAS_RAMPS { 3 } else { 1 }) {
                 let mut line = zeros;
                 for (n, line) in line.iter_mut().enumerate() {
                     let x = x + n * S::f32s::LEN;

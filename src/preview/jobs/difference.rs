@@ -20,13 +20,14 @@ pub struct Difference {
     /// The pixel that used the largest share of its tolerance.
     pub worst: Option<PixelError>,
     pub failures: u64,
+    pub undecided: usize,
     job: Job<Verdict>,
 }
 
-/// The colour of an error that is this share of its tolerance.
+/// The colour of an error that is this share of its tolerance, or of an undecided pixel for NaN.
 pub fn heat(share: f32) -> Color32 {
     if share > 1.0 || share.is_nan() {
-        return Color32::RED;
+        return if share.is_nan() { Color32::MAGENTA } else { Color32::RED };
     }
     // Most errors are a hundredth of the tolerance or less.
     let along = share.cbrt() * (HEAT.len() - 1) as f32;
@@ -48,7 +49,15 @@ impl Difference {
         });
         let clear = ColorImage::filled([width, height].map(|side| side as usize), Color32::TRANSPARENT);
         let heat_map = window.load_texture("difference", clear, TextureOptions::NEAREST);
-        Self { canvas_plan: Arc::clone(canvas_plan), heat_map, rows_done: 0, worst: None, failures: 0, job }
+        Self {
+            canvas_plan: Arc::clone(canvas_plan),
+            heat_map,
+            rows_done: 0,
+            worst: None,
+            failures: 0,
+            undecided: 0,
+            job,
+        }
     }
 
     /// Takes in the bands that are ready.
@@ -60,6 +69,7 @@ impl Difference {
             self.heat_map.set_partial([0, self.rows_done as usize], band, TextureOptions::NEAREST);
             self.rows_done += rows as u32;
             self.failures += verdict.failures;
+            self.undecided += verdict.shares.iter().filter(|share| share.is_nan()).count();
             self.worst = self.worst.filter(|worst| worst.share() >= verdict.worst.share()).or(Some(verdict.worst));
         }
     }

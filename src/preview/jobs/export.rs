@@ -50,6 +50,7 @@ impl Order {
         if self.has_every_map() && session.recipe().maps().len() > 1 {
             // These were chosen for the one map that is shown.
             (request.map, request.colormap, request.range, request.normal_map) = (None, None, None, None);
+            request.normal_radius = None;
         }
         Ok(request)
     }

@@ -26,6 +26,7 @@ impl CanvasPlan {
         let own = &self.request;
         std::ptr::eq(own.recipe.contents(), request.recipe.contents())
             && (&own.map, own.normal_map, &own.view) == (&request.map, request.normal_map, &request.view)
+            && own.normal_radius == request.normal_radius
     }
 
     /// A plan with fewer pixels, and the part of it that this one covers: left, top, right and bottom, as shares.
@@ -54,11 +55,12 @@ impl CanvasPlan {
 /// The choices that change what is seen, and not the recipe.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Look {
-    /// These four are the [`Request`]'s.
+    /// These five are the [`Request`]'s.
     pub map: Option<String>,
     pub colormap: Option<String>,
     pub range: Option<[f64; 2]>,
     pub normal_map: Option<f64>,
+    pub normal_radius: Option<String>,
     pub green: Option<Green>,
     /// One channel alone.
     pub channel: Option<usize>,
@@ -82,6 +84,11 @@ pub struct Shading {
 }
 
 impl Look {
+    /// It is kept while the normal map is switched off, and then has no effect.
+    pub fn normal_radius(&self) -> Option<String> {
+        self.normal_map.and(self.normal_radius.clone())
+    }
+
     pub fn shading(&self, plan: &Plan) -> Shading {
         let channels = plan.channels();
         let channel = if channels == 1 { Some(0) } else { self.channel.filter(|&channel| channel < channels) };

@@ -99,6 +99,7 @@ impl Session {
         let layout = self.layout();
         let mut request = Request::new(self.recipe());
         (request.map, request.normal_map) = (Some(self.map().name.clone()), self.look.normal_map);
+        request.normal_radius = self.look.normal_radius();
         request.view = layout.onto(&self.view());
         if !self.canvas_plan.as_ref().is_some_and(|canvas_plan| canvas_plan.is_of(&request)) {
             self.canvas_plan = Some(CanvasPlan::new(request, layout)?.into());
@@ -259,6 +260,7 @@ impl Session {
         request.map = Some(self.map().name.clone()).filter(|name| *name != base.recipe.maps()[0].name);
         request.colormap = self.look.colormap.clone().filter(|_| self.canvas_plan().plan.channels() == 1);
         (request.range, request.normal_map) = (self.look.range, self.look.normal_map);
+        request.normal_radius = self.look.normal_radius();
         Ok(request)
     }
 

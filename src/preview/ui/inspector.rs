@@ -170,4 +170,13 @@ fn normal_map_row(ui: &mut Ui, session: &mut Session) {
     if let Some(relief) = edited {
         session.adjust(|Session { look, .. }| (look.normal_map, look.range) = (relief, None));
     }
+    if session.look.normal_map.is_none() {
+        return;
+    }
+    let help = "Takes the slope over this distance each way, in cells or as 1px, so that steps show as lines";
+    let before = session.look.normal_radius.clone().unwrap_or_default();
+    let row = Row { label: "normal radius", name: "normal radius", help, saved: None };
+    if let Some(radius) = row.show(ui, |ui| controls::text(ui, "normal radius", &before, "the true slope")) {
+        session.adjust(|Session { look, .. }| look.normal_radius = Some(radius).filter(|radius| !radius.is_empty()));
+    }
 }

@@ -136,6 +136,10 @@ fn legend(ui: &mut Ui, difference: Option<&Difference>) {
         ui.label(format!("Largest error {:.1e}, where the tolerance is {:.1e}", worst.error, worst.tolerance));
     }
     match (difference.failures, difference.rows_done * 100 / difference.canvas_plan.plan.size()[1]) {
+        (0, 100) if difference.undecided > 0 => ui.label(format!(
+            "No pixel is beyond its tolerance, but {} magenta ones are undecided",
+            difference.undecided
+        )),
         (0, 100) => ui.label("Every pixel is within its tolerance"),
         (0, percent) => ui.label(format!("Checking: {percent}%")),
         (count, percent) => {

@@ -112,11 +112,15 @@ fn through_points(args: &mut Args, input: Id) -> Checked<Id> {
 
 fn terraces(args: &mut Args, input: Id) -> Checked<Id> {
     let (count, riser) = (args.number("terraces")?, args.number("riser")?);
+    let has_cliffs = riser == 0.0;
     let graph = &mut args.scope.graph;
     let [count, each, riser, zero] = [count, 1.0 / count, riser, 0.0].map(|value| graph.constant(value));
     // The next terrace's number, less how much of the climb to it is left. It is continuous where the floor jumps.
     let level = graph.call(Func::Mul, &[input, count]);
     let below = graph.call(Func::Floor, &[level]);
+    if !has_cliffs {
+        graph.hide_step(below);
+    }
     let one = graph.constant(1.0);
     let above = graph.call(Func::Add, &[below, one]);
     let to_go = graph.call(Func::Sub, &[above, level]);

@@ -4,9 +4,10 @@ use super::{Args, NodeInfo};
 use crate::document::{Checked, fault};
 use crate::fields::common::Output;
 use crate::fields::param::{Applies, Bounds, Param, ParamKind, Value, number};
+use crate::fields::part::Part;
 use crate::fields::{Field, FieldInfo};
 use crate::graph::{
-    Evaluation, ExactStep, FieldNode, Func, Graph, Id, Label, Number, Position, PositionId, Term, Transform,
+    Evaluation, ExactStep, FieldNode, Func, Graph, Id, Label, Number, Position, PositionId, Reading, Term, Transform,
 };
 use crate::recipe::scope::one_channel;
 use crate::recipe::signal::{Kind, Signal};
@@ -59,10 +60,18 @@ fn build(args: &mut Args) -> Checked<Signal> {
     let position = place(graph, transform, warp_terms.as_deref(), strength);
     let evaluation = graph.evaluations.insert(Evaluation { node: graph.field_nodes.len(), position });
     graph.field_nodes.push(node);
+    let channels = if output == Output::Gradient {
+        let info = graph.field_of(evaluation).info();
+        let of =
+            (0..).find(|&index| Output::WITH_GRADIENT.contains(&info.output(index))).expect("the range has no end");
+        let height = graph.field(evaluation, Reading { output: of, part: Part::Values }, 0);
+        graph.gradient(height).into()
+    } else {
+        let reading = Reading { output: index, part: Part::Values };
+        (0..output.channels(3)).map(|channel| graph.field(evaluation, reading, channel)).collect()
+    };
     let signal = Signal {
-        channels: (0..output.channels(3))
-            .map(|channel| graph.term(Term::Field { evaluation, output: index, channel }))
-            .collect(),
+        channels,
         kind: match output.channels(2) {
             1 => Kind::Height,
             2 => Kind::Data,
@@ -73,7 +82,7 @@ fn build(args: &mut Args) -> Checked<Signal> {
     };
     let unused = (warp_terms.is_none() && args.given("warp_strength").is_some())
         .then(|| "warp_strength is not used: there is no warp".into());
-    let about = |note| (signal.channels.clone(), format!("node `{}`: {note}", args.node.entry.key));
+    let about = |note| (args.node.entry.key.clone(), format!("node `{}`: {note}", args.node.entry.key));
     args.scope.notes.extend(note.or(unused).map(about));
     Ok(signal)
 }

@@ -48,6 +48,7 @@ pub fn node_types() -> &'static [NodeInfo] {
             math::pack(),
             surface::normal(),
             surface::slope(),
+            surface::gradient(),
         ];
         fields().iter().map(field::field).chain(others).collect()
     });
@@ -90,6 +91,7 @@ impl<'a> Draft<'a> {
         for (param, value) in self.info.params.iter().zip(&self.values) {
             let is_expression = |value: &&Entry| match param.kind {
                 ParamKind::Choice(_) | ParamKind::Flag => false,
+                ParamKind::Length(_) => !matches!(&value.data, Data::Text(text, _) if scope::in_pixels(text).is_some()),
                 kind => kind != ParamKind::Range || !scope::is_classic(value),
             };
             if let Some(value) = value.filter(is_expression) {

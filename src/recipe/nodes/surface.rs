@@ -1,29 +1,46 @@
-//! `normal` and `slope`: a value taken as a height, and evaluated again a little way along x and along y.
+//! `normal`, `slope` and `gradient`: how a value changes from place to place.
+
+use std::ops::RangeInclusive;
 
 use super::{Args, NodeInfo, input};
-use crate::document::Checked;
-use crate::fields::param::{Param, number};
-use crate::graph::{Func, Id, PROBE_CELLS};
+use crate::document::{Checked, Data};
+use crate::fields::param::{Bounds, Param, ParamKind, number};
+use crate::graph::{Func, Graph, Id, Number, Space};
 use crate::recipe::functions::length;
+use crate::recipe::scope::in_pixels;
 use crate::recipe::signal::{Kind, Signal};
 
-const PARAMS: [Param; 2] = [
+const RADIUS: Param = Param::new(
+    "radius",
+    "0",
+    ParamKind::Length(Bounds::new(1e-6, 1e6).or_zero()),
+    "takes the slope over this distance each way, so that a step shows as a line; 0 takes the true derivative",
+)
+.switched_on_at("1px")
+.off_at_zero();
+
+/// Over less of a pixel, a difference would be mostly rounding.
+const PIXELS: RangeInclusive<f64> = 0.01..=1e6;
+
+const PARAMS: [Param; 3] = [
     input("input", "the height"),
     Param::new("relief", "1", number(-1e4, 1e4), "the height, in cells of the view, of an input of 1"),
+    RADIUS,
 ];
 
 pub(super) fn normal() -> NodeInfo {
     NodeInfo {
         name: "normal",
-        summary: "the unit normal of a height: x to the right, y up the image, z out of it",
+        summary: "the unit normal of a height: x to the right, y up the image, z out of it. In a volume, down its gradient",
         params: PARAMS.into(),
         build: |args| {
-            let [x, y] = slopes(args, [-1.0, 1.0])?;
+            let [x, y, z] = rises(args)?;
             let graph = &mut args.scope.graph;
-            let one = graph.constant(1.0);
-            let length = length(graph, &[one, x, y]);
-            let z = graph.call(Func::Div, &[one, length]);
-            Ok(Signal::new(vec![graph.call(Func::Mul, &[x, z]), graph.call(Func::Mul, &[y, z]), z], Kind::Normal))
+            let [one, minus_one] = [1.0, -1.0].map(|value| graph.constant(value));
+            let [left, up, back] = [x, y, z].map(|rise| graph.call(Func::Mul, &[rise, minus_one]));
+            // In a volume, the input is a density, and the normal is that of the surface on which it is level.
+            let along = [left, graph.in_space(Space::Volume, up, y), graph.in_space(Space::Volume, back, one)];
+            Ok(Signal::new(normalised(graph, along).into(), Kind::Normal))
         },
     }
 }
@@ -34,22 +51,68 @@ pub(super) fn slope() -> NodeInfo {
         summary: "the steepness of a height, as rise over run: 0 is flat and 1 is 45 degrees",
         params: PARAMS.into(),
         build: |args| {
-            let slopes = slopes(args, [1.0; 2])?;
-            Ok(Signal::scalar(length(&mut args.scope.graph, &slopes)))
+            let (rises, graph) = (rises(args)?, &mut args.scope.graph);
+            let [solid, flat] = [3, 2].map(|axes| length(graph, &rises[..axes]));
+            Ok(Signal::scalar(graph.in_space(Space::Volume, solid, flat)))
         },
     }
 }
 
-/// Rise over run along x and y, each times its sign.
-fn slopes(args: &mut Args, signs: [f64; 2]) -> Checked<[Id; 2]> {
+pub(super) fn gradient() -> NodeInfo {
+    NodeInfo {
+        name: "gradient",
+        summary: "how fast a value grows along x and y, and z in 3D, per cell of the view",
+        params: vec![input("input", "the value"), RADIUS],
+        build: |args| {
+            let input = args.scalar("input")?;
+            let signal = Signal::new(slopes(args, input)?.into(), Kind::Data);
+            Ok(Signal { is_spatial: true, range: [-1.0, 1.0].map(Number::Constant), ..signal })
+        },
+    }
+}
+
+fn normalised(graph: &mut Graph, vector: [Id; 3]) -> [Id; 3] {
+    let (one, length) = (graph.constant(1.0), length(graph, &vector));
+    let per_length = graph.call(Func::Div, &[one, length]);
+    vector.map(|part| graph.call(Func::Mul, &[part, per_length]))
+}
+
+/// Rise over run along each axis.
+fn rises(args: &mut Args) -> Checked<[Id; 3]> {
     let (height, relief) = (args.scalar("input")?, args.adjustable_number("relief")?);
+    let slopes = slopes(args, height)?;
     let graph = &mut args.scope.graph;
     args.scope.reliefs.extend(graph.value(relief).map(|relief| (height, relief)));
-    Ok([0, 1].map(|axis| {
-        let further = graph.probe(height, axis);
-        let rise = graph.call(Func::Sub, &[further, height]);
-        let runs = graph.constant(signs[axis] / PROBE_CELLS);
-        let per_run = graph.call(Func::Mul, &[relief, runs]);
-        graph.call(Func::Mul, &[rise, per_run])
-    }))
+    Ok(slopes.map(|slope| graph.call(Func::Mul, &[slope, relief])))
+}
+
+fn slopes(args: &mut Args, input: Id) -> Checked<[Id; 3]> {
+    if let Some(radius) = radius(args)? {
+        return Ok(args.scope.graph.central_differences(input, radius));
+    }
+    let slopes = args.scope.graph.gradient(input);
+    if args.given("radius").is_none() && args.scope.graph.has_step(input) {
+        let name = &args.node.entry.key;
+        let note = format!(
+            "the input of `{name}` has steps, which have no slope and so come out flat. To draw them as lines, add \
+             --normal-radius 1px to a --normal-map, or give the node radius = \"1px\". A radius of 0 hides this note"
+        );
+        args.scope.notes.push((name.clone(), note));
+    }
+    Ok(slopes)
+}
+
+/// `None` for 0.
+fn radius(args: &mut Args) -> Checked<Option<Number>> {
+    let entry = args.entry("radius")?;
+    if let Data::Text(text, _) = &entry.data
+        && let Some(count) = in_pixels(text)
+    {
+        let Some(count) = count.parse().ok().filter(|count| PIXELS.contains(count) || *count == 0.0) else {
+            return Err(entry.mismatch("from 0.01px to 1000000px, or a number of cells"));
+        };
+        return Ok((count != 0.0).then_some(Number::Pixels(count)));
+    }
+    let cells = args.number("radius")?;
+    Ok((cells != 0.0).then_some(Number::Constant(cells)))
 }

@@ -59,6 +59,33 @@ fn without_tiny_literals(code: &str) -> String {
     text + rest
 }
 
+/// Godot takes a variable for any uniform of its name, wherever that is declared. So each one gets the prefix too.
+fn with_own_variables(code: &str, prefix: &str) -> String {
+    let tokens = lexer::tokens(code);
+    let is_ours = |word: &str| word.strip_prefix(prefix).is_some_and(|rest| rest.starts_with('_'));
+    let is_type = |word: &str| {
+        matches!(
+            word.trim_end_matches(['2', '3', '4']),
+            "float" | "int" | "uint" | "bool" | "vec" | "ivec" | "uvec" | "bvec"
+        )
+    };
+    let structs: HashSet<_> =
+        tokens.windows(2).filter(|pair| pair[0].text == "struct").map(|pair| pair[1].text).collect();
+    let (mut variables, mut in_struct, mut text, mut copied) = (HashSet::new(), false, String::new(), 0);
+    for (before, token) in tokens.iter().zip(&tokens[1..]) {
+        in_struct = before.text == "struct" || in_struct && before.text != "}";
+        if in_struct || before.text == "." || !token.is_name() || is_ours(token.text) || token.text.starts_with('_') {
+            continue;
+        }
+        variables.extend((is_type(before.text) || structs.contains(before.text)).then_some(token.text));
+        if variables.contains(token.text) {
+            _ = write!(text, "{}_of_{prefix}", code[copied..token.end()].trim_end_matches('_'));
+            copied = token.end();
+        }
+    }
+    text + &code[copied..]
+}
+
 impl Function {
     /// A whole `.gdshader`. One map is a `canvas_item` shader that shows it, as an image file would. All of a recipe's maps
     /// are a `spatial` one, with each map that a material has a place for wired to that.
@@ -144,7 +171,7 @@ impl Function {
 
     pub(super) fn godot_usage(&self) -> String {
         format!(
-            "#include it right after shader_type, before your own uniforms. Then call {0}_at_uv({1}, TIME), where that runs\n\
+            "#include it after shader_type. Then call {0}_at_uv({1}, TIME), where that runs\n\
              from 0 to 1 across what `render` would write; or in cells {0}_at(position, TIME) or {0}_at_cell(cell, fraction, TIME).\n\
              A colour is linear light, so in a canvas_item shader put it through {0}_to_srgb.{2}",
             self.prefix,
@@ -179,19 +206,28 @@ impl Function {
                  return {prefix}_at_cell_with(cell, fraction, time{passed});\n}}\n\n"
             );
         }
-        Ok(format!(
+        let code = format!(
             "{text}vec3 {prefix}_to_srgb(vec3 light) {{\n    \
              return mix(1.055 * pow(max(light, 0.0031308), vec3(1.0 / 2.4)) - 0.055, 12.92 * light, step(light, vec3(0.0031308)));\n}}\n\n\
              vec3 {prefix}_to_linear(vec3 srgb) {{\n    \
              return mix(pow((max(srgb, 0.04045) + 0.055) / 1.055, vec3(2.4)), srgb / 12.92, step(srgb, vec3(0.04045)));\n}}\n\n\
              {result} {prefix}_at_uv(vec{dims} uv, float time) {{\n    return {prefix}_at_cell({}, time);\n}}\n",
             without_tiny_literals(&self.position_of_uv("uv", ["ivec", "vec"])?)
-        ))
+        );
+        Ok(with_own_variables(&code, prefix))
     }
 }
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn variables_are_renamed_and_members_are_not() {
+        assert_eq!(
+            super::with_own_variables("struct a_S { int x; }; int a_f(a_S x, vec2 c3_) { return x.x + c3_.x; }", "a"),
+            "struct a_S { int x; }; int a_f(a_S x_of_a, vec2 c3_of_a) { return x_of_a.x + c3_of_a.x; }"
+        );
+    }
+
     #[test]
     fn a_tiny_literal_keeps_its_bits_and_a_name_is_left_alone() {
         assert_eq!(

@@ -15,6 +15,7 @@ use crate::plan::BoundProgram;
 use crate::plan::lower::{self, LoweredField};
 use crate::recipe::Kind;
 use crate::shader::block::{Axis, Octave};
+use crate::shader::coordinates::{self, Coefficient};
 use crate::shader::fields::{self, joined};
 use crate::shader::group::{self, Group};
 use crate::shader::specialise::Constants;
@@ -42,22 +43,34 @@ pub(super) fn source(program: &BoundProgram, interface: &Interface) -> Result<St
     };
     let reads = groups.iter().map(reads).collect::<Result<Vec<_>>>()?;
     // Only the point forms are kept, so any tiling would do.
-    text += &fields::source(&groups, Tiling::of_graph(1, dims, AdapterKind::Hardware), |group| reads[group].clone());
-    let coordinate_cases = program.coordinates.map(|coordinate| {
-        let stride = Fixed::whole(1).scaled(coordinate.factor);
-        format!("position = travel({}, {}, by);", fixed(coordinate.shift), fixed(stride))
-    });
-    _ = write!(
-        text,
-        "fn coordinate(n: u32, by: Exact) -> f32 {{\n    var position: Fixed;\n{}    return to_float(position);\n}}\n",
-        switch("n", &coordinate_cases)
-    );
+    text += &fields::source(&groups, Tiling::of_graph(&[], dims, AdapterKind::Hardware), |group| reads[group].clone());
     Ok(link::needed_by(&(text + &entry_points(program, &groups, interface)), &["at"]))
+}
+
+fn coordinate_statements(program: &BoundProgram) -> String {
+    let moment = match program.view.loop_seconds {
+        _ if program.shape.coordinates.iter().all(|shape| !shape.has_time) => String::new(),
+        Some(_) => format!(
+            "    let moment = Exact(travel(Fixed(0u), {}, now).y, 0u);\n",
+            fixed(program.view.loops_a_second().to_fixed())
+        ),
+        None => "    let moment = now;\n".into(),
+    };
+    moment
+        + &coordinates::statements(&program.shape, true, |_, n, coefficient| {
+            let coordinate = &program.coordinates[n];
+            fixed(match coefficient {
+                Coefficient::Start => coordinate.shift,
+                Coefficient::Stride(axis) => coordinate.factors[axis].to_fixed(),
+                Coefficient::Rate => coordinate.rate,
+                Coefficient::Weight(floor) => coordinate.floors[floor].1,
+            })
+        })
 }
 
 /// `at_cell` and `at`, and any struct that they return.
 fn entry_points(program: &BoundProgram, groups: &[Group], interface: &Interface) -> String {
-    let phase = format!("lap_at({}, now)", fixed(Fixed::whole(1).scaled(program.view.loops_a_second())));
+    let phase = format!("lap_at({}, now)", fixed(program.view.loops_a_second().to_fixed()));
     let number = |index: usize| match (program.numbers[index], program.view.loop_seconds) {
         ((Number::Time, _), None) => "to_float(Fixed(0u, now.x, widen(bitcast<i32>(now.y))))".into(),
         ((Number::Time, _), Some(seconds)) => format!("{phase} * {}", float(seconds as f32)),
@@ -71,8 +84,12 @@ fn entry_points(program: &BoundProgram, groups: &[Group], interface: &Interface)
     };
     let seed = if interface.has_seed() { "widen(seed)" } else { "U64()" };
     let field = |group, index: &str| format!("{}numbers_of({index}, now, {seed})", group::prefix(group));
-    let statements =
-        shade::statements(&program.shape, groups, &shade::Reads { plane_rows: None, number: &number, field: &field });
+    let statements = coordinate_statements(program)
+        + &shade::statements(
+            &program.shape,
+            groups,
+            &shade::Reads { plane_rows: None, number: &number, field: &field },
+        );
 
     let (mut outputs, mut members, mut values) = (program.shape.outputs.iter(), String::new(), Vec::new());
     for result in &interface.results {

@@ -30,13 +30,15 @@ pub fn run_jobs(folder: &Path, renderer: &str, jobs: Vec<Value>) -> Vec<(Value, 
     found.into_iter().enumerate().map(|(n, found)| (found, pixels(n))).collect()
 }
 
-/// A shader that includes the function, and shows the four bytes of each of its f32s as a pixel.
+/// A shader that includes the function, and shows the four bytes of each of its f32s as a pixel. Its uniforms have the
+/// names of some of the function's own variables.
 fn bits_job(folder: &Path, n: usize, function: &Function, plan: &Plan, value: &str) -> Value {
     fs::write(folder.join(format!("{n}.gdshaderinc")), function.for_engine(Engine::Godot).unwrap()).unwrap();
     let (channels, [width, height, _]) = (plan.channels() as u32, plan.size());
     let shader = format!(
-        "shader_type canvas_item;\nrender_mode blend_disabled;\n#include \"res://{n}.gdshaderinc\"
+        "shader_type canvas_item;\nrender_mode blend_disabled;\nuniform float sum;\n#include \"res://{n}.gdshaderinc\"
         uniform float moment = {TIME:?};
+        uniform float position;
         void fragment() {{
             ivec2 pixel = ivec2(FRAGCOORD.xy);
             vec3 at = vec3(float(pixel.x / {channels}), float(pixel.y), 0.0);
