@@ -10,7 +10,9 @@ use super::setting::flattened;
 use crate::disk::Paths;
 use crate::document::{self, Checked, Data, Entry};
 use crate::names::normalise;
-use crate::recipe::{Kind, Recipe, built_in_name, decimal_commas, has_new_ranges, version_1_defaults};
+use crate::recipe::{
+    Kind, Recipe, built_in_name, decimal_commas, has_new_ranges, name_in_version_1, version_1_defaults,
+};
 
 /// Bundled nodes that left their hash to the default. That counted only if the job took away their 3D or their `evolve`,
 /// which takes the job key named here.
@@ -118,6 +120,9 @@ impl Job<'_> {
         }
         // A bundled map keeps to its range whatever its knobs say, but not whatever its nodes do.
         let changes_a_node = !is_field && keys.iter().any(|key| key.contains('.'));
+        if let Some(earlier) = name_in_version_1(name).filter(|_| changes_a_node) {
+            set(self.table, "source", earlier.into());
+        }
         if (has_new_ranges(name) || changes_a_node) && !gives("range") {
             set(self.table, "range", "classic".into());
         }

@@ -104,10 +104,10 @@ impl Field {
         self.info.outputs().iter().position(|output| *output == name).expect("it was checked as it was set")
     }
 
-    /// A note for each parameter that is set, but is for another output.
-    pub(super) fn unused(&self) -> impl Iterator<Item = String> {
+    /// A note for each parameter that is set, but is for none of these outputs.
+    pub(crate) fn unused(&self, outputs: &[Output]) -> impl Iterator<Item = String> {
         self.info.params.iter().filter_map(|param| match param.applies {
-            Applies::WithOutput(output) if self.is_set(param.name) && self.value("output") != output.into() => {
+            Applies::WithOutput(output) if self.is_set(param.name) && outputs.iter().all(|it| it.name() != output) => {
                 Some(format!("{} is not used: it is for output={output}", param.name))
             }
             _ => None,

@@ -120,7 +120,7 @@ pub struct Param {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Applies {
     Always,
-    /// When this is the field's output.
+    /// When this output of the field is read.
     WithOutput(&'static str),
     /// When this other parameter is given.
     With(&'static str),

@@ -60,7 +60,6 @@ impl Field {
             let solid: Vec<_> = fields().iter().filter(|info| info.has_3d).map(|info| info.name).collect();
             refuse!("{} has no 3D form; these do: {}", self.info().name, solid.join(", "));
         }
-        context.notes.extend(self.unused());
         check(self, context)
     }
 }

@@ -17,6 +17,7 @@ pub(crate) use self::position::{ExactStep, Position, PositionId, Shift, Transfor
 pub(crate) use self::program::{CoordinateShape, PLAIN_COORDINATES, Program};
 use crate::document::Span;
 use crate::fields::Field;
+use crate::fields::common::Output;
 use crate::fields::part::Part;
 use crate::view::Scene;
 
@@ -115,6 +116,8 @@ pub(crate) struct FieldNode {
     pub label: Label,
     pub field: Field,
     pub seed: i64,
+    /// Its own output, and each that the recipe reads as `NAME.OUTPUT`.
+    pub named_outputs: Vec<Output>,
 }
 
 /// A field node at one position. Any of its outputs can be read from it.

@@ -46,6 +46,7 @@ impl BoundField {
         }
         let seed = if node.seed == 0 { view.seed } else { modern::node_seed(view.seed, node.seed) };
         let mut context = FitContext::new(Scene { grid, seed, ..*view });
+        context.notes.extend(field.unused(&node.named_outputs));
         let (params, mut checked) = field.check(&mut context)?;
         if checked.layers.iter().any(|layer| layer.visibility < 1.0) {
             checked.mean = *field.means[checked.dims - 2].get_or_init(|| formulas::of(&params).mean(&checked));

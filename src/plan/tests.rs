@@ -1,5 +1,4 @@
-//! What a graph and a plan can hold that no recipe's text makes yet: several outputs of one evaluation, several maps, and
-//! positions of many steps.
+//! What only the inside of a plan shows: that maps and outputs share their evaluations, and positions of many steps.
 
 use super::binder::Binder;
 use super::*;
@@ -50,14 +49,8 @@ fn outputs_share_one_evaluation(backend: Backend) {
         let node = |name: &str, output: &str| {
             format!("nodes.{name} = {{ type = 'worley', output = '{output}', {placement} }}\n")
         };
-        let plan = plan_of_terms(&node("a", "f1"), |graph| {
-            let outputs = graph.field_nodes[0].field.info().outputs();
-            let read = |(name, channel)| {
-                let output = outputs.iter().position(|output| *output == name).unwrap();
-                graph.field(0, Reading { output, part: Part::Values }, channel)
-            };
-            [("cell", 0), ("to_point", 1), ("f1", 0), ("to_point", 0)].map(read).into()
-        });
+        let named = node("a", "f1") + "maps.all = ['a.cell', 'a.to_point.y', 'a', 'a.to_point.x']";
+        let plan = Plan::new(recipe(&named), &view()).unwrap();
         assert!(matches!(&plan.program.evaluations[..], [only] if only.outputs.len() == 3));
         let apart = [node("a", "f1"), node("b", "cell"), node("c", "to_point")].concat()
             + "nodes.all = { type = 'pack', r = 'b', g = 'c.y', b = 'a', a = 'c.x' }";

@@ -13,6 +13,7 @@ mod maps;
 mod migrate;
 mod nodes;
 mod open;
+mod outputs;
 mod read;
 mod scope;
 mod signal;
@@ -28,6 +29,8 @@ pub use self::builder::RecipeBuilder;
 #[cfg(feature = "preview")]
 pub(crate) use self::builder::UNSET;
 use self::bundled::BUNDLED;
+#[cfg(feature = "export")]
+pub(crate) use self::bundled::name_in_version_1;
 #[cfg(feature = "export")]
 pub(crate) use self::commas::{ambiguity, decimal_commas};
 #[cfg(feature = "export")]
@@ -160,6 +163,13 @@ impl Recipe {
         }
         let names: Vec<_> = self.maps().iter().map(|map| map.name.as_str()).collect();
         Ok(&self.maps()[names::find("map", name, &names)?])
+    }
+
+    /// Whether it reads this output of a field node, through the node's `output` or as `NAME.OUTPUT`.
+    #[cfg(feature = "preview")]
+    pub(crate) fn names_output(&self, node: &str, output: &str) -> bool {
+        let mut nodes = self.contents().graph.field_nodes.iter().filter(|field| field.label.name == node);
+        nodes.any(|field| field.named_outputs.iter().any(|named| named.name() == output))
     }
 
     pub(crate) fn contents(&self) -> &Contents {

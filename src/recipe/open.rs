@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::bundled::BUNDLED;
+use super::bundled::{BUNDLED, WITH_VERSION_1_NODES};
 use super::migrate::read_any_version;
 use super::{Recipe, RecipeBuilder};
 use crate::document::{self, Entry, TextFile};
@@ -64,11 +64,13 @@ impl Recipe {
 
     fn open_from(folder: &Path, name: &Path) -> Result<Self> {
         let (path, text) = (folder.join(name), name.to_string_lossy());
-        match built_in_name(&text) {
-            Ok(name) => match BUNDLED.iter().find(|(bundled, _)| *bundled == name) {
-                Some(&(_, text)) => RecipeBuilder::new(name, text.into()).built_in(true).build(),
-                None => Ok(Self::from(&Field::new(name)?)),
-            },
+        let built_in = built_in_name(&text);
+        let wanted = built_in.as_deref().unwrap_or(&text);
+        if let Some(&(name, text)) = BUNDLED.iter().chain(WITH_VERSION_1_NODES).find(|(name, _)| *name == wanted) {
+            return RecipeBuilder::new(name, text.into()).built_in(true).build();
+        }
+        match built_in {
+            Ok(name) => Ok(Self::from(&Field::new(name)?)),
             Err(_) if path.is_file() || text.contains(['.', '/', '\\']) => Self::load(path),
             Err(_) if path.with_extension("toml").is_file() => {
                 refuse!("unknown field or recipe `{text}`; did you mean `{text}.toml`?")

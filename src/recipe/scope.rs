@@ -1,12 +1,13 @@
 //! Turns a recipe's values, which are all expressions, into the graph's terms.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use super::functions;
 use super::signal::{Kind, Signal};
 use super::syntax::{self, Op};
+use super::{functions, outputs};
 use crate::document::{Checked, Data, Entry, Fault, Span, fault};
 use crate::error::show;
+use crate::fields::common::Output;
 use crate::graph::{Graph, HUGE, Id, Label, Number, Term};
 use crate::names;
 
@@ -29,6 +30,8 @@ pub(super) struct Scope {
     pub graph: Graph,
     /// Every knob and node, with its value once that is built.
     pub names: BTreeMap<String, Option<Signal>>,
+    /// The evaluation of each field node that has been built. All its outputs are read from that one.
+    pub evaluations: HashMap<String, usize>,
     pub readers: Vec<Reader>,
     pub reliefs: Vec<(Id, f64)>,
     /// What the user should know about a node, if a map uses it, with the node's name.
@@ -156,9 +159,23 @@ impl Scope {
         }))
     }
 
+    /// What the word after a dot picks from a value. `owner` is the value's name, if it is just a name.
+    fn member(&mut self, signal: &Signal, owner: Option<&str>, word: &str) -> Result<Signal, String> {
+        match owner.and_then(|name| self.evaluations.get(name)) {
+            _ if Signal::is_selection(word) => signal.select(word),
+            Some(&evaluation) => outputs::read_named(&mut self.graph, evaluation, word),
+            None if word.parse::<Output>().is_ok() => {
+                let this = owner.map_or("this".into(), |name| format!("`{}`", names::brief(name)));
+                Err(format!("only a field node has outputs such as `{word}`, and {this} is not one"))
+            }
+            None => signal.select(word),
+        }
+    }
+
     fn expressions(&mut self, entry: &Entry, text: &str) -> Checked<Vec<Signal>> {
-        let mut stack: Vec<Signal> = Vec::new();
+        let (mut stack, mut last_name) = (Vec::<Signal>::new(), None);
         for (op, part) in parse(entry, text)? {
+            let owner = std::mem::replace(&mut last_name, if let Op::Name(name) = op { Some(name) } else { None });
             let span = entry.span_of(&part);
             let here = |message| Fault::new(&span, message);
             let signal = match op {
@@ -167,7 +184,7 @@ impl Scope {
                     Signal::new(channels.iter().map(|&value| self.graph.constant(value)).collect(), Kind::Color)
                 }
                 Op::Name(name) => self.look_up(name, &span)?,
-                Op::Channels(letters) => stack.pop().expect("postfix order").select(letters).map_err(here)?,
+                Op::Member(word) => self.member(&stack.pop().expect("postfix order"), owner, word).map_err(here)?,
                 Op::Call(name, count) => {
                     functions::call(&mut self.graph, name, &stack.split_off(stack.len() - count)).map_err(here)?
                 }

@@ -60,6 +60,11 @@ impl Signal {
         }
     }
 
+    /// Whether a word could pick channels. No output's name could.
+    pub fn is_selection(word: &str) -> bool {
+        word.chars().all(|letter| "rgbaxyzw".contains(letter))
+    }
+
     /// The channels that letters such as `rgb` or `x` pick.
     pub fn select(&self, letters: &str) -> Result<Self, String> {
         let count = self.channels.len();

@@ -30,8 +30,8 @@ pub(super) enum Op<'a> {
     Name(&'a str),
     /// A function or an operator, and how many values it takes.
     Call(&'a str, usize),
-    /// The letters after a dot.
-    Channels(&'a str),
+    /// The word after a dot: some channels, or an output.
+    Member(&'a str),
 }
 
 pub(super) type Spanned<T> = (T, Range<usize>);
@@ -142,8 +142,8 @@ impl<'a> Parser<'a> {
             self.operand()?;
             while self.take(".").is_some() {
                 match self.word() {
-                    ("", _) => return Err(self.unexpected("channels, as in .r or .xy")),
-                    (letters, span) => self.ops.push((Op::Channels(letters), span)),
+                    ("", _) => return Err(self.unexpected("channels or an output, as in .r, .xy or .border")),
+                    (word, span) => self.ops.push((Op::Member(word), span)),
                 }
             }
         }

@@ -72,7 +72,7 @@ fn a_setting_that_is_changed_or_unused_gets_a_note() {
         ("cobblestone --map occlusion --set speckle.octaves=1", "map `occlusion` does not use `speckle`"),
         ("cobblestone --map height --set tint=#fff", "does not use `tint`"),
         ("cobblestone --map color --range height=0,2", "that map is not being made"),
-        ("cobblestone --scale 1", "node `pick`: the field repeats after one cell"),
+        ("cobblestone --scale 1", "node `stones`: the field repeats after one cell"),
         ("worley --set variant=2", "for output=cell"),
         ("worley --set smoothness=1", "for output=smooth"),
         ("worley --set hash=classic --set evolve=1", "always take the modern hash"),

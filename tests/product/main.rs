@@ -27,6 +27,7 @@ mod layouts;
 mod library;
 mod manual;
 mod migration;
+mod outputs;
 mod paths;
 mod platforms;
 #[cfg(feature = "preview")]

@@ -123,3 +123,37 @@ fn a_version_1_node_keeps_its_old_contrast_when_its_output_is_changed() {
     let both = sum.set_all([("contrast", 2.into()), ("output", "value".into())]).unwrap();
     assert_eq!(values(both), values(open("value").unwrap().set("contrast", 2).unwrap()));
 }
+
+#[test]
+fn a_bundled_recipe_whose_nodes_were_merged_keeps_its_picture() {
+    for name in ["cobblestone", "cracked-mud", "caustics"] {
+        let [now, before] = [name.into(), format!("builtin:{name}.v1")].map(|name: String| Recipe::open(name).unwrap());
+        assert!(now.nodes().count() < before.nodes().count());
+        for map in before.maps() {
+            let [now, before] = [&now, &before].map(|it| Plan::of_map(it, &map.name, &View::new(120, 120)).unwrap());
+            assert!(render(&now) == render(&before) && now.notes().is_empty(), "{name} {}", map.name);
+        }
+    }
+}
+
+#[test]
+fn a_version_1_batch_can_still_set_a_node_that_was_merged() {
+    for (name, key) in [("cobblestone", "pick.variant"), ("cracked-mud", "pick.seed"), ("caustics", "soft.smoothness")]
+    {
+        let batch = format!(
+            "version = 1\n[[job]]\nsource = '{name}'\nsize = 16\nsweep.{key} = [1]\noutput = '{{source}}_{{{key}}}.png'"
+        );
+        let ran = run_among(&[("b.toml", &batch)], "new b.toml -o c.toml").ok();
+        let file = ran.path(&format!("{name}_1.png"));
+        let old = Recipe::open(format!("builtin:{name}.v1")).unwrap();
+        let drawn = |recipe: Recipe| render(&Plan::new(recipe, &View::new(16, 16)).unwrap());
+        ["batch b.toml", "batch c.toml"].into_iter().fold(ran, |ran, line| {
+            let ran = ran.then(line).ok();
+            // The image carries all of its recipe, and so needs no bundled one.
+            let carried = drawn(Recipe::open(&file).unwrap());
+            assert!(carried == drawn(old.set(key, 1).unwrap()) && carried != drawn(old.clone()), "{name}");
+            fs::remove_file(&file).unwrap();
+            ran
+        });
+    }
+}

@@ -66,6 +66,14 @@ fn every_parameter_of_every_field_has_a_row() {
 }
 
 #[test]
+fn a_parameter_is_enabled_if_anything_reads_its_output() {
+    let mut window = Window::open("caustics");
+    window.click("node near");
+    let is_disabled = |name: &str| window.control(name).accesskit_node().is_disabled();
+    assert!(!is_disabled("near.smoothness value") && is_disabled("near.variant value"));
+}
+
+#[test]
 fn no_slider_of_a_field_or_a_bundled_recipe_changes_the_kernel() {
     let mut changes = 0;
     for name in crate::fields().iter().map(|info| info.name).chain(crate::Recipe::bundled()) {

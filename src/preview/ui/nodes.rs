@@ -45,10 +45,7 @@ impl Node<'_> {
     fn applies(&self, param: &Param) -> bool {
         match param.applies {
             Applies::Always => true,
-            Applies::WithOutput(wanted) => {
-                let output = self.value(&self.info.params[0]);
-                output.is_some_and(|output| output.to_string().eq_ignore_ascii_case(wanted))
-            }
+            Applies::WithOutput(output) => self.recipe.names_output(self.name, output),
             Applies::With(other) => self.given(other).is_some(),
             Applies::Without(other) => self.given(other).is_none(),
         }

@@ -2,15 +2,12 @@
 
 use super::{Args, NodeInfo};
 use crate::document::{Checked, fault};
-use crate::fields::common::Output;
 use crate::fields::param::{Applies, Bounds, Param, ParamKind, Value, number};
-use crate::fields::part::Part;
 use crate::fields::{Field, FieldInfo};
-use crate::graph::{
-    Evaluation, ExactStep, FieldNode, Func, Graph, Id, Label, Number, Position, PositionId, Reading, Term, Transform,
-};
+use crate::graph::{Evaluation, ExactStep, FieldNode, Func, Graph, Id, Label, Position, PositionId, Term, Transform};
+use crate::recipe::outputs;
 use crate::recipe::scope::one_channel;
-use crate::recipe::signal::{Kind, Signal};
+use crate::recipe::signal::Signal;
 
 const PLACEMENT: [Param; 5] = [
     Param::new(
@@ -44,14 +41,14 @@ fn build(args: &mut Args) -> Checked<Signal> {
             field = entry.blame(field.set(param.name, args.value(param.name)?))?;
         }
     }
-    let output: Output = field.choice("output");
     let Value::Vector(frequency) = args.value("frequency")? else { unreachable!("it is declared as a vector") };
     let transform = Transform {
         rotation: args.given("rotation").map(|_| args.number("rotation")).transpose()?,
         frequency: [0, 1, 2].map(|axis| *frequency.get(axis).unwrap_or(&frequency[0])),
     };
     let label = Label { name: args.node.entry.key.clone(), span: args.node.entry.key_span.clone() };
-    let (index, node) = (field.output_index(), FieldNode { label, field, seed: args.number("seed")? as i64 });
+    let index = field.output_index();
+    let node = FieldNode { label, field, seed: args.number("seed")? as i64, named_outputs: Vec::new() };
     let warp_terms = warp_terms(args)?;
     let strength = args.scalar("warp_strength")?;
 
@@ -60,26 +57,8 @@ fn build(args: &mut Args) -> Checked<Signal> {
     let position = place(graph, transform, warp_terms.as_deref(), strength);
     let evaluation = graph.evaluations.insert(Evaluation { node: graph.field_nodes.len(), position });
     graph.field_nodes.push(node);
-    let channels = if output == Output::Gradient {
-        let info = graph.field_of(evaluation).info();
-        let of =
-            (0..).find(|&index| Output::WITH_GRADIENT.contains(&info.output(index))).expect("the range has no end");
-        let height = graph.field(evaluation, Reading { output: of, part: Part::Values }, 0);
-        graph.gradient(height).into()
-    } else {
-        let reading = Reading { output: index, part: Part::Values };
-        (0..output.channels(3)).map(|channel| graph.field(evaluation, reading, channel)).collect()
-    };
-    let signal = Signal {
-        channels,
-        kind: match output.channels(2) {
-            1 => Kind::Height,
-            2 => Kind::Data,
-            _ => Kind::Color,
-        },
-        is_spatial: output.channels(2) == 2,
-        range: [0, 1].map(|end| Number::RangeEnd { evaluation, output: index, end, is_classic: false }),
-    };
+    let signal = outputs::read(graph, evaluation, index);
+    args.scope.evaluations.insert(args.node.entry.key.clone(), evaluation);
     let unused = (warp_terms.is_none() && args.given("warp_strength").is_some())
         .then(|| "warp_strength is not used: there is no warp".into());
     let about = |note| (args.node.entry.key.clone(), format!("node `{}`: {note}", args.node.entry.key));
