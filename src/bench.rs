@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use crate::cpu;
 use crate::error::Result;
 use crate::image::allocate;
-use crate::plan::Plan;
+use crate::plan::{Plan, PlanSet};
 use crate::render::Renderer;
 #[cfg(feature = "gpu")]
-use crate::shader::Entry;
+use crate::shader::{Entry, joint_for_a_kernel};
 
 /// Speeds, in millions of pixels a second.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,21 +62,31 @@ impl Renderer {
     /// Times a plan of at most 2³⁰ pixels, into a reused buffer or texture, with GPU work awaited and not read back.
     /// An adapter that has timestamp queries is timed by those.
     pub fn bench(&mut self, plan: &Plan) -> Result<Speeds> {
-        plan.check_pixels("a benchmark", 30)?;
-        let region = plan.region;
+        self.bench_set(&PlanSet::of_joinable(vec![plan.clone()]))
+    }
+
+    /// The same for several maps together. A pixel counts once, however many maps it is in.
+    pub fn bench_set(&mut self, set: &PlanSet) -> Result<Speeds> {
+        let plans = set.plans();
+        plans[0].check_pixels("a benchmark", 30)?;
+        let region = plans[0].region;
         #[cfg(feature = "gpu")]
         if let Some(mut gpu) = self.gpu().map(|driver| driver.lock()) {
             let jobs = [Entry::Tile, Entry::ConstantOnly, Entry::Baseline];
-            let rounds = measure(jobs.len(), |job| gpu.run(&plan.program, jobs[job], region))?;
+            let kernels = joint_for_a_kernel(set).map_or(plans, std::slice::from_ref);
+            let rounds = measure(jobs.len(), |job| {
+                let times = kernels.iter().map(|plan| gpu.run(&plan.program, jobs[job], region));
+                Ok(times.collect::<Result<Vec<_>>>()?.into_iter().sum())
+            })?;
             return Ok(Speeds::of(&rounds, region.pixels()));
         }
-        let mut values = allocate(region, plan.channels())?;
+        let mut maps = plans.iter().map(|plan| allocate(region, plan.channels())).collect::<Result<Vec<_>>>()?;
         let rounds = measure(2, |job| {
-            let values = std::hint::black_box(&mut values[..]);
+            let maps = std::hint::black_box(&mut maps[..]);
             if job == 0 {
-                self.render_into(plan, values)?;
+                self.render_set_into(set, maps)?;
             } else {
-                self.threads.run(|| cpu::store_constant(cpu::Level::new(), values));
+                self.threads.run(|| maps.iter_mut().for_each(|values| cpu::store_constant(cpu::Level::new(), values)));
             }
             Ok(None)
         })?;

@@ -98,7 +98,7 @@ pub use fields::{Field, FieldInfo, fields};
 #[cfg(feature = "gpu")]
 pub use gpu::{AdapterInfo, Destination, Readback, Recorder, adapters};
 pub use image::Image;
-pub use plan::Plan;
+pub use plan::{Plan, PlanSet};
 pub use recipe::{Green, Kind, Knob, Map, NodeInfo, Pixel, Recipe, RecipeBuilder, node_types};
 pub use render::{Backend, Renderer, RendererBuilder, Sample, Sampler};
 pub use request::Request;

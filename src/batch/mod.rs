@@ -9,6 +9,7 @@ mod run;
 mod setting;
 mod state;
 mod tasks;
+mod unit;
 
 use std::path::{Path, PathBuf};
 
@@ -120,7 +121,7 @@ impl Batch {
         &self.tasks.notes
     }
 
-    /// The files of this shard, in the order that they are started. It reads those that exist, and writes nothing.
+    /// The files of this shard, in the manifest's order. It reads those that exist, and writes nothing.
     pub fn files(&self) -> Result<impl Iterator<Item = BatchFile>> {
         let states = self.states(&mut Manifest::read(self)?);
         Ok(states.into_iter().map(|(task, reason)| BatchFile {
@@ -149,10 +150,10 @@ impl Batch {
         self.tasks.place(&task.file)
     }
 
-    /// Files are dealt out in turn. Each round starts one shard later, so that no shard gets all of one map.
+    /// Units are dealt out in turn. Each round starts one shard later, so that no shard gets all of one tile.
     fn own_tasks(&self) -> impl Iterator<Item = &Task> + Clone {
         let (k, n) = self.shard.map_or((1, 1), |(k, n)| (k as usize, n as usize));
-        self.tasks.list.iter().enumerate().filter(move |(at, _)| (at + at / n) % n == k - 1).map(|(_, task)| task)
+        self.tasks.list.iter().filter(move |task| (task.unit + task.unit / n) % n == k - 1)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which of a batch's files are up to date.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -22,9 +22,10 @@ pub(super) struct Recent {
     /// A job, the parameters that it set, and its recipe with those. Most renders differ only in their seed.
     recipe: OfJob<Vec<(String, String)>, Recipe>,
     /// A job, one of its renders, and each map of that.
-    maps: OfJob<Render, Vec<(Export, Plan)>>,
+    maps: OfJob<Render, Maps>,
 }
 
+type Maps = Arc<[(Export, Plan)]>;
 type OfJob<Key, Made> = Mutex<Option<(usize, Key, Made)>>;
 
 /// A task, made ready to render.
@@ -38,6 +39,15 @@ pub(super) struct Prepared {
 }
 
 impl Prepared {
+    /// `maps` are those of the task's render.
+    pub fn new(task: &Task, maps: &[(Export, Plan)]) -> Result<Self> {
+        let (export, plan) = &maps[task.map];
+        let files = Files::new(export, plan)?;
+        let file = files.get(task.part)?;
+        let key = hex(&Sha256::digest(format!("{REVISION} {}", file.definition()))[..16]);
+        Ok(Self { files, file, key, map: plan.map().name.clone() })
+    }
+
     pub fn line(&self, batch: &Batch, task: &Task, [backend, adapter]: [Value; 2], checksum: Checksum) -> Line {
         let mut found = json!({ "map": self.map, "backend": backend, "adapter": adapter });
         self.files.places.slots(task.part).for_each(|(name, at)| found[name] = at.into());
@@ -80,7 +90,8 @@ impl Batch {
         }
         keep(&|_| !self.force, if self.force { "forced" } else { "not in the manifest" })?;
         keep(&|line| line.revision == REVISION, "made by another revision of noisekiln, whose results differ")?;
-        let prepared = self.prepare(task, recent).map_err(|_| "its settings changed")?;
+        let prepared = self.exports(task, recent).and_then(|maps| Prepared::new(task, &maps));
+        let prepared = prepared.map_err(|_| "its settings changed")?;
         keep(&|line| line.key == prepared.key, "its recipe or settings changed")?;
         if prepared.files.companions().iter().any(|companion| companion.is_missing(&path)) {
             return Err("a file that goes with it is missing");
@@ -91,19 +102,16 @@ impl Batch {
         Ok(prepared.line(self, task, ["backend", "adapter"].map(|key| old[key].clone()), checksum))
     }
 
-    pub(super) fn prepare(&self, task: &Task, recent: &Recent) -> Result<Prepared> {
-        let (export, plan) = self.export(task, recent)?;
-        let files = Files::new(&export, &plan)?;
-        let file = files.get(task.part)?;
-        let key = hex(&Sha256::digest(format!("{REVISION} {}", file.definition()))[..16]);
-        Ok(Prepared { files, file, key, map: plan.map().name.clone() })
+    pub(super) fn export(&self, task: &Task, recent: &Recent) -> Result<(Export, Plan)> {
+        Ok(self.exports(task, recent)?[task.map].clone())
     }
 
-    pub(super) fn export(&self, task: &Task, recent: &Recent) -> Result<(Export, Plan)> {
+    /// Each map of the task's render.
+    pub(super) fn exports(&self, task: &Task, recent: &Recent) -> Result<Maps> {
         if let Ok(Some((job, render, maps))) = recent.maps.lock().as_deref()
             && (*job, *render) == (task.job, task.render)
         {
-            return Ok(maps[task.map].clone());
+            return Ok(Arc::clone(maps));
         }
         let job = &self.jobs[task.job];
         let (mut request, export) = job.request(task.render, &job.settings(task.render))?;
@@ -114,9 +122,8 @@ impl Batch {
             None => job.recipe.set_all(settings.iter().map(|(name, text)| (name.as_str(), text.as_str().into())))?,
         };
         _ = recent.recipe.lock().map(|mut last| *last = Some((task.job, settings, request.recipe.clone())));
-        let maps = request.unchecked_exports(&export)?;
-        let own = maps[task.map].clone();
-        _ = recent.maps.lock().map(|mut last| *last = Some((task.job, task.render, maps)));
-        Ok(own)
+        let maps: Maps = request.unchecked_exports(&export)?.into();
+        _ = recent.maps.lock().map(|mut last| *last = Some((task.job, task.render, Arc::clone(&maps))));
+        Ok(maps)
     }
 }

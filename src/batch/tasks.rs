@@ -8,7 +8,7 @@ use super::folder_of;
 use super::job::{Job, Render};
 use crate::disk::{Paths, Use};
 use crate::document::{Checked, Fault, fault};
-use crate::export::{Companion, MAX_FILES, Places};
+use crate::export::{Companion, MAX_FILES, MAX_PASS_BYTES, Places, work_of};
 use crate::render::Work;
 
 const MAX_NOTES: usize = 20;
@@ -18,6 +18,8 @@ const AT_ONCE: usize = 256;
 pub(super) struct Task {
     /// Its place among all the batch's tasks.
     pub number: usize,
+    /// The same for the maps of one render, tile and frame, which are drawn together.
+    pub unit: usize,
     pub job: usize,
     pub render: Render,
     /// Among the render's maps, and then among that map's tiles and frames.
@@ -32,12 +34,13 @@ pub(super) struct Task {
 pub(super) struct Tasks {
     pub list: Vec<Task>,
     pub notes: Vec<String>,
-    /// The most that writing one file takes.
+    /// The most that writing one unit's files takes.
     pub memory_bytes: u64,
     /// Of them all, done or not, so that a run that resumes takes the backend of the one before.
     pub work: Work,
     /// A file that a task writes is declared with the task's number.
     pub paths: Paths,
+    units: usize,
     folder: PathBuf,
 }
 
@@ -47,13 +50,12 @@ struct Outline {
     places: Places,
     pixels: u64,
     memory_bytes: u64,
-    work: Work,
     companions: Vec<Companion>,
     notes: Vec<String>,
 }
 
-/// A combination's maps. A draw is checked at both its ends.
-fn check(job: &Job, combination: usize) -> Checked<Vec<Outline>> {
+/// A combination's maps, and what rendering them takes. A draw is checked at both its ends.
+fn check(job: &Job, combination: usize) -> Checked<(Vec<Outline>, Work)> {
     let render = Render { combination, seed: 0 };
     let settings = job.settings(render);
     for share in [0.0, 1.0].into_iter().filter(|_| !job.random.is_empty()) {
@@ -64,12 +66,13 @@ fn check(job: &Job, combination: usize) -> Checked<Vec<Outline>> {
         map,
         pixels: files.pixels(),
         memory_bytes: files.memory_bytes(),
-        work: files.work(),
         companions: files.companions().into(),
         places: files.places,
         notes: files.notes,
     };
-    Ok(job.files(render, &settings)?.into_iter().map(outline).collect())
+    let maps = job.files(render, &settings)?;
+    let work = work_of(&Vec::from_iter(maps.iter().map(|(_, files)| files)));
+    Ok((maps.into_iter().map(outline).collect(), work))
 }
 
 /// Refuses a batch of too many files, having checked as few of its renders as can tell.
@@ -82,7 +85,7 @@ fn count_files(jobs: &[Job]) -> Checked<()> {
     for job in jobs {
         let (combinations, alike) = job.combinations_by_count();
         for combination in combinations {
-            let each: usize = check(job, combination)?.iter().map(|outline| outline.places.count()).sum();
+            let each: usize = check(job, combination)?.0.iter().map(|outline| outline.places.count()).sum();
             files = files.saturating_add(each.saturating_mul(alike * job.seed_count()));
             check_count(job, files)?;
         }
@@ -101,8 +104,10 @@ impl Tasks {
             for first in (0..job.combinations()).step_by(AT_ONCE) {
                 let combinations = first..job.combinations().min(first + AT_ONCE);
                 let checked: Vec<_> = combinations.clone().into_par_iter().map(|n| check(job, n)).collect();
-                for (combination, maps) in combinations.zip(checked) {
-                    tasks.add(jobs, index, combination, &maps?)?;
+                for (combination, checked) in combinations.zip(checked) {
+                    let (maps, work) = checked?;
+                    tasks.work.add(&work, job.seed_count() as f64);
+                    tasks.add(jobs, index, combination, &maps)?;
                 }
             }
         }
@@ -116,10 +121,11 @@ impl Tasks {
                 self.notes.push(note);
             }
         }
-        self.memory_bytes = maps.iter().map(|outline| outline.memory_bytes).fold(self.memory_bytes, u64::max);
-        maps.iter().for_each(|outline| self.work.add(&outline.work, job.seed_count() as f64));
+        let each = maps.iter().map(|outline| outline.memory_bytes);
+        self.memory_bytes = each.clone().fold(each.sum::<u64>().min(MAX_PASS_BYTES), u64::max).max(self.memory_bytes);
         for render in (0..job.seed_count()).map(|seed| Render { combination, seed }) {
-            let name = job.name(render, &job.settings(render));
+            let (name, first_unit) = (job.name(render, &job.settings(render)), self.units);
+            self.units += maps.iter().map(|outline| outline.places.count()).max().unwrap_or(0);
             for (map, outline) in maps.iter().enumerate() {
                 let mut places = outline.places.clone();
                 places.name = name.fill(|slot| (slot == "map").then(|| outline.map.clone()));
@@ -128,7 +134,8 @@ impl Tasks {
                     let path = self.place(&file);
                     match self.paths.claim(&path, Use::Write(number)) {
                         Ok(()) => {
-                            self.list.push(Task { number, job: index, render, map, part, pixels: outline.pixels, file })
+                            let (unit, pixels) = (first_unit + part, outline.pixels);
+                            self.list.push(Task { number, unit, job: index, render, map, part, pixels, file })
                         }
                         Err(Use::Write(first)) if first < number => {
                             return Err(collision(jobs, &self.list[first], index, render, &file));

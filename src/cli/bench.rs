@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::Outcome;
-use super::options::{Options, join, say_notes, size_of};
+use super::options::{Options, join, say_notes, size_of, take_all_maps};
+use crate::PlanSet;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,15 +23,18 @@ pub struct Args {
 }
 
 pub fn run(Args { source, json, options }: &Args, out: &mut dyn Write) -> Outcome {
-    let request = options.subject.request(source)?;
-    let plan = request.plan()?;
+    let mut request = options.subject.request(source)?;
+    let asked = request.to_string();
+    let set = PlanSet::new(if take_all_maps(&mut request) { request.plans()? } else { vec![request.plan()?] })?;
+    let plan = &set.plans()[0];
     let mut renderer = options.machine.renderer()?;
-    say_notes([&plan]);
-    let speeds = renderer.bench(&plan)?;
+    say_notes(set.plans());
+    let speeds = renderer.bench_set(&set)?;
     if *json {
         let mut report = json!({
             "field": request.recipe.name(),
-            "size": size_of(&plan),
+            "size": size_of(plan),
+            "maps": Vec::from_iter(set.plans().iter().map(|plan| &plan.map().name)),
             "backend": renderer.backend().to_string(),
             "adapter": renderer.adapter().map(ToString::to_string),
             "mpx_per_s": speeds.mpx_per_s,
@@ -43,7 +47,7 @@ pub fn run(Args { source, json, options }: &Args, out: &mut dyn Write) -> Outcom
         return Ok(ExitCode::SUCCESS);
     }
     let (speed, floor) = (speeds.mpx_per_s, speeds.floor_mpx_per_s);
-    writeln!(out, "{request}: {} on {renderer}", join(&size_of(&plan), "x"))?;
+    writeln!(out, "{asked}: {} on {renderer}", join(&size_of(plan), "x"))?;
     writeln!(out, "mpx_per_s          {speed:10.1}")?;
     writeln!(
         out,

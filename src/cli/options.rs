@@ -16,7 +16,7 @@ pub struct Subject {
     /// Set a field's parameter, a recipe's knob, or a node's NODE.PARAMETER; `describe` lists them
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse::setting)]
     pub set: Vec<(String, String)>,
-    /// One of the recipe's maps [default: its first]
+    /// One of the recipe's maps; `bench` and `shader` also take `all` [default: its first]
     #[arg(long, value_name = "NAME")]
     pub map: Option<String>,
     /// Colour the result: grey, viridis, magma, inferno, terrain, fire, ice or coolwarm
@@ -169,4 +169,9 @@ pub fn size_of(plan: &Plan) -> Vec<u32> {
 
 pub fn join<T: ToString>(items: &[T], separator: &str) -> String {
     items.iter().map(T::to_string).collect::<Vec<_>>().join(separator)
+}
+
+/// Whether the request has `--map all`, which it then loses. A map of that name comes first.
+pub fn take_all_maps(request: &mut Request) -> bool {
+    request.map.take_if(|map| map.eq_ignore_ascii_case("all") && request.recipe.map(map).is_err()).is_some()
 }

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use crate::export::{Export, Files};
-use crate::render::Work;
+use crate::export::{Export, Files, work_of};
 
 use super::options::{Options, join, say_once, size_of};
 use super::progress::Bar;
@@ -25,16 +24,13 @@ pub struct Args {
 }
 
 pub fn run(Args { source, output, options }: &Args) -> Outcome {
-    let mut started = Instant::now();
+    let started = Instant::now();
     let request = options.subject.request(source)?;
     let exports = request.exports(&options.file.export(output)?)?;
-    let (mut notes, mut work) = (Vec::new(), Work::default());
-    for (export, plan) in &exports {
-        let files = Files::new(export, plan)?;
-        work.add(&files.work(), 1.0);
-        notes.extend(plan.notes().iter().cloned().chain(files.notes));
-    }
-    let renderer = options.machine.builder().for_work(work).build()?;
+    let maps = exports.iter().map(|(export, plan)| Files::new(export, plan)).collect::<Result<Vec<_>, _>>()?;
+    let notes = exports.iter().zip(&maps).flat_map(|((_, plan), files)| plan.notes().iter().chain(&files.notes));
+    let notes: Vec<_> = notes.cloned().collect();
+    let renderer = options.machine.builder().for_work(work_of(&Vec::from_iter(&maps))).build()?;
     say_once(&notes);
     let bar = Bar::new();
     let progress = |done| {
@@ -50,7 +46,6 @@ pub fn run(Args { source, output, options }: &Args) -> Outcome {
         let each = if options.file.is_flipbook() { " a frame" } else { "" };
         let (size, seconds) = (join(&size_of(plan), "x"), started.elapsed().as_secs_f64());
         bar.say(format_args!("{}: {size}{each}{files} on {renderer} in {seconds:.2} s", export.path().display()));
-        started = Instant::now();
     })?;
     Ok(ExitCode::SUCCESS)
 }

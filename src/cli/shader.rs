@@ -114,8 +114,7 @@ impl Dialect {
 
 pub fn run(args: &Args) -> Outcome {
     let (dialect, mut request) = (Dialect::of(args)?, args.subject.request(&args.source)?);
-    let has_all_maps =
-        request.map.take_if(|map| map.eq_ignore_ascii_case("all") && request.recipe.map(map).is_err()).is_some();
+    let has_all_maps = super::options::take_all_maps(&mut request);
     if has_all_maps && (request.colormap.is_some() || request.normal_map.is_some()) {
         return Err(invalid("--colormap and --normal-map are for one map, not for --map all"));
     }

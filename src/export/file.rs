@@ -1,10 +1,9 @@
-//! One file's way from the backend to the disk. Rendering, turning values into bytes, and the format's encoder each
-//! work on a different strip at once.
+//! One file's way from rendered strips to the disk. Turning values into bytes and the format's encoder each work on a
+//! different strip at once.
 
 use std::io;
-use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::{Mutex, mpsc};
+use std::sync::mpsc;
 use std::thread::{self, Scope};
 
 use super::coding::Survey;
@@ -16,7 +15,7 @@ use super::{Exported, range_holding};
 use crate::disk::Sink;
 use crate::error::{Error, Result, show};
 use crate::recipe::{Kind, Pixel};
-use crate::render::Renderer;
+use crate::threads::Threads;
 
 #[derive(Clone)]
 pub(crate) struct File {
@@ -25,6 +24,14 @@ pub(crate) struct File {
     pub(super) companions: Vec<Companion>,
     /// For a material, its PNGs.
     pub(super) textures: Vec<(Texture, File)>,
+}
+
+/// A file's strips, as they are rendered.
+pub(super) struct Feed {
+    pub strips: mpsc::Receiver<Strip>,
+    pub count: usize,
+    /// Strips that have been written go back: getting fresh memory takes longer than rendering into it.
+    pub spare: mpsc::Sender<Strip>,
 }
 
 type Stage<'a, T> = Box<dyn Iterator<Item = T> + Send + 'a>;
@@ -78,18 +85,8 @@ impl File {
         Err(Error::Clipped { message, range })
     }
 
-    /// Renders it only to find its least and greatest value.
-    pub fn extremes(&self, renderer: &Renderer, advance: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<[f32; 2]> {
-        let (coding, mut values, mut all) = (&self.layout.coding, Vec::new(), Survey::EMPTY);
-        for part in self.picture.parts(renderer.backend()) {
-            self.picture.render(renderer, part, coding.blank(), &mut values)?;
-            all = all.and(Survey::of(&values, [f32::MIN, f32::MAX]));
-            advance(values.len() as f64 / self.values()).continue_value().ok_or(Error::Cancelled)?;
-        }
-        Ok(all.extremes)
-    }
-
-    fn values(&self) -> f64 {
+    /// How many there are in all its strips.
+    pub(super) fn values(&self) -> f64 {
         (self.layout.pixels() * self.layout.coding.channels as u64) as f64
     }
 
@@ -101,58 +98,32 @@ impl File {
         format!("{:?}", (picture, &self.layout, self.must_hold_values(), &self.companions, textures))
     }
 
-    /// Writes it into `sink`, and then its companions beside `path`. `advance` is told each share as it is done.
-    pub fn write(
-        &self,
-        renderer: &Renderer,
-        path: &Path,
-        sink: &mut dyn Sink,
-        advance: &mut dyn FnMut(f64) -> ControlFlow<()>,
-    ) -> io::Result<Exported> {
-        let exported = match self.layout.format.is_material() {
-            true => self.write_material(renderer, path, sink, advance)?,
-            false => self.write_pixels(renderer, sink, advance)?,
-        };
-        self.companions.iter().try_for_each(|companion| companion.write_text(path)).map_err(io::Error::other)?;
-        Ok(exported)
+    /// Writes those of its companions that are text, beside `path`.
+    pub(super) fn write_companions(&self, path: &Path) -> io::Result<()> {
+        self.companions.iter().try_for_each(|companion| companion.write_text(path)).map_err(io::Error::other)
     }
 
-    pub(super) fn write_pixels(
-        &self,
-        renderer: &Renderer,
-        sink: &mut dyn Sink,
-        advance: &mut dyn FnMut(f64) -> ControlFlow<()>,
-    ) -> io::Result<Exported> {
-        let (coding, total) = (&self.layout.coding, self.values());
-        // Strips that have been written are reused: getting fresh memory takes longer than rendering into it.
-        let spare = Mutex::new(Vec::<Strip>::new());
-        let render = |part| -> Result<Strip> {
-            let mut strip = spare.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default();
-            self.picture.render(renderer, part, coding.blank(), &mut strip.values).map(|()| strip)
-        };
-        let encode = |strip: Result<Strip>| {
-            let mut strip = strip?;
-            let survey = renderer.threads.run(|| coding.encode(&strip.values, &mut strip.bytes));
+    /// If the feed ends early, the error is [`Error::Cancelled`].
+    pub(super) fn write_pixels(&self, threads: &Threads, feed: Feed, sink: &mut dyn Sink) -> io::Result<Exported> {
+        let (Feed { strips, count, spare }, coding, mut all) = (feed, &self.layout.coding, Survey::EMPTY);
+        let encode = move |_| {
+            let mut strip = strips.recv().map_err(|_| Error::Cancelled)?;
+            let survey = threads.run(|| coding.encode(&strip.values, &mut strip.bytes));
             Ok((strip, survey))
         };
-        let (parts, mut all) = (|| self.picture.parts(renderer.backend()), Survey::EMPTY);
         thread::scope(|scope| {
-            let scope = parts().nth(1).map(|_| scope);
-            let mut strips = ahead(scope, ahead(scope, parts().map(render)).map(encode));
-            super::writers::write(&self.layout, sink, &renderer.threads, &mut |take| {
+            let mut strips = ahead((count > 1).then_some(scope), (0..count).map(encode));
+            super::writers::write(&self.layout, sink, threads, &mut |take| {
                 strips.try_for_each(|next: Result<_>| {
                     let (strip, survey): (Strip, _) = next.map_err(io::Error::other)?;
                     take(&strip)?;
-                    let flow = advance(strip.values.len() as f64 / total);
                     all = all.and(survey);
-                    if let Ok(mut spare) = spare.lock() {
-                        spare.push(strip);
-                    }
-                    flow.continue_value().ok_or_else(|| io::Error::other(Error::Cancelled))
+                    _ = spare.send(strip);
+                    Ok(())
                 })
             })
         })?;
         self.check_values(all.extremes, true).map_err(io::Error::other)?;
-        Ok(Exported { files: 1, clipped: all.clipped as f64 / total, extremes: all.extremes })
+        Ok(Exported { files: 1, clipped: all.clipped as f64 / self.values(), extremes: all.extremes })
     }
 }

@@ -1,7 +1,6 @@
 //! An export checked against a plan: which files there are, and what is in each.
 
-use std::ops::ControlFlow;
-
+use super::Export;
 use super::coding::Coding;
 use super::companion::Companion;
 use super::file::File;
@@ -10,13 +9,11 @@ use super::layout::Layout;
 use super::name::Name;
 use super::picture::{Picture, Shape, Times};
 use super::places::Places;
-use super::{Export, Exported};
 use crate::engine::Engine;
 use crate::error::{Result, check_range, check_span, refuse, show};
 use crate::plan::Plan;
 use crate::recipe::{FileChoices, Green, Kind, MAX_CARRIED_BYTES, Pixel};
 use crate::reference;
-use crate::render::{Renderer, Work};
 use crate::view::{Align, Region};
 
 const MAX_FRAMES: u32 = 100_000;
@@ -251,14 +248,10 @@ impl Files {
         self.first.layout.pixels()
     }
 
-    /// What rendering them all takes.
-    pub fn work(&self) -> Work {
-        let textures = self.first.textures.iter().map(|(_, file)| file);
-        let mut work = Work::default();
-        for file in textures.chain(self.first.textures.is_empty().then_some(&self.first)) {
-            work.add(&Work::new(&file.picture.plan.program, self.pixels() as f64), self.count() as f64);
-        }
-        work
+    /// Whether the two have the same tiles and frames, if their first files have the same pixels.
+    pub(super) fn is_divided_as(&self, other: &Self) -> bool {
+        (self.places.tiles, self.places.sequence, self.stride)
+            == (other.places.tiles, other.places.sequence, other.stride)
     }
 
     /// For each file that is being written.
@@ -273,28 +266,23 @@ impl Files {
         times.try_for_each(|times| (1..self.frames).try_for_each(|n| plan.at_time(times.of(n)).map(drop)))
     }
 
-    /// Whether only rendering can tell that no value is lost, and writing one file is not enough to tell.
-    pub fn need_checking(&self, is_alone: bool) -> bool {
-        let file = self.colored.as_ref().unwrap_or(&self.first);
-        let is_checked_as_written = is_alone && self.count() == 1 && self.colored.is_none();
+    /// Whether only rendering can tell that no value is lost, and that must be known before any pass writes a file.
+    /// `has_one_pass` says that all the other maps share this one's pass.
+    pub fn need_checking(&self, has_one_pass: bool) -> bool {
+        let file = self.checked();
+        let is_checked_as_written = has_one_pass && self.count() == 1 && self.colored.is_none();
         !is_checked_as_written
             && file.must_hold_values()
             && !file.layout.coding.holds(reference::bounds(&file.picture.plan.program))
     }
 
-    /// Renders every file without writing any, and refuses values that would be lost. `advance` is told each share.
-    pub fn check_values(&self, renderer: &Renderer, advance: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<()> {
-        let (first, mut all) = (self.colored.as_ref().unwrap_or(&self.first), Exported::NOTHING);
-        for n in 0..self.count() {
-            let extremes =
-                self.moved(first, n).extremes(renderer, &mut |share| advance(share / self.count() as f64))?;
-            all = all.and(Exported { extremes, ..Exported::NOTHING });
-        }
-        first.check_values(all.extremes, self.colored.is_none())
+    /// The first of the files whose values must not be lost.
+    pub(super) fn checked(&self) -> &File {
+        self.colored.as_ref().unwrap_or(&self.first)
     }
 
     /// The first file, moved to the `n`th one's tile and frame.
-    fn moved(&self, first: &File, n: usize) -> File {
+    pub(super) fn moved(&self, first: &File, n: usize) -> File {
         let ([x, y, frame], mut file) = (self.places.coordinates(n), first.clone());
         let Region { corner, .. } = &mut file.picture.plan.region;
         (corner[0], corner[1]) = (corner[0] + i64::from(x * self.stride[0]), corner[1] + i64::from(y * self.stride[1]));

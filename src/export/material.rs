@@ -29,7 +29,7 @@ impl Texture {
 pub(super) fn textures(plan: &Plan, format: Format) -> Result<Vec<(Texture, Plan)>> {
     let recipe = plan.recipe();
     let slots = Slot::of_maps(recipe.maps());
-    let (mut textures, mut packed) = (Vec::new(), Vec::new());
+    let (mut textures, mut packed) = (Vec::<(Texture, Plan)>::new(), Vec::new());
     for map in recipe.maps() {
         let slot = slots.iter().find(|(_, name)| *name == map.name).map(|(slot, _)| *slot);
         let own = if map.name == plan.map().name { plan.clone() } else { plan.of_other_map(recipe, &map.name)? };
@@ -55,6 +55,9 @@ pub(super) fn textures(plan: &Plan, format: Format) -> Result<Vec<(Texture, Plan
         let name =
             (0..).map(|n| format!("orm{}", "_".repeat(n))).find(|name| recipe.map(name).is_err()).unwrap_or_default();
         let recipe = recipe.adapt().map(&name, "0").with("node", Value::List(PACKED.map(channel).into())).build()?;
+        for (_, plan) in &mut textures {
+            *plan = plan.in_recipe(&recipe)?;
+        }
         let own = plan.of_other_map(&recipe, &name)?;
         textures.push((
             Texture { name, slots: packed.iter().map(|(slot, _)| *slot).collect(), has_alpha: false, is_packed: true },

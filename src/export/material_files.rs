@@ -1,7 +1,6 @@
 //! A material's file: checking its options, and writing it with its textures.
 
 use std::io;
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
@@ -14,6 +13,7 @@ use super::format::Format;
 use super::layout::Layout;
 use super::material::{self, Texture};
 use super::name::Name;
+use super::pass::{Advance, OnFailure, Pass, passes};
 use super::picture::{Picture, Shape};
 use super::writers::{glb, tres};
 use super::{Export, Exported};
@@ -105,22 +105,34 @@ impl Files {
 }
 
 impl File {
+    /// Each with the indices of the textures that it draws.
+    pub(super) fn passes_of_textures(&self) -> Vec<(Vec<usize>, Pass<'_>)> {
+        let files: Vec<_> = self.textures.iter().map(|(_, file)| file).collect();
+        let with_pass = |indices: Vec<usize>| (indices.clone(), Pass::new(indices.iter().map(|&n| files[n])));
+        passes(&files, |_, _| true).into_iter().map(with_pass).collect()
+    }
+
     /// Every texture is made before any is written, so that one that is refused leaves no others.
     pub(super) fn write_material(
         &self,
         renderer: &Renderer,
         path: &Path,
         sink: &mut dyn Sink,
-        advance: &mut dyn FnMut(f64) -> ControlFlow<()>,
+        advance: Advance,
     ) -> io::Result<Exported> {
-        let (mut textures, mut images, mut all) = (Vec::new(), Vec::new(), Exported::NOTHING);
-        for (texture, file) in &self.textures {
-            let mut image = io::Cursor::new(Vec::new());
-            let written =
-                file.write_pixels(renderer, &mut image, &mut |share| advance(share / self.textures.len() as f64));
-            all = all.and(written.map_err(|error| texture.blame(error))?);
-            textures.push(texture.clone());
-            images.push(image.into_inner());
+        let (mut images, mut all) = (vec![Vec::new(); self.textures.len()], Exported::NOTHING);
+        let textures: Vec<_> = self.textures.iter().map(|(texture, _)| texture.clone()).collect();
+        for (indices, pass) in self.passes_of_textures() {
+            let weight = indices.len() as f64 / textures.len() as f64;
+            let made = pass.write(renderer, OnFailure::CarryOn, &mut |share| advance(share * weight), |n, feed| {
+                let ((texture, file), mut image) = (&self.textures[indices[n]], io::Cursor::new(Vec::new()));
+                let written = file.write_pixels(&renderer.threads, feed, &mut image);
+                written.map(|written| (written, image.into_inner())).map_err(|error| texture.blame(error))
+            });
+            for (&index, made) in indices.iter().zip(made.map_err(io::Error::other)?) {
+                let (written, image) = made?;
+                (all, images[index]) = (all.and(written), image);
+            }
         }
         let ([width, height, _], [across, down, _]) = (self.layout.size, self.picture.plan.program.view.seamless);
         if self.layout.format == Format::Glb {

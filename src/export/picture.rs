@@ -1,7 +1,7 @@
 //! The pixels of one file, in the order that they are stored: an image or a volume, frames, or a sheet of either.
 
 use crate::error::Result;
-use crate::plan::Plan;
+use crate::plan::{Plan, PlanSet};
 use crate::render::{Backend, Renderer};
 use crate::view::Region;
 
@@ -23,7 +23,7 @@ pub(super) enum Shape {
 }
 
 /// `per` frames take `seconds`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Times {
     pub start: f64,
     pub seconds: f64,
@@ -61,11 +61,22 @@ impl Picture {
         }
     }
 
-    pub fn frame(&self, n: u32) -> Result<Plan> {
-        self.times.map_or(Ok(self.plan.clone()), |times| self.plan.at_time(times.of(self.first_frame + n)))
+    fn time_of(&self, frame: u32) -> Option<f64> {
+        self.times.map(|times| times.of(self.first_frame + frame))
     }
 
-    pub fn parts(&self, backend: Backend) -> impl Iterator<Item = Part> + Send + use<> {
+    pub fn frame(&self, n: u32) -> Result<Plan> {
+        self.time_of(n).map_or(Ok(self.plan.clone()), |time| self.plan.at_time(time))
+    }
+
+    /// Whether the two have the same pixels of one recipe in the same order, so that one pass can draw both.
+    pub fn can_join(&self, other: &Self) -> bool {
+        let order = |picture: &Self| (picture.shape, picture.times, picture.first_frame, picture.bottom_first);
+        order(self) == order(other) && self.plan.can_join(&other.plan)
+    }
+
+    /// The strips of this picture and those that join it, whose plans are in `set`.
+    pub fn parts(&self, set: &PlanSet, backend: Backend) -> impl Iterator<Item = Part> + use<> {
         let mut region = self.plan.region;
         let pages = match self.shape {
             Shape::Still => 1,
@@ -75,8 +86,9 @@ impl Picture {
                 rows
             }
         };
-        let row = self.size()[0] * self.plan.channels() as u32;
-        let rows = (STRIP_VALUES / row).max(1).next_multiple_of(TILE_ROWS).min(MAX_STRIP_VALUES / row);
+        let rows_of_maps = || set.plans().iter().map(|plan| self.size()[0] * plan.channels() as u32);
+        let (row, longest) = (rows_of_maps().sum::<u32>(), rows_of_maps().fold(1, u32::max));
+        let rows = (STRIP_VALUES / row).max(1).next_multiple_of(TILE_ROWS).min(MAX_STRIP_VALUES / longest);
         // The reference is so slow that progress would seem to stall.
         let rows = if backend == Backend::Reference { rows / 8 } else { rows }.max(1);
         let bottom_first = self.bottom_first;
@@ -91,29 +103,44 @@ impl Picture {
         (0..pages).flat_map(move |page| strips().map(move |region| Part { page, region }))
     }
 
-    /// Replaces `values` with a part's. `blank` fills a sheet's spare cells.
-    pub fn render(&self, renderer: &Renderer, part: Part, blank: f32, values: &mut Vec<f32>) -> Result<()> {
+    /// Replaces the values of each of the set's maps with a part's. Each has a blank, which fills a sheet's spare cells.
+    pub fn render(
+        &self,
+        set: &PlanSet,
+        renderer: &Renderer,
+        part: Part,
+        blanks: &[f32],
+        maps: &mut [Vec<f32>],
+    ) -> Result<()> {
         let Part { page, mut region } = part;
-        let (row, len) =
-            (region.size[0] as usize * self.plan.channels(), region.pixels() as usize * self.plan.channels());
+        let rows: Vec<_> = set.plans().iter().map(|plan| region.size[0] as usize * plan.channels()).collect();
+        let lines = region.size[1] as usize * region.size[2] as usize;
+        let render = |frame: u32, region: Region, maps: &mut [Vec<f32>]| {
+            maps.iter_mut().zip(&rows).for_each(|(values, row)| values.resize(row * lines, 0.0));
+            let moved = self.time_of(frame).map(|time| set.at_time(time)).transpose()?;
+            renderer.render_set_region(moved.as_ref().unwrap_or(set), region, maps)
+        };
         let Shape::Sheet { grid: [columns, _], cells } = self.shape else {
-            values.resize(len, 0.0);
-            renderer.render_region(&self.frame(page)?.program, region, values)?;
-            if self.bottom_first {
+            render(page, region, maps)?;
+            for (values, &row) in maps.iter_mut().zip(&rows).filter(|_| self.bottom_first) {
                 values.reverse();
                 values.chunks_mut(row).for_each(<[f32]>::reverse);
             }
             return Ok(());
         };
-        values.clear();
-        values.resize(len * columns as usize, blank);
-        let (mut cell_values, first) = (vec![0.0; len], u64::from(page) * u64::from(columns));
+        for ((values, row), &blank) in maps.iter_mut().zip(&rows).zip(blanks) {
+            values.clear();
+            values.resize(row * lines * columns as usize, blank);
+        }
+        let (mut cell_maps, first) = (vec![Vec::new(); maps.len()], u64::from(page) * u64::from(columns));
         for (column, cell) in (first..u64::from(cells).min(first + u64::from(columns))).enumerate() {
             let (frame, slice) = if self.plan.is_volume() { (0, cell as i64) } else { (cell as u32, 0) };
             region.corner[2] = part.region.corner[2] + slice;
-            renderer.render_region(&self.frame(frame)?.program, region, &mut cell_values)?;
-            for (out, line) in values.chunks_mut(row * columns as usize).zip(cell_values.chunks(row)) {
-                out[column * row..][..row].copy_from_slice(line);
+            render(frame, region, &mut cell_maps)?;
+            for ((values, cell_values), &row) in maps.iter_mut().zip(&cell_maps).zip(&rows) {
+                for (out, line) in values.chunks_mut(row * columns as usize).zip(cell_values.chunks(row)) {
+                    out[column * row..][..row].copy_from_slice(line);
+                }
             }
         }
         Ok(())

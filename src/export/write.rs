@@ -2,6 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use super::pass::{Advance, OnFailure};
+use super::together::{check_values, groups, write_pass};
 use super::workers::{self, News};
 use super::{Export, Exported, Files};
 use crate::disk::atomically;
@@ -13,8 +15,6 @@ use crate::render::Renderer;
 
 /// From one command.
 pub(crate) const MAX_FILES: usize = 2_000_000;
-
-type Advance<'a> = &'a mut dyn FnMut(f64) -> ControlFlow<()>;
 
 /// Each export's files, if no two have one path and none has a recipe's.
 fn checked(exports: &[(Export, Plan)]) -> Result<Vec<Files>> {
@@ -41,19 +41,27 @@ fn checked(exports: &[(Export, Plan)]) -> Result<Vec<Files>> {
     Ok(all)
 }
 
-fn write_files(files: &Files, renderer: &Renderer, advance: Advance) -> Result<Exported> {
+/// Writes every file of some maps that share their passes, and tells of each map.
+fn write_group(maps: &[&Files], renderer: &Renderer, advance: Advance) -> Result<Vec<Exported>> {
     let write = |n: usize, advance: Advance| {
-        let file = files.get(n)?;
-        let path = files.places.path(n);
-        atomically(&path, |sink| file.write(renderer, &path, sink, advance))
+        let files = maps.iter().map(|files| files.get(n)).collect::<Result<Vec<_>>>()?;
+        let files: Vec<_> = files.iter().zip(maps).map(|(file, files)| (file, files.places.path(n))).collect();
+        let mut written = write_pass(&files, renderer, OnFailure::Stop, advance, |path, fill| atomically(path, fill))?;
+        // A file that fails cancels the others.
+        match written.iter().position(|file| file.as_ref().is_err_and(|error| !matches!(error, Error::Cancelled))) {
+            Some(failed) => written.swap_remove(failed).map(|_| Vec::new()),
+            None => written.into_iter().collect(),
+        }
     };
-    if files.count() == 1 {
+    let count = maps[0].count();
+    if count == 1 {
         return write(0, advance);
     }
-    let (workers, mut all) = (workers::count(renderer.threads.count(), files.memory_bytes()), Exported::NOTHING);
-    workers::run(files.count(), workers, write, |_, news| match news {
-        News::Advanced(share) => advance(share / files.count() as f64).continue_value().ok_or(Error::Cancelled),
-        News::Done(written) => written.map(|written| all = all.and(written)),
+    let workers = workers::count(renderer.threads.count(), maps.iter().map(|files| files.memory_bytes()).sum());
+    let mut all = vec![Exported::NOTHING; maps.len()];
+    workers::run(count, workers, write, |_, news| match news {
+        News::Advanced(share) => advance(share / count as f64).continue_value().ok_or(Error::Cancelled),
+        News::Done(written) => written.map(|each| all.iter_mut().zip(each).for_each(|(all, one)| *all = all.and(one))),
     })?;
     Ok(all)
 }
@@ -89,6 +97,8 @@ impl Export {
 
     /// The same for several exports, such as a material's maps. If one would be clipped, none is written. `written` is
     /// told the index of each as it is finished, and the result is of them all together.
+    ///
+    /// Plans that could be in one [`PlanSet`](crate::PlanSet) are rendered in one pass.
     pub fn write_all(
         exports: &[(Self, Plan)],
         renderer: &Renderer,
@@ -96,30 +106,25 @@ impl Export {
         mut written: impl FnMut(usize, Exported),
     ) -> Result<Exported> {
         let all = checked(exports)?;
-        // A map that may not fit is rendered once beforehand.
-        let doubtful: Vec<_> = all.iter().filter(|files| files.need_checking(all.len() == 1)).collect();
-        let (mut done, passes) = (0.0, (doubtful.len() + all.len()) as f64);
-        let mut advance = |share: f64| {
-            done += share / passes;
+        let all = Vec::from_iter(&all);
+        let groups = groups(&all, |files| &files.first);
+        // If there are several passes, a map that may not fit is rendered once beforehand.
+        let doubtful: Vec<_> = all.iter().copied().filter(|files| files.need_checking(groups.len() == 1)).collect();
+        let (mut done, renders) = (0.0, (doubtful.len() + all.len()) as f64);
+        let mut advance = |share: f64, maps: usize| {
+            done += share * maps as f64 / renders;
             progress(done.min(1.0))
         };
-        let mut clipped = None;
-        for files in doubtful {
-            match (files.check_values(renderer, &mut advance), &mut clipped) {
-                (Err(Error::Clipped { message, .. }), Some(Error::Clipped { message: first, .. })) => {
-                    *first += &format!("\n{message}");
-                }
-                (Err(error @ Error::Clipped { .. }), _) => clipped = Some(error),
-                (outcome, _) => outcome?,
-            }
-        }
-        clipped.map_or(Ok(()), Err)?;
+        check_values(&doubtful, renderer, &mut |share| advance(share, doubtful.len()))?;
 
         let mut total = Exported::NOTHING;
-        for (index, files) in all.iter().enumerate() {
-            let exported = write_files(files, renderer, &mut advance)?;
-            written(index, exported);
-            total = total.and(exported);
+        for group in groups {
+            let maps: Vec<_> = group.iter().map(|&index| all[index]).collect();
+            let each = write_group(&maps, renderer, &mut |share| advance(share, maps.len()))?;
+            for (index, exported) in group.into_iter().zip(each) {
+                written(index, exported);
+                total = total.and(exported);
+            }
         }
         Ok(total)
     }

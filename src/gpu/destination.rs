@@ -3,6 +3,7 @@
 use crate::error::{Result, TargetError};
 use crate::plan::Plan;
 use crate::shader::{Format, Target};
+use crate::view::Region;
 
 /// Where a [`Recorder`](crate::Recorder) writes. A `&Texture` or a `&Buffer` converts into its own start.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +27,20 @@ impl<'a> Destination<'a> {
     /// A `STORAGE` buffer, from a multiple of 4 bytes on. It gets f32s, laid out as an [`Image`](crate::Image)'s are.
     pub fn buffer(buffer: &'a wgpu::Buffer, offset: u64) -> Self {
         Self(Place::Buffer { buffer, offset })
+    }
+
+    /// Where some whole rows or slices of a plan go, if the plan goes here.
+    pub(super) fn of_strip(self, plan: &Plan, strip: Region) -> Self {
+        let within = [0, 1, 2].map(|axis| (strip.corner[axis] - plan.region.corner[axis]) as u32);
+        match self.0 {
+            Place::Texture { texture, mip_level, corner } => {
+                Self::texture(texture, mip_level, [0, 1, 2].map(|axis| corner[axis] + within[axis]))
+            }
+            Place::Buffer { buffer, offset } => {
+                let ([width, height, _], [_, y, z]) = (plan.size().map(u64::from), within.map(u64::from));
+                Self::buffer(buffer, offset + 4 * (z * height + y) * width * plan.channels() as u64)
+            }
+        }
     }
 
     /// What the kernel will write to, if the plan fits.

@@ -6,6 +6,7 @@ mod failure;
 mod pipeline;
 mod readback;
 mod recorder;
+mod recording;
 mod staging;
 mod stamps;
 mod stopwatch;
@@ -155,7 +156,7 @@ impl Gpu {
         let stamps = Stamps::new(&self.device, workgroups);
         let block = blueprint.block(program, piece, &Placement { stamp: stamps.number, ..Placement::PLAIN });
         let image = wgpu::BindingResource::TextureView(&staging.view);
-        let dispatch = pipeline.bind(&self.device, &block, image, Some(&stamps), workgroups);
+        let dispatch = pipeline.bind(&self.device, &block, image, Some(&stamps.buffer), workgroups);
         self.failure.check()?;
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record_pass(&mut encoder, &[dispatch?], lap);

@@ -1,8 +1,7 @@
 //! A compiled kernel, and the recording of its dispatches.
 
-use super::stamps::Stamps;
 use crate::error::{Error, Result};
-use crate::shader::{Blueprint, Entry, Format, Target};
+use crate::shader::{Blueprint, Entry, Format, Splitter, Target};
 
 #[derive(Clone, Debug)]
 pub(super) struct Pipeline {
@@ -49,6 +48,24 @@ impl From<Format> for wgpu::TextureFormat {
 
 impl Pipeline {
     pub fn new(device: &wgpu::Device, blueprint: &Blueprint, entry: Entry) -> Self {
+        let stamps = blueprint.stamps.then_some(wgpu::BufferBindingType::Storage { read_only: false });
+        let is_uniform = blueprint.uniform_octaves.is_some();
+        Self::compile(device, (blueprint.source(entry), entry.name()), is_uniform, blueprint.target, stamps)
+    }
+
+    pub fn of_splitter(device: &wgpu::Device, splitter: &Splitter) -> Self {
+        let drawn = wgpu::BufferBindingType::Storage { read_only: true };
+        Self::compile(device, (splitter.source(), Splitter::ENTRY), true, splitter.target, Some(drawn))
+    }
+
+    /// The bindings are the block, the target, and any further buffer.
+    fn compile(
+        device: &wgpu::Device,
+        (source, entry): (String, &str),
+        block_is_uniform: bool,
+        target: Target,
+        further: Option<wgpu::BufferBindingType>,
+    ) -> Self {
         let label = Some("noisekiln");
         let buffer = |ty| wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let texture = |format: Format, view_dimension| wgpu::BindingType::StorageTexture {
@@ -56,25 +73,25 @@ impl Pipeline {
             format: format.into(),
             view_dimension,
         };
-        let (block, block_usage) = match blueprint.uniform_octaves {
-            Some(_) => (wgpu::BufferBindingType::Uniform, wgpu::BufferUsages::UNIFORM),
-            None => (wgpu::BufferBindingType::Storage { read_only: true }, wgpu::BufferUsages::STORAGE),
+        let (block, block_usage) = match block_is_uniform {
+            true => (wgpu::BufferBindingType::Uniform, wgpu::BufferUsages::UNIFORM),
+            false => (wgpu::BufferBindingType::Storage { read_only: true }, wgpu::BufferUsages::STORAGE),
         };
-        let image = match blueprint.target {
+        let image = match target {
             Target::Texture2d(format) => texture(format, wgpu::TextureViewDimension::D2),
             Target::Texture3d(format) => texture(format, wgpu::TextureViewDimension::D3),
             Target::Buffer => buffer(wgpu::BufferBindingType::Storage { read_only: false }),
         };
-        let stamps = buffer(wgpu::BufferBindingType::Storage { read_only: false });
-        let entries = [(0, buffer(block)), (1, image), (2, stamps)].map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+        let entry_of = |(binding, ty)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,
             ty,
             count: None,
-        });
-        let entries = &entries[..2 + usize::from(blueprint.stamps)];
+        };
+        let entries =
+            &Vec::from_iter((0..).zip([buffer(block), image].into_iter().chain(further.map(buffer))).map(entry_of));
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
-        let source = wgpu::ShaderSource::Wgsl(blueprint.source(entry).into());
+        let source = wgpu::ShaderSource::Wgsl(source.into());
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
             layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -83,7 +100,7 @@ impl Pipeline {
                 ..Default::default()
             })),
             module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
-            entry_point: Some(entry.name()),
+            entry_point: Some(entry),
             // The kernels write every word that they read, and zeroing takes llvmpipe's OpenGL many seconds.
             compilation_options: wgpu::PipelineCompilationOptions {
                 zero_initialize_workgroup_memory: false,
@@ -100,7 +117,7 @@ impl Pipeline {
         device: &wgpu::Device,
         block: &[u8],
         image: wgpu::BindingResource,
-        stamps: Option<&Stamps>,
+        further: Option<&wgpu::Buffer>,
         workgroups: [u32; 3],
     ) -> Result<BoundDispatch> {
         let label = Some("noisekiln");
@@ -113,9 +130,8 @@ impl Pipeline {
         });
         buffer.get_mapped_range_mut(..).map_err(|error| Error::Gpu(error.to_string()))?.copy_from_slice(block);
         buffer.unmap();
-        let resources = [buffer.as_entire_binding(), image]
-            .into_iter()
-            .chain(stamps.map(|stamps| stamps.buffer.as_entire_binding()));
+        let resources =
+            [buffer.as_entire_binding(), image].into_iter().chain(further.map(wgpu::Buffer::as_entire_binding));
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         let bindings =

@@ -3,14 +3,18 @@
 use std::borrow::Borrow;
 use std::collections::HashMap;
 
-use super::destination::{Destination, Place, bytes_of};
+use super::destination::{Destination, bytes_of};
 use super::pipeline::{BoundDispatch, Pipeline, record_pass};
 use super::readback::Readback;
+use super::recording::{Recording, check_binding, max_binding};
 use super::stamps::Stamps;
-use crate::error::{Result, TargetError, refuse};
-use crate::plan::Plan;
-use crate::shader::{AdapterKind, Blueprint, Entry, Format, Placement, Target};
+use crate::error::{Result, refuse};
+use crate::plan::{Plan, PlanSet};
+use crate::shader::{AdapterKind, Blueprint, Entry, Interleaved, Placement, Splitter, Target, joint_for_a_kernel};
 use crate::view::Region;
+
+/// The most that the buffer between a set's kernel and its destinations holds. More is drawn in strips.
+const JOINT_BYTES: u64 = 32 << 20;
 
 /// Writes plans into your own textures and buffers, on your own device, with no readback.
 ///
@@ -35,6 +39,8 @@ pub struct Recorder {
     kind: AdapterKind,
     is_opengl: bool,
     pipelines: HashMap<Blueprint, Pipeline>,
+    splitters: HashMap<Splitter, Pipeline>,
+    joint_buffer: Option<wgpu::Buffer>,
 }
 
 impl Recorder {
@@ -46,6 +52,8 @@ impl Recorder {
             kind: if info.device_type == wgpu::DeviceType::Cpu { AdapterKind::Software } else { AdapterKind::Hardware },
             is_opengl: info.backend == wgpu::Backend::Gl,
             pipelines: HashMap::new(),
+            splitters: HashMap::new(),
+            joint_buffer: None,
         }
     }
 
@@ -57,7 +65,7 @@ impl Recorder {
 
     /// How many pipelines it has compiled. Dropping the recorder frees them.
     pub fn pipeline_count(&self) -> usize {
-        self.pipelines.len()
+        self.pipelines.len() + self.splitters.len()
     }
 
     /// Records a compute pass that writes the plan's pixels, and no others. Each call has parameters of its own, so
@@ -80,75 +88,90 @@ impl Recorder {
         encoder: &mut wgpu::CommandEncoder,
         plans: impl IntoIterator<Item = (impl Borrow<Plan>, Destination<'a>)>,
     ) -> Result<()> {
-        // Only a relay's copy ends a pass early.
-        let (mut passes, mut dispatches) = (Vec::new(), Vec::new());
+        let mut recording = Recording::new(&self.device, self.is_opengl);
         for (plan, to) in plans {
-            let (plan, target) = (plan.borrow(), to.check(plan.borrow())?);
-            let blueprint = self.blueprint(plan, target)?;
-            match (to.0, target) {
-                (Place::Buffer { buffer, offset }, _) => {
-                    dispatches.push(self.bind_buffer(&blueprint, plan, buffer, offset)?.0);
-                }
-                (Place::Texture { texture, mip_level, corner: [x, y, z] }, Target::Texture3d(format))
-                    if self.is_opengl =>
-                {
-                    let relay = Relay::new(&self.device, texture, format, plan.size())?;
-                    for (z, slice) in (z..).zip(slices(plan)) {
-                        dispatches.push(self.bind_texture(
-                            &blueprint,
-                            plan,
-                            slice,
-                            &view(&relay.flat, 0, 0),
-                            [0; 3],
-                        )?);
-                        let origin = wgpu::Origin3d { x, y, z };
-                        let to = wgpu::TexelCopyTextureInfo { mip_level, origin, ..texture.as_image_copy() };
-                        passes.push((std::mem::take(&mut dispatches), relay.clone(), to));
-                    }
-                }
-                (Place::Texture { texture, mip_level, corner }, Target::Texture3d(_)) => {
-                    dispatches.push(self.bind_texture(
-                        &blueprint,
-                        plan,
-                        plan.region,
-                        &view(texture, mip_level, 0),
-                        corner,
-                    )?);
-                }
-                (Place::Texture { texture, mip_level, corner: [x, y, z] }, _) => {
-                    for (layer, slice) in (z..).zip(slices(plan)) {
-                        dispatches.push(self.bind_texture(
-                            &blueprint,
-                            plan,
-                            slice,
-                            &view(texture, mip_level, layer),
-                            [x, y, 0],
-                        )?);
-                    }
-                }
+            self.add(&mut recording, plan.borrow(), to)?;
+        }
+        recording.record(encoder);
+        Ok(())
+    }
+
+    /// As [`prepare`](Self::prepare), for [`record_set`](Self::record_set) with a kind of target for each map.
+    pub fn prepare_set(&mut self, set: &PlanSet, targets: &[Target]) -> Result<()> {
+        set.check_count("targets", targets.len())?;
+        let mut maps = set.plans().iter().zip(targets);
+        let Some(joint) = joint_for_a_kernel(set) else {
+            return maps.try_for_each(|(plan, &target)| self.prepare(plan, target));
+        };
+        maps.try_for_each(|(plan, &target)| target.check(plan).map(|()| _ = self.splitter(plan, target)))?;
+        self.prepare(joint, Target::Buffer)
+    }
+
+    /// Records each map of a set into a destination of its own, with its own format and range, and computes what the
+    /// maps share once. If one destination is refused, nothing is recorded.
+    ///
+    /// One kernel draws all the maps into a buffer of up to 32 MiB, which the recorder keeps, and a small one then fills
+    /// each destination from that. So there can be any number of them, and several can be parts of one texture.
+    pub fn record_set<'a>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        set: &PlanSet,
+        to: impl IntoIterator<Item = impl Into<Destination<'a>>>,
+    ) -> Result<()> {
+        let (plans, to) = (set.plans(), Vec::from_iter(to.into_iter().map(Into::into)));
+        set.check_count("destinations", to.len())?;
+        let Some(joint) = joint_for_a_kernel(set) else { return self.record_all(encoder, plans.iter().zip(to)) };
+        let targets = plans.iter().zip(&to).map(|(plan, to)| to.check(plan)).collect::<Result<Vec<_>>>()?;
+        let mut recording = Recording::new(&self.device, self.is_opengl);
+        let pixels = JOINT_BYTES.min(max_binding(&self.device)) / 4 / joint.channels() as u64;
+        for region in joint.region.strips(pixels as u32) {
+            let (strip, mut first_channel) = (joint.of_region(region), 0);
+            let drawn = self.joint_buffer(check_binding(&self.device, bytes_of(&strip))?);
+            self.add(&mut recording, &strip, Destination::from(&drawn))?;
+            for ((plan, to), &target) in plans.iter().zip(&to).zip(&targets) {
+                let from = Interleaved { region, stride: joint.channels(), first_channel };
+                let pipeline = self.splitter(plan, target);
+                recording.add(
+                    &plan.of_region(region),
+                    (to.of_strip(plan, region), target),
+                    |piece, image, placement| {
+                        let (block, workgroups) = Splitter::dispatch(from, piece, &placement);
+                        pipeline.bind(&self.device, &block, image, Some(&drawn), workgroups)
+                    },
+                )?;
+                first_channel += plan.channels();
             }
         }
-        for (dispatches, relay, to) in passes {
-            record_pass(encoder, &dispatches, None);
-            relay.record_copy(encoder, to);
-        }
-        record_pass(encoder, &dispatches, None);
+        recording.record(encoder);
         Ok(())
     }
 
     /// Records the plan into a buffer of its own, to be read on the CPU some time after you submit the encoder.
     pub fn read(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) -> Result<Readback> {
-        let bytes = self.check_binding(bytes_of(plan))?;
+        let bytes = check_binding(&self.device, bytes_of(plan))?;
         Target::Buffer.check(plan)?;
         let buffer = super::buffer(&self.device, bytes, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC);
-        let (dispatch, stamps) = self.bind_buffer(&self.blueprint(plan, Target::Buffer)?, plan, &buffer, 0)?;
+        let (blueprint, placement) =
+            (self.blueprint(plan, Target::Buffer)?, Placement::new(plan, Target::Buffer, [0; 3]));
+        let (dispatch, stamps) = self.bind(&blueprint, plan, plan.region, buffer.as_entire_binding(), placement)?;
         record_pass(encoder, &[dispatch], None);
-        Ok(Readback::new(&self.device, encoder, &buffer, stamps, plan))
+        Ok(Readback::new(&self.device, encoder, &buffer, stamps.expect("a buffer's kernel has stamps"), plan))
     }
 
-    fn check_binding(&self, needed: u64) -> Result<u64, TargetError> {
-        let found = self.device.limits().max_storage_buffer_binding_size.min(self.device.limits().max_buffer_size);
-        if needed > found { Err(TargetError::Bytes { needed, found }) } else { Ok(needed) }
+    fn add(&mut self, recording: &mut Recording, plan: &Plan, to: Destination) -> Result<()> {
+        let target = to.check(plan)?;
+        let blueprint = self.blueprint(plan, target)?;
+        recording.add(plan, (to, target), |piece, image, placement| {
+            self.bind(&blueprint, plan, piece, image, placement).map(|(dispatch, _)| dispatch)
+        })
+    }
+
+    /// What a kernel writes to on its way to this target.
+    fn written(&self, target: Target) -> Target {
+        match target {
+            Target::Texture3d(format) if self.is_opengl => Target::Texture2d(format),
+            _ => target,
+        }
     }
 
     fn blueprint(&self, plan: &Plan, target: Target) -> Result<Blueprint> {
@@ -158,10 +181,7 @@ impl Recorder {
                 "the device must have compute shaders, with 128 invocations and 16 KiB a workgroup: ask for wgpu::Limits::default()"
             );
         }
-        let target = match target {
-            Target::Texture3d(format) if self.is_opengl => Target::Texture2d(format),
-            _ => target,
-        };
+        let target = self.written(target);
         let blueprint =
             Blueprint::for_engine(plan, self.kind, target, limits.max_uniform_buffer_binding_size as usize)?;
         // Only `read` looks at the stamps, but it shares its pipelines with any other buffer.
@@ -173,85 +193,30 @@ impl Recorder {
         self.pipelines.entry(blueprint.clone()).or_insert_with(compile).clone()
     }
 
-    fn bind_buffer(
-        &mut self,
-        blueprint: &Blueprint,
-        plan: &Plan,
-        buffer: &wgpu::Buffer,
-        offset: u64,
-    ) -> Result<(BoundDispatch, Stamps)> {
-        let workgroups = blueprint.workgroups(Entry::Tile, plan.region);
-        let stamps = Stamps::new(&self.device, workgroups);
-        let slack = offset % u64::from(self.device.limits().min_storage_buffer_offset_alignment);
-        let size = wgpu::BufferSize::new(self.check_binding(slack + bytes_of(plan))?);
-        let image = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: offset - slack, size });
-        let placement = Placement {
-            corner_word: slack as u32 / 4,
-            stamp: stamps.number,
-            ..Placement::new(plan, Target::Buffer, [0; 3])
-        };
-        let block = blueprint.block(&plan.program, plan.region, &placement);
-        Ok((self.pipeline(blueprint).bind(&self.device, &block, image, Some(&stamps), workgroups)?, stamps))
+    fn splitter(&mut self, plan: &Plan, target: Target) -> Pipeline {
+        let splitter = Splitter::new(plan, self.written(target));
+        self.splitters.entry(splitter).or_insert_with(|| Pipeline::of_splitter(&self.device, &splitter)).clone()
     }
 
-    fn bind_texture(
+    /// A buffer of at least this size. Dispatches run in order, so one serves every strip of every set.
+    fn joint_buffer(&mut self, bytes: u64) -> wgpu::Buffer {
+        let kept = self.joint_buffer.take().filter(|kept| kept.size() >= bytes);
+        let buffer = kept.unwrap_or_else(|| super::buffer(&self.device, bytes, wgpu::BufferUsages::STORAGE));
+        self.joint_buffer.insert(buffer).clone()
+    }
+
+    fn bind(
         &mut self,
         blueprint: &Blueprint,
         plan: &Plan,
         piece: Region,
-        view: &wgpu::TextureView,
-        corner: [u32; 3],
-    ) -> Result<BoundDispatch> {
-        let block = blueprint.block(&plan.program, piece, &Placement::new(plan, blueprint.target, corner));
-        let image = wgpu::BindingResource::TextureView(view);
-        self.pipeline(blueprint).bind(&self.device, &block, image, None, blueprint.workgroups(Entry::Tile, piece))
+        image: wgpu::BindingResource,
+        placement: Placement,
+    ) -> Result<(BoundDispatch, Option<Stamps>)> {
+        let workgroups = blueprint.workgroups(Entry::Tile, piece);
+        let stamps = blueprint.stamps.then(|| Stamps::new(&self.device, workgroups));
+        let (stamp, buffer) = stamps.as_ref().map(|stamps| (stamps.number, &stamps.buffer)).unzip();
+        let block = blueprint.block(&plan.program, piece, &Placement { stamp: stamp.unwrap_or(0), ..placement });
+        Ok((self.pipeline(blueprint).bind(&self.device, &block, image, buffer, workgroups)?, stamps))
     }
-}
-
-/// OpenGL writes only the first slice of a 3D storage texture, so each goes by way of a 2D one and a buffer.
-#[derive(Clone)]
-struct Relay {
-    flat: wgpu::Texture,
-    buffer: wgpu::Buffer,
-    row_bytes: u32,
-}
-
-impl Relay {
-    fn new(device: &wgpu::Device, to: &wgpu::Texture, format: Format, [width, height, _]: [u32; 3]) -> Result<Self> {
-        if !to.usage().contains(wgpu::TextureUsages::COPY_DST) {
-            return Err(
-                TargetError::Usage { needed: "TextureUsages::COPY_DST, since it is 3D and this is OpenGL" }.into()
-            );
-        }
-        let flat = super::texture(device, format, [width, height]);
-        let texel_bytes = flat.format().block_copy_size(None).expect("each format is a plain colour");
-        let row_bytes = (width * texel_bytes).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let usage = wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
-        Ok(Self { flat, buffer: super::buffer(device, u64::from(row_bytes) * u64::from(height), usage), row_bytes })
-    }
-
-    fn record_copy(&self, encoder: &mut wgpu::CommandEncoder, to: wgpu::TexelCopyTextureInfo) {
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(self.row_bytes), ..Default::default() };
-        let between = wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout };
-        encoder.copy_texture_to_buffer(self.flat.as_image_copy(), between, self.flat.size());
-        encoder.copy_buffer_to_texture(between, to, self.flat.size());
-    }
-}
-
-fn slices(plan: &Plan) -> impl Iterator<Item = Region> + use<> {
-    plan.region.split([plan.size()[0], plan.size()[1], 1])
-}
-
-/// One mip level of a 3D texture, or of one layer of a 2D one.
-fn view(texture: &wgpu::Texture, mip_level: u32, layer: u32) -> wgpu::TextureView {
-    let is_solid = texture.dimension() == wgpu::TextureDimension::D3;
-    texture.create_view(&wgpu::TextureViewDescriptor {
-        dimension: Some(if is_solid { wgpu::TextureViewDimension::D3 } else { wgpu::TextureViewDimension::D2 }),
-        usage: Some(wgpu::TextureUsages::STORAGE_BINDING),
-        base_mip_level: mip_level,
-        mip_level_count: Some(1),
-        base_array_layer: layer,
-        array_layer_count: Some(1),
-        ..Default::default()
-    })
 }

@@ -11,6 +11,7 @@ mod origin;
 mod program;
 mod seam_proof;
 mod seams;
+mod set;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +22,7 @@ pub(crate) use self::bound_field::BoundField;
 pub(crate) use self::coordinate::Coordinate;
 pub(crate) use self::program::{BoundEvaluation, BoundProgram};
 use self::seams::Seams;
+pub use self::set::PlanSet;
 use crate::error::{Result, check_span, refuse};
 use crate::fixed::Fixed;
 use crate::graph::{Id, Term};
@@ -57,6 +59,8 @@ struct About {
     /// The maps, in the order of their channels. `Plan::range`, `Plan::pixel` and the like describe only the first.
     maps: Vec<BoundMap>,
     notes: Vec<String>,
+    /// Whether all the arithmetic on the position that could be exact is, which it is not past a limit.
+    is_all_exact: bool,
     /// A chunk within this many pixels of the view's corner needs no further check.
     safe_pixels: OnceLock<u64>,
 }
@@ -125,10 +129,10 @@ impl Plan {
         notes.extend(
             asked.tiles_in_vain().then(|| "only a volume can be seamless along z: give the size a depth".into()),
         );
-        let about =
-            About { recipe: recipe.clone(), view: asked, maps: bound_maps, notes, safe_pixels: OnceLock::new() };
+        let ((program, is_all_exact), safe_pixels) = (exact::keep_exact(program), OnceLock::new());
+        let about = About { recipe: recipe.clone(), view: asked, maps: bound_maps, notes, is_all_exact, safe_pixels };
         Ok(Self {
-            program: exact::keep_exact(program).into(),
+            program: program.into(),
             region: view.region,
             is_volume: view.is_volume,
             range: None,
@@ -239,6 +243,12 @@ impl Plan {
         Ok(Self { region, ..self.clone() })
     }
 
+    /// The same for a part of its pixels.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn of_region(&self, region: Region) -> Self {
+        Self { region, ..self.clone() }
+    }
+
     fn safe_pixels(&self) -> u64 {
         let grid = &self.program.view.grid;
         let reach =
@@ -258,7 +268,7 @@ impl Plan {
 
     /// The same pixels at another moment, in seconds. A GPU compiles nothing for it.
     pub fn at_time(&self, seconds: f64) -> Result<Self> {
-        self.with_view(&self.about.view.clone().time(seconds), Seams::InSpace)
+        self.rebuilt(self.recipe(), &self.about.view.clone().time(seconds), Seams::InSpace)
     }
 
     pub(crate) fn recipe(&self) -> &Recipe {
@@ -291,9 +301,8 @@ impl Plan {
         Self::build(&recipe, &maps, &self.about.view.clone().time(0.0), Seams::All)
     }
 
-    /// The same box of pixels of another view.
-    fn with_view(&self, view: &View, to_check: Seams) -> Result<Self> {
-        let recipe = &self.about.recipe;
+    /// The same box of pixels of another view, or of the same maps in a recipe that adds to its own.
+    fn rebuilt(&self, recipe: &Recipe, view: &View, to_check: Seams) -> Result<Self> {
         let maps = self.about.maps.iter().map(|map| recipe.map(&map.name)).collect::<Result<Vec<_>>>()?;
         let Self { program, about, is_volume, .. } = Self::build(recipe, &maps, view, to_check)?;
         Self { program, about, is_volume, ..self.clone() }.chunk([0; 3])

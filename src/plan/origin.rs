@@ -14,7 +14,12 @@ impl Plan {
 
     /// The same, sampled on the corners of its pixels.
     pub(crate) fn on_corners(&self) -> Result<Self> {
-        self.with_view(&self.view().clone().align(Align::Corner), Seams::All)
+        self.rebuilt(self.recipe(), &self.view().clone().align(Align::Corner), Seams::All)
+    }
+
+    /// The same as a plan of a recipe that adds a map to its own, so that it can join that map's.
+    pub(crate) fn in_recipe(&self, recipe: &Recipe) -> Result<Self> {
+        self.rebuilt(recipe, self.view(), Seams::None)
     }
 
     /// Whether a map that tiles now may not at another moment.

@@ -37,6 +37,8 @@ const OPERATIONS_IN_AN_OCTAVE: usize = 100;
 pub(super) enum Seams {
     All,
     InSpace,
+    /// For maps that have each been checked in this view.
+    None,
 }
 
 /// `channels` are the map's among the program's, and `span` is the width of its range.
@@ -53,7 +55,7 @@ pub(super) fn check(
     let view = &program.view;
     let repeats =
         [view.seamless[0], view.seamless[1], view.seamless[2], view.loop_seconds.is_some() && seams == Seams::All];
-    for axis in (0..=TIME).filter(|&axis| repeats[axis]) {
+    for axis in (0..=TIME).filter(|&axis| repeats[axis] && seams != Seams::None) {
         let along = |variable: usize| if variable < 6 { variable % 3 } else { TIME };
         let mut readers: Vec<_> =
             recipe.contents().readers.iter().filter(|reader| along(reader.variable) == axis).collect();

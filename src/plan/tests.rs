@@ -33,8 +33,9 @@ fn plan_of_terms(text: &str, add: impl FnOnce(&mut crate::graph::Graph) -> Vec<I
 
 fn maps_share_one_plan(backend: Backend) {
     let recipe = Recipe::open("cobblestone").unwrap();
-    let together = Plan::build(&recipe, &Vec::from_iter(recipe.maps()), &view(), Seams::All).unwrap();
-    let (values, mut first, mut evaluations) = (verified(backend, &together), 0, 0);
+    let set = PlanSet::of_maps(&recipe, recipe.maps().iter().map(|map| &map.name), &view()).unwrap();
+    let together = set.joint().unwrap();
+    let (values, mut first, mut evaluations) = (verified(backend, together), 0, 0);
     for map in recipe.maps() {
         let alone = Plan::of_map(&recipe, &map.name, &view()).unwrap();
         let own = values.chunks(together.channels()).flat_map(|pixel| &pixel[first..][..alone.channels()]);
@@ -70,6 +71,26 @@ fn the_cpu_draws_several_maps_and_outputs() {
 fn the_gpu_draws_several_maps_and_outputs() {
     maps_share_one_plan(Backend::Gpu);
     outputs_share_one_evaluation(Backend::Gpu);
+}
+
+#[test]
+fn every_bundled_material_is_drawn_by_one_compiled_kernel() {
+    for recipe in Recipe::bundled().map(|name| Recipe::open(name).unwrap()).filter(|recipe| recipe.maps().len() > 1) {
+        let set = PlanSet::of_maps(&recipe, recipe.maps().iter().map(|map| &map.name), &view()).unwrap();
+        assert!(crate::shader::joint_for_a_kernel(&set).is_some(), "{recipe:?}");
+    }
+}
+
+#[test]
+fn maps_are_not_joined_if_they_share_nothing_or_would_lose_their_exactness() {
+    let is_joined = |a: &str, b: &str| {
+        let text = format!("nodes.m.type = 'perlin'\nnodes.n.type = 'worley'\nmaps = {{ a = '{a}', b = '{b}' }}");
+        PlanSet::of_maps(&recipe(&text), ["a", "b"], &view()).unwrap().joint().is_some()
+    };
+    let waves = |axis: &str, count: u32| (1..=count).map(|n| format!(" + fract({n} * {axis})")).collect::<String>();
+    assert!(is_joined("m", "m + n") && !is_joined("m", "n"));
+    let [few, many] = [10, 100].map(|count| ["x", "y"].map(|axis| format!("m{}", waves(axis, count))));
+    assert!(is_joined(&few[0], &few[1]) && !is_joined(&many[0], &many[1]));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 #[cfg(feature = "gpu")]
 mod gpu_driver;
 mod sampler;
+mod sets;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod work;
 
@@ -11,6 +12,7 @@ use std::fmt;
 #[cfg(feature = "gpu")]
 use self::gpu_driver::GpuDriver;
 pub use self::sampler::Sampler;
+use self::sets::SpareStrips;
 pub(crate) use self::work::Work;
 use crate::error::{Error, Result, refuse};
 #[cfg(feature = "gpu")]
@@ -108,7 +110,7 @@ impl RendererBuilder {
             (Backend::Cpu, None) => Driver::Cpu,
             (Backend::Reference, None) => Driver::Reference,
         };
-        Ok(Renderer { driver, level: cpu::Level::new(), threads })
+        Ok(Renderer { driver, level: cpu::Level::new(), threads, spare_strips: SpareStrips::default() })
     }
 }
 
@@ -127,6 +129,7 @@ pub struct Renderer {
     /// The CPU backend's instruction set.
     level: cpu::Level,
     pub(crate) threads: Threads,
+    spare_strips: SpareStrips,
 }
 
 impl Renderer {

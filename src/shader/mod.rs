@@ -12,6 +12,8 @@ mod link;
 mod shade;
 mod source;
 mod specialise;
+#[cfg(feature = "gpu")]
+mod splitter;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -26,6 +28,8 @@ use self::bytecode::Bytecode;
 pub use self::function::{Function, FunctionBuilder};
 use self::group::Group;
 pub use self::kernel::{Dispatch, Kernel};
+#[cfg(feature = "gpu")]
+pub(crate) use self::splitter::{Interleaved, Splitter};
 pub use self::target::{Format, Target};
 use self::tiling::PIXEL_WORKGROUP;
 pub(crate) use self::tiling::{AdapterKind, Tiling};
@@ -34,8 +38,7 @@ pub use self::translate::Language;
 use crate::error::{Result, refuse};
 use crate::fields::common::MAX_OCTAVES;
 use crate::graph::Program;
-use crate::plan::{BoundProgram, Plan};
-use crate::recipe::Kind;
+use crate::plan::{BoundProgram, Plan, PlanSet};
 use crate::view::Region;
 
 /// The uniform block that a device with WebGPU's default limits can bind.
@@ -48,6 +51,19 @@ const MAX_COMPILED_BATCHES: usize = 12;
 const MAX_GROUPS: usize = 32;
 /// The f32s of private memory that WGSL promises an invocation.
 const MAX_PRIVATE_WORDS: usize = 2048;
+
+/// The channels of all the maps that one kernel draws. It keeps them at once.
+const MAX_JOINT_CHANNELS: usize = 64;
+
+/// The set's joint plan, unless that would be too much for a kernel, or would be interpreted where no map alone is.
+pub(crate) fn joint_for_a_kernel(set: &PlanSet) -> Option<&Plan> {
+    let is_interpreted = |plan: &Plan| {
+        let blueprint = Blueprint::new(&plan.program, AdapterKind::Hardware, Target::Buffer, MAX_UNIFORM_BYTES);
+        blueprint.ok().map(|blueprint| blueprint.bytecode.is_some())
+    };
+    let joint = set.joint().filter(|joint| joint.channels() <= MAX_JOINT_CHANNELS)?;
+    (!is_interpreted(joint)? || set.plans().iter().any(|plan| is_interpreted(plan) == Some(true))).then_some(joint)
+}
 
 /// The kernel's entry points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -139,9 +155,7 @@ impl Blueprint {
 
     /// For a target of the caller's, whose shaders expect a float texture to hold linear light.
     pub fn for_engine(plan: &Plan, kind: AdapterKind, target: Target, uniform_bytes: usize) -> Result<Self> {
-        let is_float = target.format().is_some_and(|format| format != Format::Rgba8Unorm);
-        let decodes_color = is_float && plan.kind() == Kind::Color;
-        Ok(Self { decodes_color, ..Self::new(&plan.program, kind, target, uniform_bytes)? })
+        Ok(Self { decodes_color: target.decodes(plan), ..Self::new(&plan.program, kind, target, uniform_bytes)? })
     }
 
     /// With this tiling instead, if it is a bare field's.

@@ -93,20 +93,23 @@ impl Blueprint {
         )
     }
 
-    /// Statements that return the outputs as a vec4: one fills the first three, and the fourth is 1. Any more than four are
-    /// left in `more_channels`.
+    /// Statements that return the outputs as a vec4. Any more than four are left in `more_channels`.
     fn returning(&self, outputs: &[String]) -> String {
         let (first, more) = outputs.split_at(outputs.len().min(4));
         let more: String =
             more.iter().enumerate().map(|(n, value)| format!("    more_channels[{n}] = {value};\n")).collect();
-        let stored = |(channel, value): (usize, &String)| {
-            if self.decodes_color && channel < 3 { format!("linear_light({value})") } else { value.clone() }
-        };
-        let values = first.iter().enumerate().map(stored).collect::<Vec<_>>().join(", ");
-        let values = match first.len() {
-            1 => format!("vec3({values}), 1.0"),
-            count => values + [", 0.0, 1.0", ", 1.0", ""][count - 2],
-        };
-        format!("{more}    return vec4({values});\n")
+        format!("{more}    return {};\n", texel(first, self.decodes_color))
+    }
+}
+
+/// Up to four channels as a vec4: one fills the first three, and the fourth is 1.
+pub(super) fn texel(channels: &[String], decodes_color: bool) -> String {
+    let stored = |(channel, value): (usize, &String)| {
+        if decodes_color && channel < 3 { format!("linear_light({value})") } else { value.clone() }
+    };
+    let values = channels.iter().enumerate().map(stored).collect::<Vec<_>>().join(", ");
+    match channels.len() {
+        1 => format!("vec4(vec3({values}), 1.0)"),
+        count => format!("vec4({values}{})", [", 0.0, 1.0", ", 1.0", ""][count - 2]),
     }
 }

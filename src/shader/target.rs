@@ -3,6 +3,7 @@
 use crate::error::{Result, TargetError, refuse};
 use crate::names::named_enum;
 use crate::plan::Plan;
+use crate::recipe::Kind;
 
 /// A kernel counts pixels in 16 bits, from the corner of the first tile.
 const MAX_SIDE: u32 = 1 << 15;
@@ -40,6 +41,11 @@ pub enum Target {
 impl Target {
     pub(crate) fn format(self) -> Option<Format> {
         if let Self::Texture2d(format) | Self::Texture3d(format) = self { Some(format) } else { None }
+    }
+
+    /// Whether the plan is a colour that is stored here as linear light, as shaders expect of a float texture.
+    pub(super) fn decodes(self, plan: &Plan) -> bool {
+        plan.kind() == Kind::Color && self.format().is_some_and(|format| format != Format::Rgba8Unorm)
     }
 
     /// Refuses a plan that one dispatch cannot write here.

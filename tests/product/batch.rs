@@ -129,7 +129,8 @@ fn a_second_run_does_only_what_is_missing_or_changed() {
     let ran = again(ran, "", "2 written, 6 up to date");
     fs::write(ran.path("b.toml"), text.replace("count = 3", "count = 4").replace("size = 4", "size = 5")).unwrap();
     let ran = again(again(ran, "", "4 written, 6 up to date"), "--force", "10 written");
-    again(ran, "--shard 2/2", "0 written, 5 up to date");
+    // Of the nine renders, the first shard has five, and among them the one with two maps.
+    again(again(ran, "--shard 2/2", "0 written, 4 up to date"), "--shard 1/2", "0 written, 6 up to date");
 }
 
 #[test]

@@ -28,6 +28,7 @@ mod library;
 mod manual;
 mod migration;
 mod outputs;
+mod passes;
 mod paths;
 mod platforms;
 #[cfg(feature = "preview")]
@@ -40,6 +41,7 @@ mod resuming;
 mod run;
 mod sampler;
 mod seams;
+mod sets;
 mod slopes;
 mod support;
 mod tiling;

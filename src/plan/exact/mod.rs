@@ -18,16 +18,20 @@ use crate::graph::{Id, Number, PLAIN_COORDINATES, Program, Term};
 /// A kernel has statements for each coordinate, even if it interprets the rest.
 const MAX_COORDINATES: usize = 256;
 
-/// A program that would need too many coordinates has its differences left in f32 or, failing that, everything.
-pub(super) fn keep_exact(program: BoundProgram) -> BoundProgram {
+/// A program that would need too many coordinates has its differences left in f32 or, failing that, everything. The flag
+/// is then false.
+pub(super) fn keep_exact(program: BoundProgram) -> (BoundProgram, bool) {
     let is_variable = |term: &Term| match *term {
         Term::Number(index) => matches!(program.numbers[index].0, Number::Time | Number::Phase),
         term => matches!(term, Term::Coordinate(_)),
     };
     if !program.shape.terms.iter().any(is_variable) {
-        return program;
+        return (program, true);
     }
-    rewritten(&program, true).or_else(|| rewritten(&program, false)).unwrap_or(program)
+    match rewritten(&program, true) {
+        Some(exact) => (exact, true),
+        None => (rewritten(&program, false).unwrap_or(program), false),
+    }
 }
 
 fn rewritten(program: &BoundProgram, keeps_differences: bool) -> Option<BoundProgram> {

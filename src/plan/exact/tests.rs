@@ -14,7 +14,7 @@ fn programs(expression: &str, view: &View) -> [BoundProgram; 2] {
     let scene = Plan::new(&recipe, view).unwrap().program.view;
     let extract = recipe.contents().graph.extract(recipe.maps()[0].channels(scene.dims), &scene);
     let plain = Binder::new(&recipe, scene).program(&extract).unwrap();
-    [plain.clone(), keep_exact(plain)]
+    [plain.clone(), keep_exact(plain).0]
 }
 
 fn expression(rng: &mut Rng, depth: u32) -> String {
