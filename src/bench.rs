@@ -1,4 +1,4 @@
-//! Times rendering alone, beside the store-only floor and, on the GPU, the one-invocation-per-pixel baseline.
+//! Times rendering alone, beside the store-only floor and, on the GPU, a plain shader.
 
 use std::time::{Duration, Instant};
 
@@ -8,7 +8,7 @@ use crate::image::allocate;
 use crate::plan::{Plan, PlanSet};
 use crate::render::Renderer;
 #[cfg(feature = "gpu")]
-use crate::shader::{Entry, joint_for_a_kernel};
+use crate::shader::{Baseline, Entry, joint_for_a_kernel};
 
 /// Speeds, in millions of pixels a second.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,7 +18,7 @@ pub struct Speeds {
     pub mpx_per_s: f64,
     /// Storing a constant into the same buffer or texture.
     pub floor_mpx_per_s: f64,
-    /// On the GPU, the field's point form at one invocation per pixel.
+    /// On the GPU, a plain f32 shader of the same kind of noise. Only a bare `fbm`, `perlin`, `simplex` or F1 has one.
     pub baseline_mpx_per_s: Option<f64>,
 }
 
@@ -72,7 +72,8 @@ impl Renderer {
         let region = plans[0].region;
         #[cfg(feature = "gpu")]
         if let Some(mut gpu) = self.gpu().map(|driver| driver.lock()) {
-            let jobs = [Entry::Tile, Entry::ConstantOnly, Entry::Baseline];
+            let baseline = Baseline::of(&plans[0].program).filter(|_| plans.len() == 1).map(Entry::Baseline);
+            let jobs = Vec::from_iter([Entry::Tile, Entry::ConstantOnly].into_iter().chain(baseline));
             let kernels = joint_for_a_kernel(set).map_or(plans, std::slice::from_ref);
             let rounds = measure(jobs.len(), |job| {
                 let times = kernels.iter().map(|plan| gpu.run(&plan.program, jobs[job], region));

@@ -179,16 +179,32 @@ fn search_point(numbers: Numbers, so_far: Nearest, stage: i32, octave: Octave, h
     return nearest;
 }
 
-fn field_point(numbers: Numbers, octave: Octave, place: Place) -> vec4<f32> {
+fn output_at(numbers: Numbers, octave: Octave, here: CellPosition, untagged: Nearest) -> vec4<f32> {
+    var nearest = untagged;
+    @const if TAGGED {
+        nearest.owner.tag = cell_tag(numbers, octave, neighbour(octave, here.cell, vec3<i32>(nearest.owner.cell)));
+    }
+    return cell_output(numbers, nearest, here.within);
+}
+
+fn field_search(numbers: Numbers, octave: Octave, place: Place) -> Found {
     let here = cell_position(place);
     var nearest = search_point(numbers, nothing_near(), FIND_OWNER, octave, here);
     @const if OUTPUT == OUTPUT_BORDER {
         nearest = search_point(numbers, nearest, FIND_BORDER, octave, here);
     }
-    @const if TAGGED {
-        nearest.owner.tag = cell_tag(numbers, octave, neighbour(octave, here.cell, vec3<i32>(nearest.owner.cell)));
-    }
-    return cell_output(numbers, nearest, here.within);
+    return Found(output_at(numbers, octave, here, nearest), nearest.owner.cell, nearest.owner.point);
+}
+
+fn field_point(numbers: Numbers, octave: Octave, place: Place) -> vec4<f32> {
+    return field_search(numbers, octave, place).value;
+}
+
+// An output that needs only the nearest point, which another's search has found.
+fn field_follow(numbers: Numbers, octave: Octave, place: Place, found: Found) -> vec4<f32> {
+    let here = cell_position(place);
+    let site = Site(found.cell, found.point, 0.0);
+    return output_at(numbers, octave, here, visit(nothing_near(), FIND_OWNER, site, site.cell - here.within + site.point, here.within));
 }
 
 // Loads each cached point near the column once, and offers it to every row.

@@ -142,12 +142,6 @@ fn tile(
     }
 }
 
-// For `bench`: the point form at one invocation per pixel, as most shader libraries do it.
-@compute @workgroup_size(PIXEL_WORKGROUP.x, PIXEL_WORKGROUP.y)
-fn baseline(@builtin(global_invocation_id) pixel: vec3<u32>) {
-    store(block.header, pixel, shade(read_constants(), pixel, 0u));
-}
-
 // For `bench`: stores a constant, which no kernel can beat.
 @compute @workgroup_size(WORKGROUP.x, WORKGROUP.y)
 fn constant_only(@builtin(global_invocation_id) id: vec3<u32>) {

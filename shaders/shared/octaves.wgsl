@@ -9,22 +9,27 @@ fn finished(sum: vec4<f32>) -> vec4<f32> {
     }
 }
 
-// The field at one position, moved by `warp` of its own cells if `is_warped`.
+// A position on an octave's lattice, moved by `warp` of the field's own cells if `is_warped`.
+fn warped_place(octave: Octave, point: Where, is_warped: bool, warp: vec3<f32>) -> Place {
+    var place = place_at(octave, point);
+    if is_warped {
+        place.x = moved(place.x, octave.x, warp.x);
+        place.y = moved(place.y, octave.y, warp.y);
+        @const if DIMS == 3 {
+            place.z = moved(place.z, octave.z, warp.z);
+        }
+    }
+    return place;
+}
+
+// The field at one position.
 fn sum_point(numbers: Numbers, point: Where, is_warped: bool, warp: vec3<f32>) -> vec4<f32> {
     var sum = numbers.sum.bias;
     var k = 0u;
     if numbers.sum.octaves > 0u {
         loop {
             let octave = octave_of(numbers.sum, k);
-            var place = place_at(octave, point);
-            if is_warped {
-                place.x = moved(place.x, octave.x, warp.x);
-                place.y = moved(place.y, octave.y, warp.y);
-                @const if DIMS == 3 {
-                    place.z = moved(place.z, octave.z, warp.z);
-                }
-            }
-            sum += octave.weight * field_point(numbers, octave, place);
+            sum += octave.weight * field_point(numbers, octave, warped_place(octave, point, is_warped, warp));
             k++;
             if k >= numbers.sum.octaves { break; }
         }

@@ -41,3 +41,12 @@ struct CellPosition {
     // From -0.5 to 0.5.
     within: vec3<f32>,
 }
+
+// What one output's search leaves for the others.
+struct Found {
+    // Its own value.
+    value: vec4<f32>,
+    // The nearest point's cell, counted from the position's, and where that point is in it.
+    cell: vec3<f32>,
+    point: vec3<f32>,
+}

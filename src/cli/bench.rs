@@ -57,7 +57,7 @@ pub fn run(Args { source, json, options }: &Args, out: &mut dyn Write) -> Outcom
     if let Some(baseline) = speeds.baseline_mpx_per_s {
         writeln!(
             out,
-            "baseline_mpx_per_s {baseline:10.1}  one invocation per pixel; this runs at {:.2}x it",
+            "baseline_mpx_per_s {baseline:10.1}  a plain f32 shader; this runs at {:.2}x it",
             speed / baseline
         )?;
     }

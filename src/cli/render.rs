@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use crate::export::{Export, Files, work_of};
 
-use super::options::{Options, join, say_once, size_of};
+use super::options::{Options, join, say_once, size_of, take_all_maps};
 use super::progress::Bar;
 use super::{Outcome, parse};
 
@@ -25,8 +25,11 @@ pub struct Args {
 
 pub fn run(Args { source, output, options }: &Args) -> Outcome {
     let started = Instant::now();
-    let request = options.subject.request(source)?;
-    let exports = request.exports(&options.file.export(output)?)?;
+    let (mut request, export) = (options.subject.request(source)?, options.file.export(output)?);
+    if export.name.has("map") || export.is_material() {
+        take_all_maps(&mut request);
+    }
+    let exports = request.exports(&export)?;
     let maps = exports.iter().map(|(export, plan)| Files::new(export, plan)).collect::<Result<Vec<_>, _>>()?;
     let notes = exports.iter().zip(&maps).flat_map(|((_, plan), files)| plan.notes().iter().chain(&files.notes));
     let notes: Vec<_> = notes.cloned().collect();

@@ -1,13 +1,15 @@
-//! One field's octaves, summed into a plane for each channel: over a tile's grid, or at a row of scattered positions.
+//! One evaluation's octaves, summed into a plane for each channel of its outputs.
+
+use std::slice;
 
 use fearless_simd::Simd;
 
-use super::cells::positions::{Places, Positions};
+use super::cells::places::Places;
 use super::cells::workspace::Workspace;
 use super::cellular::f1;
 use super::cellular::field::Cellular;
 use super::kernel::FieldKernel;
-use super::simd::tile::{MAX_LANES, Plane, Row};
+use super::simd::tile::{MAX_LANES, Plane};
 use super::smooth::fbm;
 use crate::fields::common::Fractal;
 use crate::fields::fbm::Fbm;
@@ -51,65 +53,58 @@ impl<'a> RowForm<'a> {
     ) {
         let cellular = match self {
             Self::Linear(fbm) => return fbm::draw_linear(simd, fbm, (field, 0), tile, &mut space.scratch, rows),
-            Self::WorleyF1(worley) => Cellular::new(worley, field, &field.octaves[0]),
-            Self::VoronoiF1(voronoi) => Cellular::new(voronoi, field, &field.octaves[0]),
+            Self::WorleyF1(worley) => Cellular::new(worley, slice::from_ref(field), 0),
+            Self::VoronoiF1(voronoi) => Cellular::new(voronoi, slice::from_ref(field), 0),
         };
         f1::draw(simd, cellular, tile, space, rows);
     }
 }
 
-/// Draws all of a field's octaves over a tile, into a plane for each channel. It is neither warped nor rotated.
-pub(super) fn draw_grid<S: Simd>(
+/// Draws all the octaves of an evaluation's outputs, into a plane for each of their channels in turn.
+pub(super) fn draw<S: Simd>(
     simd: S,
-    field: &LoweredField,
-    tile: Region,
+    outputs: &[LoweredField],
+    places: &Places,
     space: &mut Workspace,
-    sum: &mut [Plane],
+    planes: &mut [Plane],
 ) {
-    if let Some(form) = RowForm::of(field) {
-        return sum[0].with_rows(tile, |rows| form.draw(simd, field, tile, space, rows));
+    let (first, tile) = (&outputs[0], places.tile);
+    let is_grid = places.is_grid(first);
+    if let ([only], true) = (outputs, is_grid)
+        && let Some(form) = RowForm::of(only)
+    {
+        return planes[0].with_rows(tile, |rows| form.draw(simd, only, tile, space, rows));
     }
+    let channels =
+        || outputs.iter().flat_map(|field| (0..field.structure.channels).map(move |channel| (field, channel)));
     simd.vectorize(
         #[inline(always)]
         || {
-            match &field.bound.params {
-                Params::Fbm(fbm) if fbm::is_linear(fbm) && !field.octaves.is_empty() => {
-                    for (channel, plane) in sum.iter_mut().enumerate() {
+            match &first.bound.params {
+                Params::Fbm(fbm) if is_grid && fbm::is_linear(fbm) && !first.octaves.is_empty() => {
+                    for (channel, plane) in channels().zip(&mut *planes) {
                         plane.with_rows(tile, |rows| {
-                            fbm::draw_linear(simd, fbm, (field, channel), tile, &mut space.scratch, rows)
+                            fbm::draw_linear(simd, fbm, channel, tile, &mut space.scratch, rows)
                         });
                     }
                 }
                 params => {
-                    sum.iter_mut().zip(field.bias).for_each(|(plane, bias)| plane.fill(tile, bias));
-                    for octave in &field.octaves {
-                        with_family!(params, family => family.add_over(simd, field, octave, tile, space, sum));
+                    for ((field, channel), plane) in channels().zip(&mut *planes) {
+                        plane.fill(tile, field.bias[channel]);
+                    }
+                    for k in 0..first.octaves.len() {
+                        with_family!(params, family => family.add_outputs(simd, outputs, k, places, space, planes));
                     }
                 }
             }
-            finish(field, tile, sum);
-        },
-    );
-}
-
-/// Draws all of a field's octaves in the point form, at one row of positions, into the first row of each plane.
-pub(super) fn draw_points<S: Simd>(
-    simd: S,
-    field: &LoweredField,
-    (places, warp): (Places, Option<[&Row; 3]>),
-    (space, positions): (&mut Workspace, &mut Positions),
-    sum: &mut [Plane],
-) {
-    let tile = Region { corner: [0; 3], size: [places.len() as u32, 1, 1] };
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            sum.iter_mut().zip(field.bias).for_each(|(plane, bias)| plane.fill(tile, bias));
-            for octave in &field.octaves {
-                positions.place(octave, field.structure.dims, places, warp);
-                with_family!(&field.bound.params, family => family.add_at(simd, field, octave, positions, space, sum));
+            let mut planes = planes;
+            for field in outputs {
+                finish(
+                    field,
+                    tile,
+                    planes.split_off_mut(..field.structure.channels).expect("each channel has a plane"),
+                );
             }
-            finish(field, tile, sum);
         },
     );
 }
@@ -119,6 +114,10 @@ fn finish(field: &LoweredField, tile: Region, sum: &mut [Plane]) {
     let ([values, slopes @ ..], true) = (sum, field.structure.is_clamped) else { return };
     for (y, row) in values.rows(0..tile.size[1] as usize).iter_mut().enumerate() {
         let values = &mut row.0[..(tile.size[0] as usize).next_multiple_of(MAX_LANES)];
+        // Few rows reach either end.
+        if values.iter().fold(true, |all, &value| all & (0.0 < value) & (value < 1.0)) {
+            continue;
+        }
         values.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
         for plane in &mut *slopes {
             for (slope, &value) in plane[y].0.iter_mut().zip(&*values) {

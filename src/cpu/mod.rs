@@ -10,37 +10,27 @@ mod fields;
 mod hex;
 mod interpreter;
 mod kernel;
+mod points;
 mod simd;
 mod smooth;
 #[cfg(test)]
 mod tests;
 
-use std::cell::RefCell;
-
 pub(crate) use fearless_simd::Level;
-use fearless_simd::Simd;
 use rayon::prelude::*;
 
-use self::cells::positions::Places;
+use self::cells::places::Places;
 use self::fields::RowForm;
-use self::interpreter::machine::Machine;
-pub(crate) use self::interpreter::schedule::Schedule;
+use self::interpreter::machine::{Destination, MACHINE, Machine};
+use self::interpreter::schedule::Schedule;
+pub(crate) use self::points::PointSchedule;
 use self::simd::tile::{TILE_HEIGHT, TILE_WIDTH};
 use self::simd::with_simd;
 use self::smooth::lattice;
-use crate::fixed::Fixed;
 use crate::plan::BoundProgram;
 use crate::plan::lower::LoweredField;
 use crate::threads::Threads;
 use crate::view::Region;
-
-/// The most points that `sample` takes at once.
-pub(crate) const BATCH: usize = TILE_WIDTH;
-
-thread_local! {
-    /// Boxed, since its rows are aligned to 64 bytes, and Wine aligns thread-local storage to 16.
-    static MACHINE: RefCell<Box<Machine>> = RefCell::default();
-}
 
 /// A tile, or one for each of several slices, and where its rows go.
 struct Job<'a> {
@@ -74,9 +64,9 @@ fn jobs(region: Region, most: [usize; 3], channels: usize, values: &mut [f32]) -
 
 /// The most pixels along x, y and z in one job. That is one tile, except for a bare sum of value or Perlin noise, which
 /// is faster in taller and deeper jobs. Those grow only so far that every thread still gets several.
-fn job_size(direct: Option<(RowForm, &LoweredField)>, region: Region, threads: usize) -> [usize; 3] {
+fn job_size(form: RowForm, field: &LoweredField, region: Region, threads: usize) -> [usize; 3] {
     let share = region.pixels() as usize / if threads == 1 { 1 } else { 4 * threads };
-    let Some((RowForm::Linear(_), field)) = direct else { return [TILE_WIDTH, TILE_HEIGHT, 1] };
+    let RowForm::Linear(_) = form else { return [TILE_WIDTH, TILE_HEIGHT, 1] };
     // Every octave's lines should fit in the first-level cache together.
     let most_width = if field.octaves.len() > 3 { TILE_WIDTH / 2 } else { TILE_WIDTH };
     let slice = most_width.min(region.size[0] as usize) * lattice::HEIGHT.min(region.size[1] as usize);
@@ -92,50 +82,58 @@ pub(crate) fn render(
     values: &mut [f32],
     threads: Option<&Threads>,
 ) {
-    let direct = program.bare().and_then(|field| Some((RowForm::of(field)?, field)));
-    let schedule = if direct.is_some() { Schedule::default() } else { Schedule::new(program, Some(region)) };
-    let mut jobs =
-        jobs(region, job_size(direct, region, threads.map_or(1, Threads::count)), program.channels(), values);
-    let run = |job: &mut Job| {
-        MACHINE.with_borrow_mut(|machine| match direct {
-            Some((form, field)) => {
-                with_simd!(level, simd => form.draw(simd, field, job.region, &mut machine.workspace, &mut job.rows))
-            }
-            None => with_simd!(level, simd => render_job(simd, program, &schedule, job, machine)),
-        })
+    let Some((form, field)) = program.bare().and_then(|field| Some((RowForm::of(field)?, field))) else {
+        return render_maps(level, program, region, vec![(values, program.channels())], threads);
     };
+    let mut jobs = jobs(region, job_size(form, field, region, threads.map_or(1, Threads::count)), 1, values);
+    run_all(&mut jobs, threads, |job, machine| {
+        with_simd!(level, simd => form.draw(simd, field, job.region, &mut machine.workspace, &mut job.rows));
+    });
+}
+
+/// The same into a slice for each map, which is given with how many of the program's channels it takes.
+pub(crate) fn render_maps(
+    level: Level,
+    program: &BoundProgram,
+    region: Region,
+    maps: Vec<(&mut [f32], usize)>,
+    threads: Option<&Threads>,
+) {
+    let (schedule, channels) = (Schedule::new(program, Some(region)), Vec::from_iter(maps.iter().map(|map| map.1)));
+    let mut each =
+        maps.into_iter().map(|(values, channels)| jobs(region, [TILE_WIDTH, TILE_HEIGHT, 1], channels, values));
+    // A job has all of one map's rows, and then the next's.
+    let mut jobs = each.next().expect("there is a map");
+    each.for_each(|more| jobs.iter_mut().zip(more).for_each(|(job, more)| job.rows.extend(more.rows)));
+    run_all(&mut jobs, threads, |job, machine| {
+        for tile in job.region.split([TILE_WIDTH as u32, schedule.tile_height as u32, 1]) {
+            let out = &mut TileOfJob { job, top: tile.corner[1] };
+            with_simd!(level, simd => machine.run(simd, program, &schedule, Places::pixels(tile), &channels, out));
+        }
+    });
+}
+
+fn run_all(jobs: &mut [Job], threads: Option<&Threads>, run: impl Fn(&mut Job, &mut Machine) + Sync) {
+    let run = |job: &mut Job| MACHINE.with_borrow_mut(|machine| run(job, machine));
     match threads.filter(|_| jobs.len() > 1) {
         Some(threads) => threads.run(|| jobs.par_iter_mut().for_each(run)),
         None => jobs.iter_mut().for_each(run),
     }
 }
 
-/// Evaluates up to `BATCH` positions on this thread. The schedule must not be one for tiles.
-pub(crate) fn sample(
-    level: Level,
-    program: &BoundProgram,
-    schedule: &Schedule,
-    points: &[[Fixed; 3]],
-    values: &mut [f32],
-) {
-    MACHINE.with_borrow_mut(
-        |machine| with_simd!(level, simd => machine.run_row(simd, program, schedule, Places::Points(points), 0, values)),
-    );
+struct TileOfJob<'a, 'b> {
+    job: &'a mut Job<'b>,
+    top: i64,
+}
+
+impl Destination for TileOfJob<'_, '_> {
+    fn row(&mut self, map: usize, y: usize) -> &mut [f32] {
+        let Job { region, rows } = self.job;
+        rows[map * region.size[1] as usize + (self.top - region.corner[1]) as usize + y]
+    }
 }
 
 /// Stores a constant, on the same threads: what no kernel can beat.
 pub(crate) fn store_constant(level: Level, values: &mut [f32]) {
     values.par_chunks_mut(1 << 16).for_each(|chunk| with_simd!(level, _simd => chunk.fill(0.5)));
-}
-
-#[inline(always)]
-fn render_job<S: Simd>(simd: S, program: &BoundProgram, schedule: &Schedule, job: &mut Job, machine: &mut Machine) {
-    let height = schedule.tile_height();
-    for (tile, rows) in job.region.split([TILE_WIDTH as u32, height as u32, 1]).zip(job.rows.chunks_mut(height)) {
-        machine.draw_grids(simd, program, schedule, tile);
-        for (y, row) in rows.iter_mut().enumerate() {
-            let first = [tile.corner[0], tile.corner[1] + y as i64, tile.corner[2]];
-            machine.run_row(simd, program, schedule, Places::Row { first, len: tile.size[0] as usize }, y, row);
-        }
-    }
 }

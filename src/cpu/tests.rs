@@ -46,7 +46,7 @@ fn every_form_of_an_instruction_gives_its_function() {
             let (rows, numbers) = ([(); 4].map(|()| Row([(); _].map(|()| value()))), [(); 3].map(|()| value()));
             let place = |n: usize| *form.as_bytes().get(n).unwrap_or(&ACCUMULATOR);
             let operands = [0, 1, 2].map(|n| if place(n) == NUMBER { numbers[n].to_bits() } else { n as u32 + 1 });
-            let program = [Op::load(0), Op::new(code, operands), Op::CLAMP, Op::store(0)];
+            let program = Op::fuse(&[Op::load(0), Op::new(code, operands), Op::CLAMP, Op::store(0)]);
             let mut memory = Memory { registers: rows.to_vec(), planes: Vec::new() };
             with_simd!(level, simd => ops::run(simd, &program, &mut memory, 0, LEN, &[]));
             for (x, &got) in memory.registers[0].0[..LEN].iter().enumerate() {
@@ -68,7 +68,7 @@ fn every_form_of_an_instruction_gives_its_function() {
 #[test]
 fn channels_are_woven_into_pixels_at_any_length() {
     let rows: [Row; 4] = std::array::from_fn(|channel| Row(std::array::from_fn(|x| (10 * x + channel) as f32)));
-    let [a, b, c, d] = &rows;
+    let [a, b, c, d] = rows.each_ref().map(|row| &row.0[..]);
     for level in levels() {
         for (len, channels) in (1..=TILE_WIDTH).flat_map(|len| [2, 3, 4].map(|channels| (len, channels))) {
             let mut got = vec![-1.0; len * channels];
@@ -81,40 +81,4 @@ fn channels_are_woven_into_pixels_at_any_length() {
             assert_eq!(got, want, "{level:?}");
         }
     }
-}
-
-#[test]
-fn a_field_with_no_grid_form_is_drawn_in_its_point_form() {
-    use super::cells::positions::Positions;
-    use super::cells::workspace::Workspace;
-    use super::kernel::FieldKernel;
-    use super::simd::tile::Plane;
-    use crate::fields::{Field, Params};
-    use crate::plan::Plan;
-    use crate::plan::lower::Octave;
-
-    struct PointFormOnly<'a>(&'a crate::fields::hex::Hex);
-
-    impl FieldKernel for PointFormOnly<'_> {
-        fn add_at<S: Simd>(
-            &self,
-            simd: S,
-            field: &LoweredField,
-            octave: &Octave,
-            positions: &Positions,
-            space: &mut Workspace,
-            sum: &mut [Plane],
-        ) {
-            self.0.add_at(simd, field, octave, positions, space, sum);
-        }
-    }
-
-    let plan = Plan::new(&Field::new("hex").unwrap(), &crate::view::View::new(37, 5)).unwrap();
-    let (field, mut sum) = (plan.program.bare().unwrap(), <[Plane; 3]>::default());
-    let Params::Hex(hex) = &field.bound.params else { panic!() };
-    sum.iter_mut().for_each(|plane| plane.fill(plan.region, 0.0));
-    let (level, space) = (Level::new(), &mut Workspace::default());
-    with_simd!(level, simd => PointFormOnly(hex).add_over(simd, field, &field.octaves[0], plan.region, space, &mut sum));
-    let values: Vec<_> = (0..37 * 5 * 3).map(|n| sum[n % 3][n / 3 / 37].0[n / 3 % 37]).collect();
-    assert!(plan.verify(&values).unwrap().passed());
 }

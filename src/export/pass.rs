@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::plan::PlanSet;
 use crate::render::{Renderer, Work};
 
-/// Each has two threads, and is open all the while.
+/// The files in one pass. Each file has two threads, and stays open for the whole pass.
 const MAX_FILES: usize = 16;
 /// What the files of a pass may take between them, unless there is only one.
 pub(crate) const MAX_PASS_BYTES: u64 = 1 << 30;

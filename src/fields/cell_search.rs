@@ -1,7 +1,7 @@
 //! What the CPU's and the GPU's search for the nearest points needs to know of a cellular field.
 
 use super::common::{Metric, Output, Search};
-use super::shader_code::{Constant, GridForm, ShaderCode, Uniform, WgslFile};
+use super::shader_code::{Constant, GridForm, ShaderCode, Sharing, Uniform, WgslFile};
 
 /// `smooth` blends this many nearest points.
 pub(crate) const SMOOTH_POINTS: usize = 6;
@@ -65,6 +65,11 @@ impl CellSearch {
                 leaves_pixels: self.is_exact,
             }),
             position_mask: self.position_mask,
+            sharing: if self.distances_kept() == 1 && self.output != Output::Border {
+                Sharing::Follows
+            } else {
+                Sharing::Leads
+            },
             ..ShaderCode::new(files)
         }
     }

@@ -53,12 +53,30 @@ pub(crate) struct ShaderCode {
     pub position_mask: u32,
     /// Whether the files define `numbers_at_time`, which an exported function calls to bring the numbers up to its time.
     pub numbers_follow_time: bool,
+    pub sharing: Sharing,
+}
+
+/// How an output shares the point form's search with the others of its evaluation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Sharing {
+    None,
+    /// The files define `field_search`, and `field_follow`, which needs only what any output's search has found.
+    Follows,
+    /// It needs more than that, and its `field_search` serves those that follow.
+    Leads,
 }
 
 impl ShaderCode {
     /// With no constants of its own, and no grid form.
     pub fn new(files: &'static [WgslFile]) -> Self {
-        Self { files, constants: Vec::new(), grid: None, position_mask: !0, numbers_follow_time: false }
+        Self {
+            files,
+            constants: Vec::new(),
+            grid: None,
+            position_mask: !0,
+            numbers_follow_time: false,
+            sharing: Sharing::None,
+        }
     }
 }
 

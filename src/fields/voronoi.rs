@@ -85,11 +85,12 @@ impl Family for Voronoi {
         // hold at every moment, or the frames of an animation would not match.
         let second =
             if spin == Fixed::ZERO { points.farthest(2) } else { 1.0 + jitter * std::f64::consts::FRAC_1_SQRT_2 };
+        // The classic formula stops it at 1.
+        let most_edge = if search == Search::Exact { second } else { 1.0 };
         let highest = match output {
             Output::F1 => points.farthest(1),
             Output::F2 => second,
-            // The classic formula stops it at 1.
-            Output::Edge if search == Search::Exact => second,
+            Output::Edge => most_edge,
             _ => 1.0,
         };
         let (palette_offset, edge_width) = (field.number("palette_offset"), field.number("edge_width"));
@@ -102,7 +103,7 @@ impl Family for Voronoi {
             spread: (jitter * (sin.abs() + cos.abs()) / 2.0) as f32,
             palette: [a, b, c, phase].map(|row| row.map(|part| part as f32)),
             sharpness: if edge_width == 0.0 { 0.0 } else { (1.0 / edge_width) as f32 },
-            most_edge: highest as f32,
+            most_edge: most_edge as f32,
         };
         let layers = context.layers(Stack { period: field.vector("period"), ..Stack::PLAIN })?;
         let checked = CheckedField {

@@ -1,7 +1,7 @@
 //! What only the host's insides can show.
 
 use super::*;
-use crate::fields::{Field, fields};
+use crate::fields::Field;
 use crate::plan::Plan;
 use crate::recipe::Recipe;
 use crate::reference;
@@ -43,13 +43,19 @@ fn the_tiles_meant_for_hardware_are_right_too() {
 
 #[test]
 #[ignore = "needs a GPU adapter: tests/run provides one"]
-fn the_baseline_draws_the_same_field() {
+fn each_baseline_draws_continuous_noise() {
     let mut gpu = Gpu::open(None, false).unwrap();
-    for info in fields() {
-        let plan = Plan::new(&Field::from(info), &View::new(70, 40)).unwrap();
-        let (region, mut values) = (plan.region, vec![0.0; 70 * 40 * plan.channels()]);
-        gpu.render_entry(&plan.program, Entry::Baseline, region, &mut values).unwrap();
-        assert_right(&plan, &values);
+    for (name, origin) in
+        ["worley", "fbm", "perlin", "simplex"].into_iter().flat_map(|name| [(name, "-3,-2"), (name, "-3,-2,0.3")])
+    {
+        let view = View::new(256, 256).scale(8.0).origin(origin.parse::<crate::view::Point>().unwrap());
+        let plan = Plan::new(&Field::new(name).unwrap().set("octaves", 1).unwrap(), &view).unwrap();
+        let (entry, mut values) =
+            (Entry::Baseline(crate::shader::Baseline::of(&plan.program).unwrap()), vec![0.0; 256 * 256]);
+        gpu.render_entry(&plan.program, entry, plan.region, &mut values).unwrap();
+        let most_change =
+            |apart: usize| values.iter().zip(&values[apart..]).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+        assert!(most_change(256) < 0.3 && most_change(20 * 256) > 0.5, "{name} at {origin}");
     }
 }
 

@@ -27,8 +27,13 @@ pub fn node_seed(view: i64, node: i64) -> i64 {
 /// One axis's share of a key. Shares are combined by xor, so a row or column of cells needs this only once.
 #[inline(always)]
 pub fn axis_key(axis: u32, index: i64, seed: i64) -> u32 {
-    let low = mix(index as u32 ^ seed as u32);
-    let high = ((index >> 32) as u32).wrapping_mul(0x2C1B_3C6D);
+    axis_key_of_halves(axis, [index as u32, (index >> 32) as u32], seed)
+}
+
+/// The same from the index's low and high 32 bits.
+#[inline(always)]
+pub fn axis_key_of_halves(axis: u32, [low, high]: [u32; 2], seed: i64) -> u32 {
+    let (low, high) = (mix(low ^ seed as u32), high.wrapping_mul(0x2C1B_3C6D));
     let salt = ((seed >> 32) as u32).wrapping_add(axis.wrapping_mul(GOLDEN_32));
     mix(low.wrapping_add(high).wrapping_add(salt))
 }

@@ -18,6 +18,9 @@ enum Step {
 }
 
 impl Frame {
+    /// The [`matrix`](Self::matrix) of no steps.
+    pub const IDENTITY: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+
     /// `transforms` are the graph's, and `number` gives the value of one of its numbers.
     pub(super) fn new(
         steps: impl IntoIterator<Item = ExactStep>,
@@ -47,6 +50,21 @@ impl Frame {
     #[inline(always)]
     pub fn apply(&self, positions: &mut [[Fixed; 3]]) {
         self.0.iter().for_each(|step| step.apply(positions));
+    }
+
+    /// What it does to a short vector, by rows.
+    pub fn matrix(&self) -> [[f64; 3]; 3] {
+        self.0.iter().fold(Self::IDENTITY, |rows @ [x, y, z], step| match step {
+            Step::Shift(..) => rows,
+            Step::Turn(turn) => {
+                let [cos, sin] = turn.map(Factor::to_f64);
+                [[0, 1, 2].map(|n| x[n] * cos - y[n] * sin), [0, 1, 2].map(|n| x[n] * sin + y[n] * cos), z]
+            }
+            Step::Scale(by) => [0, 1, 2].map(|axis| {
+                let by = by[axis].to_f64();
+                rows[axis].map(|part| part * by)
+            }),
+        })
     }
 
     /// Given the largest magnitude of each coordinate in the view's cells, returns a bound on each in the field's.

@@ -47,8 +47,8 @@ pub(crate) struct Octave {
     /// For a position that is not a pixel: the lattice's place is position · factor + shift.
     pub factor: [Factor; 3],
     pub shift: [Fixed; 3],
-    /// Converts a warp's offset from the node's cells to this octave's. It is `factor` as an f32.
-    pub warp_scale: [f32; 3],
+    /// `factor` as an f64, for short distances.
+    pub scale: [f64; 3],
     pub period: [u64; 3],
     pub classic_seed: i64,
     pub modern_seed: i64,
@@ -142,6 +142,11 @@ impl LoweredField {
 }
 
 impl Octave {
+    /// Converts a warp's offset from the node's cells to this octave's.
+    pub fn warp_scale(&self, axis: usize) -> f32 {
+        self.scale[axis] as f32
+    }
+
     fn new(layer: &Layer, mapping: Mapping, seed: i64, seeding: Seeding, weight: [f64; 4]) -> Self {
         let (classic_seed, modern_seed) =
             (seed.wrapping_add(seeding.classic_offset), modern::octave_seed(seed, seeding.modern_index));
@@ -154,7 +159,7 @@ impl Octave {
             mapping,
             factor: layer.factor,
             shift: layer.shift,
-            warp_scale: layer.factor.map(|factor| factor.to_f64() as f32),
+            scale: layer.factor.map(Factor::to_f64),
             period: layer.period,
             classic_seed,
             modern_seed,

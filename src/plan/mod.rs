@@ -20,7 +20,8 @@ use std::sync::{Arc, OnceLock};
 use self::binder::Binder;
 pub(crate) use self::bound_field::BoundField;
 pub(crate) use self::coordinate::Coordinate;
-pub(crate) use self::program::{BoundEvaluation, BoundProgram};
+pub(crate) use self::frame::Frame;
+pub(crate) use self::program::BoundProgram;
 use self::seams::Seams;
 pub use self::set::PlanSet;
 use crate::error::{Result, check_span, refuse};
@@ -277,10 +278,13 @@ impl Plan {
 
     /// The name of the node, or else the map, that one of its program's terms belongs to.
     pub(crate) fn node_of(&self, id: Id) -> &str {
-        match self.program.shape.terms[id] {
-            Term::Field { evaluation, .. } => &self.program.evaluations[evaluation].outputs[0].bound.node.label.name,
-            _ => &self.recipe().contents().maker_of(self.program.origins[id]).name,
+        let (contents, shape) = (self.recipe().contents(), &self.program.shape);
+        if let Term::Field { evaluation, .. } = shape.terms[id] {
+            return &self.program.evaluations[evaluation].outputs[0].bound.node.label.name;
         }
+        // A derivative's terms are made by the first node that asks for them, which this map may not use.
+        let (map, maker) = (self.map(), contents.maker_of(self.program.origins[id]).name.as_str());
+        if contents.used_by(&[map]).contains(maker) { maker } else { &map.name }
     }
 
     /// The first.

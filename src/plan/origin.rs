@@ -1,7 +1,8 @@
 //! What a plan was made from, for the files that are written from it.
 
+use super::program::BoundEvaluation;
 use super::seams::Seams;
-use super::{BoundEvaluation, BoundProgram, Plan};
+use super::{BoundProgram, Plan};
 use crate::error::Result;
 use crate::graph::Number;
 use crate::recipe::{FileChoices, Kind, Recipe};

@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::cpu::{self, BATCH, Level, Schedule};
+use crate::cpu::{Level, PointSchedule};
 use crate::error::{Result, refuse};
-use crate::fixed::Fixed;
 use crate::plan::Plan;
 use crate::view::{MAX_POSITION_CELLS, Point};
 
 /// Evaluates a plan on the CPU at any points, for gameplay code that needs the height that the GPU drew.
 ///
-/// It is `Send + Sync` and cheap to clone. A thread's first call sets up its working memory, and later ones allocate
-/// nothing. The plan's view gives the seed, the time and any tiling.
+/// It is `Send + Sync` and cheap to clone. The first point that it samples on a thread sets up that thread's working
+/// memory, and later ones allocate nothing. The plan's view gives the seed, the time and any tiling.
 ///
 /// ```
 /// use noisekiln::{Plan, Recipe, Sampler, View};
@@ -27,8 +26,7 @@ use crate::view::{MAX_POSITION_CELLS, Point};
 #[derive(Clone, Debug)]
 pub struct Sampler {
     plan: Plan,
-    schedule: Arc<Schedule>,
-    level: Level,
+    schedule: Arc<PointSchedule>,
     /// A point within this many cells of zero needs no further check.
     safe_cells: f64,
 }
@@ -39,48 +37,24 @@ impl Sampler {
         let mut reaches =
             std::iter::successors(Some(MAX_POSITION_CELLS), |cells| (*cells > 1.0).then(|| cells / 256.0));
         let safe_cells = reaches.find(|&cells| plan.program.check_reach([cells; 3]).is_ok()).unwrap_or(-1.0);
-        Self {
-            plan: plan.clone(),
-            schedule: Schedule::new(&plan.program, None).into(),
-            level: Level::new(),
-            safe_cells,
-        }
+        Self { plan: plan.clone(), schedule: PointSchedule::new(&plan.program, Level::new()).into(), safe_cells }
     }
 
     /// The plan's channels at one point, and then zeros.
     pub fn sample(&self, at: impl Into<Point>) -> Result<[f32; 4]> {
-        let (mut values, mut position) = ([0.0; 4], [Fixed::ZERO; 3]);
-        self.place(at.into(), &mut position)?;
-        self.run(&[position], &mut values[..self.plan.channels()]);
+        let mut values = [0.0; 4];
+        self.sample_into(&[at.into()], &mut values[..self.plan.channels()])?;
         Ok(values)
     }
 
     /// The same for many points, several at a time, with each point's channels together. It is quickest when
     /// neighbours in the slice are neighbours in the world.
     pub fn sample_into<P: Into<Point> + Copy>(&self, points: &[P], values: &mut [f32]) -> Result<()> {
-        let (channels, mut positions) = (self.plan.channels(), [[Fixed::ZERO; 3]; BATCH]);
+        let channels = self.plan.channels();
         if values.len() != points.len() * channels {
             refuse!("the slice must hold {} values, not {}", points.len() * channels, values.len());
         }
-        for (points, values) in points.chunks(BATCH).zip(values.chunks_mut(BATCH * channels)) {
-            for (position, &point) in positions.iter_mut().zip(points) {
-                self.place(point.into(), position)?;
-            }
-            self.run(&positions[..points.len()], values);
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn place(&self, point: Point, position: &mut [Fixed; 3]) -> Result<()> {
-        if !point.is_within(self.safe_cells) || point.dimensions() != self.plan.program.view.dims {
-            self.plan.check_point(point)?;
-        }
-        position.iter_mut().enumerate().for_each(|(axis, along)| *along = point.along(axis));
-        Ok(())
-    }
-
-    fn run(&self, positions: &[[Fixed; 3]], values: &mut [f32]) {
-        cpu::sample(self.level, &self.plan.program, &self.schedule, positions, values);
+        let check = |point| self.plan.check_point(point).map(drop);
+        self.schedule.run(&self.plan.program, points, values, (self.safe_cells, &check))
     }
 }

@@ -1,21 +1,18 @@
-//! Draws the maps of a set together. A backend gives each pixel's channels of all the maps in a row, and they are dealt
-//! out here.
+//! Draws the maps of a set together. The CPU writes each to its own slice. The other backends give each pixel's
+//! channels of all the maps in a row, and they are dealt out here.
 
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
 use super::{Backend, Renderer};
+use crate::cpu;
 use crate::error::{Error, Result};
 use crate::image::{Image, allocate};
 use crate::plan::{Plan, PlanSet};
 use crate::view::Region;
 
-/// For each thread, so that the values are still in a cache when they are dealt out.
-const STRIP_VALUES: usize = 1 << 18;
-/// A GPU's strip is as long as this. The CPU's may grow to it, so as to be whole rows of tiles.
-const MAX_STRIP_VALUES: usize = 1 << 24;
-const TILE_ROWS: usize = 64;
+const STRIP_VALUES: usize = 1 << 24;
 
 /// Buffers for strips that are not in use. Getting fresh memory takes longer than dealing it out.
 #[derive(Default)]
@@ -76,13 +73,15 @@ impl Renderer {
     }
 
     fn render_joint(&self, joint: &Plan, plans: &[Plan], region: Region, maps: &mut [&mut [f32]]) -> Result<()> {
-        let (width, stride) = (region.size[0] as usize, joint.channels());
-        let values =
-            if self.backend() == Backend::Gpu { MAX_STRIP_VALUES } else { STRIP_VALUES * self.threads.count() };
-        let rows = (values / width / stride).max(1).next_multiple_of(TILE_ROWS).min(MAX_STRIP_VALUES / width / stride);
+        if self.backend() == Backend::Cpu {
+            let maps = maps.iter_mut().zip(plans).map(|(map, plan)| (&mut **map, plan.channels())).collect();
+            cpu::render_maps(self.level, &joint.program, region, maps, Some(&self.threads));
+            return Ok(());
+        }
+        let stride = joint.channels();
         let mut done = 0;
         self.spare_strips.with(|values| {
-            for strip in region.strips((rows * width) as u32) {
+            for strip in region.strips((STRIP_VALUES / stride) as u32) {
                 let pixels = strip.pixels() as usize;
                 values.resize(values.len().max(pixels * stride), 0.0);
                 let values = &mut values[..pixels * stride];

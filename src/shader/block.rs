@@ -146,7 +146,7 @@ impl Octave {
     pub fn new(octave: &lower::Octave) -> Self {
         let axes = octave.mapping.axes;
         let [x, y, z] =
-            [0, 1, 2].map(|n| Axis::new(axes[n].start, axes[n].step, octave.period[n], octave.warp_scale[n]));
+            [0, 1, 2].map(|n| Axis::new(axes[n].start, axes[n].step, octave.period[n], octave.warp_scale(n)));
         let [skew_x, skew_y] = octave.mapping.skew.map(|skew| words(skew.0));
         let (classic_seed, modern_seed) = (words(octave.classic_seed.into()), words(octave.modern_seed.into()));
         Self { x, y, z, skew_x, skew_y, keyframes: octave.keyframes, classic_seed, modern_seed, weight: octave.weight }

@@ -1,5 +1,6 @@
 //! A bound program as WGSL text and uniform bytes. Nothing here needs wgpu or a GPU.
 
+mod baseline;
 mod block;
 mod bytecode;
 mod coordinates;
@@ -23,6 +24,7 @@ mod translate;
 
 use std::sync::Arc;
 
+pub(crate) use self::baseline::Baseline;
 pub(crate) use self::block::Placement;
 use self::bytecode::Bytecode;
 pub use self::function::{Function, FunctionBuilder};
@@ -70,7 +72,7 @@ pub(crate) fn joint_for_a_kernel(set: &PlanSet) -> Option<&Plan> {
 pub(crate) enum Entry {
     Tile,
     #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
-    Baseline,
+    Baseline(Baseline),
     #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
     ConstantOnly,
 }
@@ -79,7 +81,7 @@ impl Entry {
     pub fn name(self) -> &'static str {
         match self {
             Self::Tile => "tile",
-            Self::Baseline => "baseline",
+            Self::Baseline(_) => "baseline",
             Self::ConstantOnly => "constant_only",
         }
     }
@@ -180,7 +182,7 @@ impl Blueprint {
     }
 
     pub fn workgroups(&self, entry: Entry, piece: Region) -> [u32; 3] {
-        let covers = if entry == Entry::Baseline { PIXEL_WORKGROUP } else { self.tiling.tile() };
+        let covers = if matches!(entry, Entry::Baseline(_)) { PIXEL_WORKGROUP } else { self.tiling.tile() };
         let [x, y] = [0, 1].map(|axis| (self.tiling.skip(piece)[axis] + piece.size[axis]).div_ceil(covers[axis]));
         [x, y, piece.size[2]]
     }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::coordinates;
 use super::group::{FieldIndex, Group, depths, prefix};
-use crate::fields::shader_code::{WgslFile, wgsl};
+use crate::fields::shader_code::{Sharing, WgslFile, wgsl};
 use crate::graph::{Func, Program, Term};
 
 /// A loop picks each field's warp and result with a `select` for every field, which keeps them in registers.
@@ -43,20 +43,49 @@ pub(super) struct Batch {
     /// Where in the group its fields start.
     first: usize,
     fields: Vec<FieldIndex>,
+    /// If it is one field, the other outputs of that evaluation which take the nearest point from its search.
+    followers: Vec<Member>,
+}
+
+/// A field, and its place among its group's.
+#[derive(Clone, Copy)]
+struct Member {
+    field: FieldIndex,
+    group: usize,
+    place: usize,
 }
 
 /// The batches that a pixel evaluates, shallowest first. With `uses_planes`, the unwarped fields are already drawn.
 pub(super) fn batches(program: &Program, groups: &[Group], uses_planes: bool) -> Vec<Batch> {
-    let (depths, mut batches) = (depths(program), Vec::<Batch>::new());
+    let (depths, mut batches, mut members) = (depths(program), Vec::<Batch>::new(), Vec::new());
     for (index, group) in groups.iter().enumerate() {
-        for (n, field) in group.fields().enumerate().skip(if uses_planes { group.unwarped.len() } else { 0 }) {
-            let depth = depths[field.evaluation];
-            match batches.last_mut() {
-                Some(last) if (last.group, last.depth) == (index, depth) && last.fields.len() < MAX_BATCH => {
-                    last.fields.push(field);
-                }
-                _ => batches.push(Batch { depth, group: index, first: n, fields: vec![field] }),
+        let fields = group.fields().enumerate().skip(if uses_planes { group.unwarped.len() } else { 0 });
+        members.extend(fields.map(|(place, field)| Member { field, group: index, place }));
+    }
+    let sharing = |member: &Member| groups[member.group].code.sharing;
+    let mut sharers = vec![Vec::new(); program.warps.len()];
+    members
+        .iter()
+        .filter(|member| sharing(member) != Sharing::None)
+        .for_each(|&member| sharers[member.field.evaluation].push(member));
+
+    for member @ Member { field, group, place } in members {
+        let (depth, sharers) = (depths[field.evaluation], &sharers[field.evaluation]);
+        let leads = sharers.iter().copied().max_by_key(sharing).is_some_and(|leader| leader.field == field);
+        if !leads && sharing(&member) == Sharing::Follows {
+            continue;
+        }
+        let follows = |other: &Member| leads && other.field != field && sharing(other) == Sharing::Follows;
+        let followers: Vec<_> = sharers.iter().copied().filter(follows).collect();
+        match batches.last_mut() {
+            Some(last)
+                if (last.group, last.depth, last.first + last.fields.len()) == (group, depth, place)
+                    && last.fields.len() < MAX_BATCH
+                    && last.followers.len() + followers.len() == 0 =>
+            {
+                last.fields.push(field);
             }
+            _ => batches.push(Batch { depth, group, first: place, fields: vec![field], followers }),
         }
     }
     batches.sort_by_key(|batch| batch.depth);
@@ -117,6 +146,9 @@ impl Batch {
             let (prefix, numbers) = (prefix(self.group), (reads.field)(self.group, index));
             format!("{prefix}sum_point({numbers}, place, {}, {warp})", self.depth > 0)
         };
+        if !self.followers.is_empty() {
+            return self.shared_search(reads, &warp(&self.fields[0]));
+        }
         if let [only] = &self.fields[..] {
             return format!("    let {} = {};\n", variable(*only), call(&format!("{}u", self.first), &warp(only)));
         }
@@ -133,6 +165,32 @@ impl Batch {
             self.first,
             call("n", "warp"),
             self.first + self.fields.len()
+        )
+    }
+
+    /// One loop over the octaves, which adds to each output's sum. An evaluation's outputs have the same lattices, and no
+    /// cellular one is clamped.
+    fn shared_search(&self, reads: &Reads, warp: &str) -> String {
+        let leader = Member { field: self.fields[0], group: self.group, place: self.first };
+        let (mut declared, mut added) = (String::new(), String::new());
+        for (n, Member { field, group, place }) in [leader].iter().chain(&self.followers).enumerate() {
+            let (name, prefix, numbers) =
+                (variable(*field), prefix(*group), (reads.field)(*group, &format!("{place}u")));
+            let value = if n == 0 {
+                "found.value".into()
+            } else {
+                format!("{prefix}field_follow({name}n, octave, here, found)")
+            };
+            _ = writeln!(declared, "    let {name}n = {numbers};\n    var {name} = {name}n.sum.bias;");
+            _ = writeln!(added, "        {name} += {prefix}octave_of({name}n.sum, k).weight * {value};");
+        }
+        let (name, prefix, is_warped) = (variable(leader.field), prefix(self.group), self.depth > 0);
+        format!(
+            "{declared}    if {name}n.sum.octaves > 0u {{ var k = 0u; loop {{\n        \
+             let octave = {prefix}octave_of({name}n.sum, k);\n        \
+             let here = {prefix}warped_place(octave, place, {is_warped}, {warp});\n        \
+             let found = {prefix}field_search({name}n, octave, here);\n{added}        \
+             k++;\n        if k >= {name}n.sum.octaves {{ break; }}\n    }} }}\n"
         )
     }
 }

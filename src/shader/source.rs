@@ -64,19 +64,19 @@ impl Blueprint {
             self.target.source(self.shape.outputs.len()),
             fields::source(&self.groups, self.tiling, reads_of_block),
             format!("fn draw_planes(corner: vec3<u32>, pixel: vec3<u32>) {{\n{draws}}}\n"),
-            self.shade(entry),
+            if let Entry::Baseline(baseline) = entry { baseline.source(self.dims) } else { self.shade() },
         ];
         link::needed_by(&text.concat(), &[entry.name()])
     }
 
     /// `shade`, and `read_constants`, which gives it the program's numbers.
-    fn shade(&self, entry: Entry) -> String {
+    fn shade(&self) -> String {
         let (constants, read, helpers, statements, outputs) = if let Some(code) = &self.bytecode {
             // An interpreter reads each number from the block as it needs it.
             ("u32", "0u", code.source(&self.shape, &self.groups), Bytecode::statements(&self.shape), code.outputs())
         } else {
             let reads = shade::Reads {
-                plane_rows: (entry == Entry::Tile).then_some(self.tiling.rows),
+                plane_rows: Some(self.tiling.rows),
                 number: &|index| format!("numbers[{}][{}]", index / 4, index % 4),
                 field: &|group, index| format!("{}numbers_of({index})", prefix(group)),
             };

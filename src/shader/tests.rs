@@ -62,7 +62,9 @@ fn every_shader_is_valid_and_within_portable_limits() {
     let interpreted = Plan::new(long.parse::<crate::recipe::Recipe>().unwrap(), &View::default()).unwrap();
     for plan in crate::suite::verify_suite().iter().map(|case| case.plan().unwrap()).chain([interpreted]) {
         for blueprint in [AdapterKind::Hardware, AdapterKind::Software].map(|kind| blueprint(&plan, kind)) {
-            for entry in [Entry::Tile, Entry::Baseline, Entry::ConstantOnly] {
+            for entry in
+                [Entry::Tile, Entry::ConstantOnly].into_iter().chain(Baseline::of(&plan.program).map(Entry::Baseline))
+            {
                 if !seen.insert((blueprint.clone(), entry)) {
                     continue;
                 }

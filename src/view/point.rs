@@ -16,9 +16,10 @@ use crate::fixed::Fixed;
 ///
 /// assert_eq!(Point::from([-1.75, 2.5]), Point::from_cell([-2, 2], [0.25, 0.5]));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Point {
     cell: [i64; 3],
+    /// From floats alone, this is the whole position: sampling many has no time to carry it into `cell`.
     frac: [f64; 3],
     dims: usize,
 }
@@ -27,7 +28,8 @@ pub struct Point {
 #[inline(always)]
 fn carried(cell: i64, frac: f64) -> (i64, f64) {
     if frac.abs() >= MAX_POSITION_CELLS {
-        return (cell, frac);
+        // It is a whole number. A sum that is too large is left as it is, to be refused.
+        return i64::try_from(i128::from(cell).saturating_add(frac as i128)).map_or((cell, frac), |cell| (cell, 0.0));
     }
     // Casts, since `floor` is a call on plain x86-64.
     let trunc = frac as i64;
@@ -54,13 +56,15 @@ impl Point {
     }
 
     /// 2 or 3.
+    #[inline]
     pub fn dimensions(&self) -> usize {
         self.dims
     }
 
     /// The whole cells of each coordinate, and what is left. In 2D, z is 0.
     pub fn to_cell(&self) -> ([i64; 3], [f64; 3]) {
-        (self.cell, self.frac)
+        let Self { cell, frac, .. } = Self::from_cell_3d(self.cell, self.frac);
+        (cell, frac)
     }
 
     pub(crate) fn from_fixed(position: [Fixed; 3], dims: usize) -> Self {
@@ -84,21 +88,34 @@ impl Point {
     /// One coordinate of a point that is within the limits.
     #[inline(always)]
     pub(crate) fn along(&self, axis: usize) -> Fixed {
-        Fixed::whole(self.cell[axis]) + Fixed::from_f64(self.frac[axis])
+        let (cell, frac) = carried(self.cell[axis], self.frac[axis]);
+        Fixed::whole(cell) + Fixed::from_f64(frac)
+    }
+
+    /// One coordinate, counted from a cell near it.
+    #[inline(always)]
+    pub(crate) fn offset_from(&self, axis: usize, cell: i64) -> f64 {
+        self.cell[axis].saturating_sub(cell) as f64 + self.frac[axis]
+    }
+}
+
+impl PartialEq for Point {
+    fn eq(&self, other: &Self) -> bool {
+        (self.to_cell(), self.dims) == (other.to_cell(), other.dims)
     }
 }
 
 impl From<[f64; 2]> for Point {
     #[inline]
-    fn from(position: [f64; 2]) -> Self {
-        Self::from_cell([0; 2], position)
+    fn from([x, y]: [f64; 2]) -> Self {
+        Self { cell: [0; 3], frac: [x, y, 0.0], dims: 2 }
     }
 }
 
 impl From<[f64; 3]> for Point {
     #[inline]
     fn from(position: [f64; 3]) -> Self {
-        Self::from_cell_3d([0; 3], position)
+        Self { cell: [0; 3], frac: position, dims: 3 }
     }
 }
 
@@ -127,7 +144,7 @@ impl FromStr for Point {
 /// As it is read.
 impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let coordinate = |axis: usize| match (self.cell[axis], self.frac[axis]) {
+        let coordinate = |axis: usize| match carried(self.cell[axis], self.frac[axis]) {
             (cell, 0.0) => cell.to_string(),
             (0, frac) => frac.to_string(),
             (cell, frac) if frac.is_nan() || frac.abs() >= 1.0 => (cell as f64 + frac).to_string(),

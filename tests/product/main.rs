@@ -49,3 +49,4 @@ mod typing;
 mod values;
 mod vectors;
 mod verdicts;
+mod warps;

@@ -44,6 +44,13 @@ fn each_file_has_the_bytes_of_its_map_alone() {
 }
 
 #[test]
+fn all_names_every_map_where_each_has_a_file() {
+    let ran = run_among(&[("r.toml", RECIPE)], "render r.toml --size 8 --map all -o all/{map}.npy").ok();
+    assert_eq!(tree(&ran.path("all")).len(), MAPS.len());
+    ran.then("render r.toml --size 8 --map all -o one.npy").refused("unknown map `all`");
+}
+
+#[test]
 fn rows_that_are_stored_bottom_first_are_so_in_every_map() {
     let recipe =
         "version = 2\nnodes.n.type = 'perlin'\nmaps = { height = 'n', sea = { node = 'n * n', kind = 'height' } }";

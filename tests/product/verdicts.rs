@@ -71,6 +71,12 @@ fn what_f32_loses_is_undecided_and_its_node_is_named() {
     assert!(ran.code == 1 && report["passed"] == false && case["passed"] == false && case["failures"] == 0);
     assert!(case["undecided"] == 1.0 && case["undecided_node"] == "lost");
 
+    let unused =
+        "version = 2\nnodes.a.type = 'perlin'\nnodes.s = { type = 'fbm', warp = ['a', 0.5], warp_strength = 3000 }
+        nodes.idle = { type = 'normal', input = 's' }\nmaps.tilt = 's.gradient'";
+    let blamed = run_among(&[("a.toml", unused)], line);
+    assert!(blamed.out.contains("UNDECIDED") && !blamed.out.contains("idle"), "{}", blamed.out);
+
     // The allowance is measured against the range that the map is used with.
     ran.then(&format!("{line} --origin 1e6,1e6 --range -100,100")).ok();
 }

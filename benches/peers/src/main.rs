@@ -10,7 +10,7 @@ mod timing;
 
 use std::sync::mpsc::channel;
 
-use case::{Case, Form, MAIN, OTHERS};
+use case::{Case, Form, GRIDS};
 use noisekiln::Result;
 use timing::speeds;
 
@@ -19,18 +19,19 @@ type Run = Box<dyn FnMut(i32, &mut [f32])>;
 
 /// Prints a row, and returns our speed over the faster peer's and over FastNoise2's.
 fn compare(case: Case) -> Result<[f64; 2]> {
-    let floor: Run = Box::new(|_, out| out.fill(std::hint::black_box(0.5)));
-    let mut runs: Vec<_> = [ours::run(case, 1)?, fast::run(case), floor].into_iter().chain(quick::runs(case)).collect();
+    let mut runs: Vec<_> = [ours::run(case, 1)?, fast::run(case)].into_iter().chain(quick::runs(case)).collect();
     let speeds = speeds(case, &mut runs);
-    let (ours, fast, floor, quick) = (speeds[0], speeds[1], speeds[2], speeds[3..].iter().copied().fold(0.0, f64::max));
+    let (ours, fast, quick) = (speeds[0], speeds[1], speeds[2..].iter().copied().fold(0.0, f64::max));
     let ratios = [ours / quick.max(fast), ours / fast];
-    println!(
-        "| {case} | {ours:.0} | {quick:.0} | {fast:.0} | {:.2} | {:.1} | {:.0}% |",
-        ratios[0],
-        ratios[1],
-        100.0 * ours / floor
-    );
+    println!("| {case} | {ours:.0} | {quick:.0} | {fast:.0} | {:.2} | {:.1} |", ratios[0], ratios[1]);
     Ok(ratios)
+}
+
+fn print_means(name: &str, ratios: &[[f64; 2]]) {
+    let mean = |n: usize| (ratios.iter().map(|row| row[n].ln()).sum::<f64>() / ratios.len() as f64).exp();
+    if !ratios.is_empty() {
+        println!("| **{name}: geometric mean** | | | | | | | **{:.2}** | **{:.1}** |", mean(0), mean(1));
+    }
 }
 
 /// Renders twice at once, on threads that share nothing. That is all that the machine's second core can give.
@@ -55,7 +56,8 @@ fn twins(case: Case) -> Result<Run> {
 fn scale(case: Case) -> Result<()> {
     let both = speeds(case, &mut [ours::run(case, 1)?, ours::run(case, 2)?, twins(case)?]);
     let dimensions = if case.form == Form::Volume { 3.0 } else { 2.0 };
-    let large = Case { side: (case.side as f64 * 10f64.powf(1.0 / dimensions)).round() as usize, ..case };
+    let side = (case.side as f64 * 10f64.powf(1.0 / dimensions)).round() as usize;
+    let large = Case { side, height: side, ..case };
     let larger = speeds(large, &mut [ours::run(large, 1)?]);
     println!("| {case} | {:.2} | {:.2} | {:.2} |", both[1] / both[0], 2.0 * both[2] / both[0], larger[0] / both[0]);
     Ok(())
@@ -63,28 +65,27 @@ fn scale(case: Case) -> Result<()> {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     const CASE: &str = "| field | size | px a cell | octaves |";
+    // Once glibc has freed a block this large, it reuses smaller ones. Until then quick-noise's warps pay for fresh pages.
+    drop(std::hint::black_box(vec![0u8; 30 << 20]));
     let wanted = std::env::args().nth(1).unwrap_or_default();
     if wanted == "png" {
         println!("| 8192² 16-bit PNG | export | encoder alone | ratio |\n|---|---|---|---|");
         return ["fbm", "worley"].into_iter().try_for_each(encoder::compare);
     }
-    let chosen =
-        |cases: &[Case]| cases.iter().copied().filter(|case| case.to_string().contains(&wanted)).collect::<Vec<_>>();
 
-    println!(
-        "{CASE} noisekiln | quick-noise | FastNoise2 | × faster peer | × FastNoise2 | of floor |\n{}|",
-        "|---".repeat(10)
-    );
-    let ratios = chosen(&MAIN).into_iter().map(compare).collect::<Result<Vec<_>>>()?;
-    let mean = |n: usize| (ratios.iter().map(|row| row[n].ln()).sum::<f64>() / ratios.len() as f64).exp();
-    if !ratios.is_empty() {
-        println!("| **geometric mean** | | | | | | | **{:.2}** | **{:.1}** | |", mean(0), mean(1));
+    println!("{CASE} noisekiln | quick-noise | FastNoise2 | × faster peer | × FastNoise2 |\n{}|", "|---".repeat(9));
+    let mut all = Vec::new();
+    for (name, cases) in case::groups() {
+        let chosen = cases.into_iter().filter(|case| format!("{name} {case}").contains(&wanted));
+        let ratios = chosen.map(compare).collect::<Result<Vec<_>>>()?;
+        print_means(name, &ratios);
+        all.extend(ratios);
     }
-    chosen(&OTHERS).into_iter().try_for_each(|case| compare(case).map(drop))?;
+    print_means("every row", &all);
 
     if !wanted.is_empty() {
         return Ok(());
     }
     println!("\n{CASE} two threads | two separate renders | at 10× the pixels |\n{}|", "|---".repeat(7));
-    Ok(MAIN.into_iter().filter(|case| case.octaves == 6 || case.form == Form::Volume).try_for_each(scale)?)
+    Ok(GRIDS.into_iter().filter(|case| case.octaves == 6 || case.form == Form::Volume).try_for_each(scale)?)
 }

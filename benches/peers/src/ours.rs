@@ -3,7 +3,7 @@
 use noisekiln::{Backend, Plan, Recipe, Renderer, Result, Sampler, View};
 
 use crate::Run;
-use crate::case::{Case, Form};
+use crate::case::{Case, Form, TURN_DEGREES};
 
 pub fn run(case: Case, threads: usize) -> Result<Run> {
     let mut recipe = Recipe::builder();
@@ -16,8 +16,11 @@ pub fn run(case: Case, threads: usize) -> Result<Run> {
     if case.form == Form::Warped {
         recipe = recipe.with("warp", "a, b");
     }
+    if case.form == Form::Turned {
+        recipe = recipe.with("rotation", f64::from(TURN_DEGREES));
+    }
     let side = case.side as u32;
-    let view = View::new(side, side).scale(f64::from(side) / f64::from(case.pixels_a_cell));
+    let view = View::new(side, case.height as u32).scale(f64::from(side) / f64::from(case.pixels_a_cell));
     let plan = Plan::new(recipe.build()?, &if case.form == Form::Volume { view.depth(side) } else { view })?;
     let mut renderer = Renderer::builder().backend(Backend::Cpu).threads(threads).build()?;
     Ok(match case.form {
@@ -25,8 +28,8 @@ pub fn run(case: Case, threads: usize) -> Result<Run> {
             let chunk = plan.chunk([i64::from(n) * i64::from(side), 0, 0]).expect("it is near the origin");
             renderer.render_into(&chunk, out).expect("the buffer fits");
         }),
-        Form::Scattered => {
-            let ([xs, ys], sampler) = (case.points(), Sampler::new(&plan));
+        Form::Mesh | Form::Random => {
+            let ([xs, ys], sampler) = (case.points().expect("these forms have points"), Sampler::new(&plan));
             let points: Vec<_> =
                 xs.iter().zip(ys).map(|(&x, y)| [x, y].map(|at| f64::from(at / case.pixels_a_cell))).collect();
             Box::new(move |_, out| sampler.sample_into(&points, out).expect("the buffer fits"))

@@ -1,13 +1,11 @@
 //! Spreads a line of hashed cells over a tile's columns.
 //!
-//! This is where the grid form and the point form part. With cells of a pixel or more, a line holds each cell that
-//! the tile touches. With smaller ones it holds only each column's own neighbours. Scattered positions are one row of
-//! columns, and a line holds the neighbours of each run of them that shares a cell. The kernels cannot tell which.
+//! With cells of a pixel or more, a line holds each cell that the tile touches. With smaller ones it holds only each
+//! column's own neighbours. The kernels cannot tell which.
 
 use fearless_simd::prelude::*;
 
 use super::hasher::{CellHasher, Cells, LINE_LEN, Planes};
-use super::positions::Positions;
 use crate::cpu::simd::shuffle::{further, pattern, pick};
 use crate::cpu::simd::tile::{MAX_LANES, Row, TILE_WIDTH, centred, evenly_spaced, near_positions};
 use crate::fixed::Fixed;
@@ -82,56 +80,9 @@ impl Columns {
             for x in len..len.next_multiple_of(MAX_LANES) {
                 (self.within.0[x], self.entry[x]) = (self.within.0[len - 1], self.entry[len - 1]);
             }
-            self.cells.set_beside(hasher, &own[..len], neighbours[0]..=neighbours[1]);
+            self.cells.set_beside(hasher, 0, &own[..len], neighbours[0]..neighbours[1] + 1);
             self.stride = len;
         }
-        self.find_patterns(simd);
-    }
-
-    /// The same for scattered positions, whose runs and rows go to `runs`.
-    #[inline(always)]
-    pub fn scatter<S: Simd>(
-        &mut self,
-        simd: S,
-        hasher: &CellHasher,
-        positions: &Positions,
-        neighbours: [i64; 2],
-        mask: u32,
-        runs: &mut Runs,
-    ) {
-        let (len, solid) = (positions.len, hasher.field.structure.dims == 3);
-        let padded = len.next_multiple_of(MAX_LANES);
-        let [ys, zs] = &mut runs.within;
-        for (within, fracs) in [&mut self.within.0, &mut ys.0, &mut zs.0].into_iter().zip(positions.frac.iter()) {
-            within[..padded].iter_mut().zip(fracs).for_each(|(within, &frac)| *within = centred(frac & mask));
-        }
-        if !solid {
-            zs.0[..padded].fill(0.0);
-        }
-        // Mark where runs start. A position's run is then the number of marks up to it.
-        self.entry[..padded].fill(0);
-        self.entry[0] = 1;
-        for cells in &positions.cell[..hasher.field.structure.dims] {
-            let pairs = cells[1..len].iter().zip(&cells[..len]);
-            self.entry[1..]
-                .iter_mut()
-                .zip(pairs)
-                .for_each(|(starts, (cell, before))| *starts |= u32::from(cell != before));
-        }
-        let (mut count, lanes_so_far) = (0, S::u32s::from_fn(simd, |lane| (2 << lane) - 1));
-        for x in (0..padded).step_by(S::u32s::LEN) {
-            let entries = &mut self.entry[x..x + S::u32s::LEN];
-            let mut starts = S::u32s::from_slice(simd, entries).simd_eq(1).to_bitmask() as u32;
-            ((lanes_so_far & starts).count_ones() + (count as u32).wrapping_sub(1)).store_slice(entries);
-            while starts != 0 {
-                for (own, cells) in runs.cell.iter_mut().zip(positions.cell.iter()) {
-                    own[count % TILE_WIDTH] = cells[(x + starts.trailing_zeros() as usize) % TILE_WIDTH];
-                }
-                (count, starts) = (count + 1, starts & (starts - 1));
-            }
-        }
-        (self.len, self.stride, self.is_compact, runs.count) = (len, count, false, count);
-        self.cells.set_beside(hasher, &runs.cell[0][..count], neighbours[0]..=neighbours[1]);
         self.find_patterns(simd);
     }
 
@@ -170,28 +121,6 @@ impl Columns {
     pub fn gather<S: Simd>(&self, simd: S, x: usize) -> Gather<S> {
         let pattern = S::u32s::from_slice(simd, &self.patterns.0[x..x + S::u32s::LEN]);
         Gather { simd, first: self.entry(x), stride: self.stride, is_compact: false, pattern }
-    }
-}
-
-/// Scattered positions, in runs that share a cell.
-pub(crate) struct Runs {
-    count: usize,
-    cell: Box<[[i64; TILE_WIDTH]; 3]>,
-    /// Where each position is in its cell, along y and z.
-    pub within: [Row; 2],
-}
-
-impl Default for Runs {
-    fn default() -> Self {
-        Self { count: 0, cell: bytemuck::zeroed_box(), within: Default::default() }
-    }
-}
-
-impl Runs {
-    /// Each run's cell along y, and along z.
-    #[inline(always)]
-    pub fn own(&self) -> [&[i64]; 2] {
-        [&self.cell[1][..self.count], &self.cell[2][..self.count]]
     }
 }
 

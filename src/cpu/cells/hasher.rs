@@ -1,8 +1,7 @@
-//! Hashes many cells at once: a line of them, several lines, or the cells of scattered positions.
+//! Hashes many cells at once: a line of them, several lines, or the cells beside some positions.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
-use super::positions::Positions;
 use crate::cpu::simd::tile::{MAX_LANES, TILE_WIDTH, centred};
 use crate::fields::common::Hash;
 use crate::fixed::wrap;
@@ -11,10 +10,13 @@ use crate::plan::lower::{LoweredField, Octave};
 
 pub(crate) const LINE_LEN: usize = 3 * TILE_WIDTH + MAX_LANES;
 
-/// What each of a line's cells holds: up to five numbers, whose meaning is the field's.
-pub(crate) type Planes = [[f32; LINE_LEN]; 5];
+/// What each of a line's cells holds: up to six numbers, whose meaning is the field's.
+pub(crate) type Planes = [[f32; LINE_LEN]; 6];
 
 pub(crate) struct Line(pub Box<Planes>);
+
+/// Fills a line with what a field draws from some cells.
+pub(crate) type HashLine<'a> = &'a dyn Fn(&LineHasher, &mut Line);
 
 /// Loops over cells run on to the end of a vector, through whatever was there before, so as to need no scalar ending.
 #[inline(always)]
@@ -65,25 +67,47 @@ impl Cells {
         self.finish(hasher, axis);
     }
 
-    /// Along x: all of `own`, moved by each offset in turn.
+    /// All of `own`, moved by each offset in turn.
     #[inline(always)]
-    pub fn set_beside(&mut self, hasher: &CellHasher, own: &[i64], offsets: RangeInclusive<i64>) {
+    pub fn set_beside(&mut self, hasher: &CellHasher, axis: usize, own: &[i64], offsets: Range<i64>) {
         self.len = 0;
         for offset in offsets {
             self.indices[self.len..].iter_mut().zip(own).for_each(|(out, x)| *out = x + offset);
             self.len += own.len();
         }
-        self.finish(hasher, 0);
+        self.finish(hasher, axis);
+    }
+
+    /// The same in 32-bit lanes, for cells that are counted from one origin and do not wrap. It gives only the keys.
+    #[inline(always)]
+    pub fn set_keys_near(&mut self, hasher: &CellHasher, axis: usize, origin: i64, own: &[i32], offsets: Range<i64>) {
+        assert!(hasher.moved == [0; 2] && hasher.hashed_axes == [0, 1], "only `set_beside` moves cells or swaps axes");
+        self.len = 0;
+        for offset in offsets {
+            let (least, seed) = (origin + offset + i64::from(i32::MIN), hasher.octave.modern_seed);
+            for (keys, own) in
+                self.keys[self.len..].as_chunks_mut::<MAX_LANES>().0.iter_mut().zip(own.as_chunks::<MAX_LANES>().0)
+            {
+                let mut drawn = [0; MAX_LANES];
+                for (key, &cell) in drawn.iter_mut().zip(own) {
+                    let low = (least as u32).wrapping_add((cell ^ i32::MIN) as u32);
+                    let high = ((least >> 32) as u32).wrapping_add(u32::from(low < least as u32));
+                    *key = modern::axis_key_of_halves(axis as u32, [low, high], seed);
+                }
+                *keys = drawn;
+            }
+            self.len += own.len();
+        }
     }
 
     #[inline(always)]
     fn finish(&mut self, hasher: &CellHasher, axis: usize) {
-        let (period, moved) = (hasher.octave.period[axis], hasher.moved[axis]);
+        let (period, moved) = (hasher.octave.period[axis], *hasher.moved.get(axis).unwrap_or(&0));
         if period != 0 || moved != 0 {
             self.indices[..self.len].iter_mut().for_each(|index| *index = wrap(*index, period).wrapping_add(moved));
         }
         if hasher.needs_keys {
-            let (axis, seed) = (hasher.hashed_axes[axis], hasher.octave.modern_seed);
+            let (axis, seed) = (*hasher.hashed_axes.get(axis).unwrap_or(&2), hasher.octave.modern_seed);
             for (keys, indices) in self.keys[..padded(self.len)]
                 .as_chunks_mut::<MAX_LANES>()
                 .0
@@ -107,8 +131,6 @@ pub(crate) struct CellHasher<'a> {
     pub octave: &'a Octave,
     /// Added to the cells' indices after wrapping.
     pub moved: [i64; 2],
-    /// Scattered positions, to be drawn as one row in place of the tile's pixels.
-    pub positions: Option<&'a Positions>,
     /// Whether anything is drawn from the modern hash's keys.
     pub needs_keys: bool,
     /// The axis that the modern hash takes x for, and y.
@@ -117,14 +139,7 @@ pub(crate) struct CellHasher<'a> {
 
 impl<'a> CellHasher<'a> {
     pub fn new(field: &'a LoweredField, octave: &'a Octave) -> Self {
-        Self {
-            field,
-            octave,
-            moved: [0; 2],
-            positions: None,
-            needs_keys: field.structure.hash == Hash::Modern,
-            hashed_axes: [0, 1],
-        }
+        Self { field, octave, moved: [0; 2], needs_keys: field.structure.hash == Hash::Modern, hashed_axes: [0, 1] }
     }
 
     #[inline(always)]
@@ -151,9 +166,11 @@ impl<'a> CellHasher<'a> {
             for x in (0..xs.len).step_by(MAX_LANES) {
                 let (from, to) = (x..x + MAX_LANES, n * xs.len + x..n * xs.len + x + MAX_LANES);
                 if self.needs_keys {
-                    let (along, down) = (&xs.keys[from], ys.keys[line]);
-                    across.keys[to].copy_from_slice(&std::array::from_fn::<_, MAX_LANES, _>(|n| along[n] ^ down));
-                } else {
+                    let (along, down) = (&xs.keys[from.clone()], ys.keys[line]);
+                    across.keys[to.clone()]
+                        .copy_from_slice(&std::array::from_fn::<_, MAX_LANES, _>(|n| along[n] ^ down));
+                }
+                if field.structure.hash != Hash::Modern {
                     across.xs[to.clone()].copy_from_slice(&xs.indices[from]);
                     across.ys[to].fill(ys.indices[line]);
                 }
@@ -163,38 +180,31 @@ impl<'a> CellHasher<'a> {
         LineHasher { field, octave, len, xs, ys: Ys::Each(ys), keys, key: self.layer_key(z) }
     }
 
-    /// The line whose cells are `dy` and `dz` from these. `cells` goes through them once for each neighbour in x.
+    /// A line for `count` positions. It has all the cells along x, and takes `count` along y and z, from these places on,
+    /// again for each of those.
     #[inline(always)]
     pub fn line_through(
         &self,
-        cells: &'a Cells,
-        own: [&[i64]; 2],
-        [dy, dz]: [i64; 2],
+        [xs, ys, zs]: &'a [Cells; 3],
+        count: usize,
+        [y, z]: [usize; 2],
         across: &'a mut Across,
     ) -> LineHasher<'a> {
-        let (Self { field, octave, .. }, Across { ys, keys, .. }, count) = (*self, across, own[0].len());
-        let (period, seed) = (octave.period, octave.modern_seed);
-        let repeats = (count..cells.len).step_by(count);
-        ys.iter_mut().zip(own[0]).for_each(|(out, y)| *out = y + dy);
-        if period[1] != 0 {
-            ys[..count].iter_mut().for_each(|y| *y = wrap(*y, period[1]));
-        }
-        if self.needs_keys {
-            let first = &mut keys[..padded(count)];
-            first.iter_mut().zip(ys.iter()).for_each(|(key, &y)| *key = modern::axis_key(1, y, seed));
-            let layers = first.iter_mut().zip(own[1]);
-            match field.structure.dims {
-                2 => {}
-                _ if period[2] == 0 => layers.for_each(|(key, z)| *key ^= modern::axis_key(2, z + dz, seed)),
-                _ => layers.for_each(|(key, z)| *key ^= self.layer_key(z + dz)),
+        let Self { field, octave, .. } = *self;
+        let is_solid = if field.structure.dims == 3 { !0 } else { 0 };
+        for x in (0..xs.len).step_by(count) {
+            if self.needs_keys {
+                let shares = xs.keys[x..].iter().zip(ys.keys[y..].iter().zip(&zs.keys[z..]));
+                across.keys[x..x + count]
+                    .iter_mut()
+                    .zip(shares)
+                    .for_each(|(key, (x, (y, z)))| *key = x ^ y ^ z & is_solid);
             }
-            repeats.clone().for_each(|start| keys.copy_within(..count, start));
-            keys[..padded(cells.len)].iter_mut().zip(cells.keys.iter()).for_each(|(key, along)| *key ^= along);
+            if field.structure.hash != Hash::Modern {
+                across.ys[x..x + count].copy_from_slice(&ys.indices[y..y + count]);
+            }
         }
-        if field.structure.hash != Hash::Modern {
-            repeats.for_each(|start| ys.copy_within(..count, start));
-        }
-        LineHasher { field, octave, len: cells.len, xs: &cells.indices, ys: Ys::Each(ys), keys, key: 0 }
+        LineHasher { field, octave, len: xs.len, xs: &xs.indices, ys: Ys::Each(&across.ys), keys: &across.keys, key: 0 }
     }
 }
 

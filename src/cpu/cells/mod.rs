@@ -2,5 +2,8 @@
 
 pub(super) mod columns;
 pub(super) mod hasher;
+pub(super) mod nearby;
+pub(super) mod own;
+pub(super) mod places;
 pub(super) mod positions;
 pub(super) mod workspace;

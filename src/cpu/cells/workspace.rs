@@ -2,8 +2,10 @@
 
 use std::any::Any;
 
-use super::columns::{Columns, Runs};
+use super::columns::Columns;
 use super::hasher::{Across, Cells, Line};
+use super::nearby::Nearby;
+use super::own::OwnCells;
 use super::positions::Positions;
 use crate::cpu::simd::tile::{Plane, Rows};
 
@@ -12,21 +14,30 @@ pub(crate) struct Workspace {
     /// An octave on its way into the sum.
     pub octave: [Plane; 4],
     pub scratch: Scratch,
+    /// For the point form. Simplex has two lattices, and the others use the first.
+    pub positions: [Positions; 2],
+    pub nearby: [Nearby; 2],
     /// For cells beyond the 3×3 that an exact search must look at.
-    pub outer: (Cells, Across),
+    pub outer: Outer,
     /// The cellular fields' own memory.
     pub searcher: Slot,
 }
 
-/// The tables of whichever octave is being drawn.
+#[derive(Default)]
+pub(crate) struct Outer {
+    /// In the grid form.
+    pub cells: Cells,
+    /// In the point form.
+    pub own: OwnCells,
+    pub across: Across,
+}
+
+/// The tables of whichever octave is being drawn in the grid form.
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub columns: Columns,
     pub rows: Rows,
-    pub runs: Runs,
     pub across: Across,
-    /// Scattered positions on one of simplex's two lattices.
-    pub shifted: Positions,
     /// Three lines in y by three in z.
     pub lines: [[Line; 3]; 3],
     /// Value and Perlin noise's own memory.

@@ -5,13 +5,14 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::field::Cellular;
-use super::nearest::{Block, Candidates};
+use super::nearest::{Block, Candidates, Needs};
 use crate::cpu::cells::columns::Columns;
 use crate::cpu::cells::hasher::{CellHasher, Line};
 use crate::cpu::cells::workspace::Scratch;
 use crate::cpu::simd::tile::within;
 use crate::fields::cell_search::CellSearch;
 use crate::fields::common::Output;
+use crate::plan::lower::LoweredField;
 use crate::view::Region;
 
 /// For each bit of a set of neighbours: its place among the lines, and its offset.
@@ -29,9 +30,13 @@ pub(crate) const NEIGHBOURS: [([u8; 3], [f32; 3]); 27] = {
 pub(crate) type Neighbours = u32;
 
 /// How many columns to prune for at once, or none if the cells are too small for it to pay.
-fn patch_width(search: &CellSearch, step_cells: f64) -> Option<usize> {
-    // A border depends on points that are never the nearest.
-    let worthwhile = step_cells <= 1.0 / 20.0 && search.output != Output::Border;
+fn patch_width(outputs: &[LoweredField], step_cells: f64) -> Option<usize> {
+    // A border depends on points that are never the nearest, and several outputs must agree on which do not matter.
+    let may_prune = match outputs {
+        [only] => only.structure.output != Output::Border,
+        _ => outputs.iter().all(|field| matches!(field.structure.output, Output::F1 | Output::Cell | Output::ToPoint)),
+    };
+    let worthwhile = step_cells <= 1.0 / 20.0 && may_prune;
     worthwhile.then(|| ((0.25 / step_cells) as usize).clamp(16, 64).next_power_of_two())
 }
 
@@ -39,6 +44,7 @@ fn patch_width(search: &CellSearch, step_cells: f64) -> Option<usize> {
 pub(crate) struct Band<'a> {
     pub hasher: &'a CellHasher<'a>,
     pub search: &'a CellSearch,
+    needs: Needs,
     pub columns: &'a Columns,
     /// By y, then z.
     pub lines: [&'a [Line; 3]; 3],
@@ -55,7 +61,7 @@ pub(crate) struct Band<'a> {
 #[inline(always)]
 pub(crate) fn for_each_band<S: Simd>(
     simd: S,
-    Cellular { code, search, hasher }: &Cellular<S>,
+    Cellular { code, search, hasher, outputs, needs, .. }: &Cellular<S>,
     tile: Region,
     scratch: &mut Scratch,
     mut draw: impl FnMut(&mut Band),
@@ -66,7 +72,7 @@ pub(crate) fn for_each_band<S: Simd>(
     rows.place(octave.mapping.axes[1], tile.corner[1], tile.size[1], mask);
     let z = octave.mapping.axes[2].at(tile.corner[2]);
     let (layers, z_within): (&[i64], _) = if search.dims == 3 { (&[-1, 0, 1], within(z, mask)) } else { (&[0], 0.0) };
-    let patch_width = patch_width(search, octave.mapping.axes[0].step.to_f64());
+    let patch_width = patch_width(outputs, octave.mapping.axes[0].step.to_f64());
 
     let mut held = [None; 3];
     for (cell_y, run) in rows.runs() {
@@ -82,6 +88,7 @@ pub(crate) fn for_each_band<S: Simd>(
         draw(&mut Band {
             hasher,
             search,
+            needs: *needs,
             columns,
             lines: slots.map(|slot| &lines[slot]),
             ys: &rows.within[run.clone()],
@@ -118,6 +125,7 @@ impl<'a> Band<'a> {
             simd,
             field: self.hasher.field,
             search: self.search,
+            needs: self.needs,
             x: self.columns.within(simd, x),
             y,
             ys: self.ys,

@@ -12,6 +12,20 @@ pub(crate) fn border<S: Simd, const METRIC: u8, const HAS_SLOPES: bool>(
     candidates: &Candidates<S>,
     y: f32,
 ) -> ([S::f32s; 4], S::f32s) {
+    if block.search.dims == 2 && METRIC == EUCLIDEAN {
+        border_in::<S, METRIC, HAS_SLOPES, 2>(block, candidates, y)
+    } else {
+        border_in::<S, METRIC, HAS_SLOPES, 3>(block, candidates, y)
+    }
+}
+
+/// Only the first `AXES` are looked at.
+#[inline(always)]
+fn border_in<S: Simd, const METRIC: u8, const HAS_SLOPES: bool, const AXES: usize>(
+    block: &Block<S>,
+    candidates: &Candidates<S>,
+    y: f32,
+) -> ([S::f32s; 4], S::f32s) {
     let simd = block.simd;
     let far = S::f32s::splat(simd, FAR);
     let ([key], owner) = candidates.owner::<METRIC, 1, 6>(
@@ -26,22 +40,22 @@ pub(crate) fn border<S: Simd, const METRIC: u8, const HAS_SLOPES: bool>(
     );
     let to = [owner[0] + owner[3] - block.x, owner[1] + owner[4] - block.y - y, owner[2] + owner[5] - block.z];
     let mut best = Way::<S>::none(simd);
-    for rival in &candidates.details {
-        let (mut apart, mut is_owner) = (to, far.simd_eq(far));
-        for axis in 0..3 {
+    for rival in candidates.details() {
+        let (mut apart, mut is_owner) = ([S::f32s::splat(simd, 0.0); 3], far.simd_eq(far));
+        for axis in 0..AXES {
             // Measured from the cells' common side, two points that nearly touch subtract exactly.
             let half = (owner[3 + axis] - rival.cell[axis]) * 0.5;
             apart[axis] = (rival.point[axis] - half) - (owner[axis] + half);
             is_owner &= half.simd_eq(0.0);
         }
         let way = match METRIC {
-            EUCLIDEAN => euclidean::<S>(to, apart),
+            EUCLIDEAN => euclidean::<S, AXES>(to, apart),
             MANHATTAN => manhattan(simd, to, apart, block.search.dims),
             _ => chebyshev(simd, to, apart),
         };
         best.keep_shorter(is_owner.select(far, way.length), way.toward);
     }
-    let (length, toward) = (best.length.max(0.0), best.toward);
+    let (length, toward) = (best.length.sqrt(), best.toward);
     let [x, y, z] =
         if HAS_SLOPES { away::<S, EUCLIDEAN>(simd, toward, dot::<S>(toward, toward).sqrt()) } else { [far; 3] };
     ([length, x, y, z], to_distance::<S, METRIC>(key) + length * (2.0 * block.search.metric_stretch()))
@@ -77,9 +91,15 @@ fn dot<S: Simd>(a: Vector<S>, b: Vector<S>) -> S::f32s {
 }
 
 #[inline(always)]
-fn euclidean<S: Simd>(to: Vector<S>, apart: Vector<S>) -> Way<S> {
-    let length = dot::<S>(apart, apart).max(1e-30).sqrt();
-    Way { length: dot::<S>(to, apart) / length + length * 0.5, toward: apart }
+fn euclidean<S: Simd, const AXES: usize>(to: Vector<S>, apart: Vector<S>) -> Way<S> {
+    let (mut square, mut along) = (apart[0] * apart[0], to[0] * apart[0]);
+    for axis in 1..AXES {
+        (square, along) =
+            (apart[axis].mul_add_precise(apart[axis], square), to[axis].mul_add_precise(apart[axis], along));
+    }
+    // The length's square, which spares each rival a root.
+    let scaled = square.mul_add_precise(0.5, along).max(0.0);
+    Way { length: scaled * scaled / square.max(1e-30), toward: apart }
 }
 
 #[inline(always)]
@@ -100,7 +120,7 @@ fn chebyshev<S: Simd>(simd: S, to: Vector<S>, apart: Vector<S>) -> Way<S> {
         toward[along] = step[2].copysign(rival[along]);
         best.keep_shorter(apart[axis].simd_eq(0.0).select(far, dot::<S>(step, step)), toward);
     }
-    Way { length: best.length.sqrt(), ..best }
+    best
 }
 
 #[inline(always)]
@@ -133,5 +153,5 @@ fn manhattan<S: Simd>(simd: S, to: Vector<S>, apart: Vector<S>, dims: usize) -> 
         let toward = [step[0].copysign(apart[0]), step[1].copysign(apart[1]), step[2].copysign(apart[2])];
         best.keep_shorter(spare.simd_lt(0.0).select(far, dot::<S>(step, step)), toward);
     }
-    Way { length: best.length.sqrt(), ..best }
+    best
 }

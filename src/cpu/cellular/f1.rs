@@ -7,13 +7,14 @@ use fearless_simd::prelude::*;
 
 use super::band::{Band, for_each_band};
 use super::field::Cellular;
-use super::nearest::{EUCLIDEAN, FAR, SLACK};
+use super::nearest::{EUCLIDEAN, FAR, SLACK, Values};
 use super::search::{Searcher, search};
 use super::shortlist::{Neighbourhood, Vectors};
-use crate::cpu::cells::workspace::Workspace;
+use crate::cpu::cells::workspace::{Outer, Workspace};
 use crate::cpu::simd::tile::{TILE_WIDTH, prefetch, row_stride, update};
 use crate::fields::cell_search::CellSearch;
 use crate::fields::common::{Metric, Output};
+use crate::plan::lower::LoweredField;
 use crate::view::Region;
 
 /// Fewer rows load each candidate more often; more scatter the stores.
@@ -24,12 +25,16 @@ pub(crate) fn suits(search: &CellSearch) -> bool {
     (search.output, search.metric) == (Output::F1, Metric::Euclidean) && (!search.is_exact || search.spread <= 0.5)
 }
 
+/// For an exact search: the key beyond which a point outside the 3×3 could be nearer.
+pub(super) fn sure_key(search: &CellSearch) -> Option<f32> {
+    search.is_exact.then(|| (1.5 - search.spread - SLACK).powi(2))
+}
+
 /// How an octave joins the sum.
 #[derive(Clone, Copy)]
 struct Term {
     weight: f32,
     bias: Option<f32>,
-    /// For an exact search: the key beyond which a point outside the 3×3 could be nearer.
     sure_key: Option<f32>,
     /// From a value to the one in the next group of rows.
     ahead: usize,
@@ -64,9 +69,9 @@ pub(crate) fn draw<S: Simd>(
     space: &mut Workspace,
     rows: &mut [&mut [f32]],
 ) {
-    let Workspace { scratch, outer: (cells, _), searcher, .. } = space;
+    let Workspace { scratch, outer: Outer { cells, .. }, searcher, .. } = space;
     let (searcher, field) = (searcher.get(|| Searcher::new(simd)), cellular.hasher.field);
-    let sure_key = cellular.search.is_exact.then(|| (1.5 - cellular.search.spread - SLACK).powi(2));
+    let sure_key = sure_key(&cellular.search);
     for (k, octave) in field.octaves.iter().enumerate() {
         cellular.hasher.octave = octave;
         let term = Term {
@@ -94,8 +99,8 @@ pub(crate) fn draw<S: Simd>(
                     };
                     while unsure != 0 {
                         let x = unsure.trailing_zeros() as usize * S::f32s::LEN;
-                        search::<S, EUCLIDEAN>(simd, cellular.code, &mut band.part(ys), x, cells, searcher);
-                        term.add(simd, &searcher.values[0], x, rows);
+                        let mut add = |_: &LoweredField, values: &Values<S>| term.add(simd, &values[0], x, rows);
+                        search::<S, EUCLIDEAN>(simd, &cellular, &mut band.part(ys), x, cells, searcher, &mut add);
                         unsure &= unsure - 1;
                     }
                     done += count;

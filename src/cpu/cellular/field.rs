@@ -2,10 +2,10 @@
 
 use fearless_simd::Simd;
 
-use super::nearest::{Block, Candidates, Values};
+use super::nearest::{Block, Candidates, Needs, Values};
 use crate::cpu::cells::hasher::{CellHasher, Line, LineHasher};
 use crate::fields::cell_search::CellSearch;
-use crate::plan::lower::{LoweredField, Octave};
+use crate::plan::lower::LoweredField;
 
 /// A type that has this is a [`FieldKernel`](crate::cpu::kernel::FieldKernel) too. Mark `hash` and `evaluate` as
 /// `#[inline(always)]`, so that they are compiled for each instruction set.
@@ -17,7 +17,13 @@ pub(crate) trait CellularField {
         false
     }
 
-    /// Fills a line with its cells' points, from their centres, and then with their tags.
+    /// Whether its `f1` is the distance to the nearest point, with nothing done to it. That has quicker forms.
+    fn gives_plain_distances(&self) -> bool {
+        false
+    }
+
+    /// Fills a line with its cells' points, from their centres. A random value goes in plane 3, and a colour in planes 2,
+    /// 4 and 5.
     fn hash(&self, hasher: &LineHasher, line: &mut Line);
 
     /// Stores a block's values. It returns the radius within which every point must have been a candidate for those to be
@@ -48,18 +54,25 @@ impl<S: Simd, F: CellularField> CellularCode<S> for F {
     }
 }
 
-/// One octave of a cellular field.
+/// One octave of a cellular field, with the outputs that are read from one search of it.
 pub(crate) struct Cellular<'a, S: Simd> {
     pub code: &'a dyn CellularCode<S>,
+    pub outputs: &'a [LoweredField],
+    pub k: usize,
+    /// The first output's. The others' differ from it only by the output.
     pub search: CellSearch,
     pub hasher: CellHasher<'a>,
+    pub needs: Needs,
 }
 
 impl<'a, S: Simd> Cellular<'a, S> {
     #[inline(always)]
-    pub fn new(code: &'a impl CellularField, field: &'a LoweredField, octave: &'a Octave) -> Self {
-        let mut hasher = CellHasher::new(field, octave);
+    pub fn new(code: &'a impl CellularField, outputs: &'a [LoweredField], k: usize) -> Self {
+        // Cells are hashed for the output that draws the most from them.
+        let needs = |field: &LoweredField| Needs::of(&field.structure);
+        let field = outputs.iter().max_by_key(|field| needs(field)).expect("an evaluation has an output");
+        let mut hasher = CellHasher::new(field, &field.octaves[k]);
         hasher.needs_keys |= code.always_needs_keys();
-        Self { code, search: code.search(field), hasher }
+        Self { code, outputs, k, search: code.search(&outputs[0]), hasher, needs: needs(field) }
     }
 }

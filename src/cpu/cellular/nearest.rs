@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use crate::cpu::simd::tile::TILE_HEIGHT;
 use crate::fields::cell_search::CellSearch;
 use crate::fields::common::{Metric, Output};
-use crate::plan::lower::LoweredField;
+use crate::plan::lower::{LoweredField, Structure};
 
 /// A metric as a const parameter.
 pub(crate) const EUCLIDEAN: u8 = Metric::Euclidean as u8;
@@ -65,10 +65,12 @@ fn insert<S: Simd, const KEPT: usize>(sorted: &mut [S::f32s; KEPT], mut key: S::
 
 /// Where a block's pixels are in their cells. A lane's y is `y` plus one of `ys`: a grid has only the latter, and
 /// scattered positions only the former.
+#[derive(Clone, Copy)]
 pub(crate) struct Block<'a, S: Simd> {
     pub simd: S,
     pub field: &'a LoweredField,
     pub search: &'a CellSearch,
+    pub needs: Needs,
     pub x: S::f32s,
     pub y: S::f32s,
     pub ys: &'a [f32],
@@ -79,6 +81,35 @@ pub(crate) struct Block<'a, S: Simd> {
 pub(crate) type Values<S> = [[<S as Simd>::f32s; TILE_HEIGHT]; 4];
 
 impl<S: Simd> Block<'_, S> {
+    /// Fills in the candidate of a cell. `read` gives its planes: the point's axes, then its tags.
+    #[inline(always)]
+    pub fn describe<const METRIC: u8>(
+        &self,
+        dims: usize,
+        mut cell: [f32; 3],
+        read: impl Fn(usize) -> S::f32s,
+        (candidate, detail): (&mut Candidate<S>, &mut Detail<S>),
+    ) {
+        let mut point = [read(0), read(1), S::f32s::splat(self.simd, 0.0)];
+        let mut across = to_key::<S, METRIC>(point[0] + cell[0] - self.x);
+        if dims == 3 {
+            point[2] = read(2);
+            across = join::<S, METRIC>(across, point[2] + cell[2] - self.z);
+        } else {
+            cell[2] = 0.0;
+        }
+        *candidate = Candidate { across, y: point[1] + cell[1] - self.y };
+        if self.needs >= Needs::Point {
+            (detail.cell, detail.point) = (cell, point);
+        }
+        if self.needs >= Needs::Tag {
+            detail.tag = read(3);
+        }
+        if self.needs == Needs::Color {
+            detail.color = [read(2), read(4), read(5)];
+        }
+    }
+
     /// Stores `row`'s channels for each row. It also gives a key or distance that the search had to reach, and this
     /// returns the largest.
     #[inline(always)]
@@ -130,57 +161,92 @@ pub(crate) struct Detail<S: Simd> {
     pub cell: [f32; 3],
     /// From that cell's centre.
     pub point: [S::f32s; 3],
-    /// A random value or colour.
-    pub tag: [S::f32s; 3],
+    /// A random value.
+    pub tag: S::f32s,
+    pub color: [S::f32s; 3],
+}
+
+/// How much an output needs of each candidate. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Needs {
+    Distance,
+    Point,
+    Tag,
+    Color,
+}
+
+impl Needs {
+    pub fn of(structure: &Structure) -> Self {
+        match structure.output {
+            Output::Color => Self::Color,
+            Output::Cell => Self::Tag,
+            Output::Border | Output::ToPoint => Self::Point,
+            _ if structure.part.has_slopes() => Self::Point,
+            _ => Self::Distance,
+        }
+    }
+
+    /// How many of a line's planes that is.
+    pub fn planes(self, dims: usize) -> usize {
+        [dims, dims, 4, 6][self as usize]
+    }
 }
 
 pub(crate) struct Candidates<S: Simd> {
-    pub list: Vec<Candidate<S>>,
-    /// One for each candidate, if the output needs them.
-    pub details: Vec<Detail<S>>,
-}
-
-impl<S: Simd> Default for Candidates<S> {
-    fn default() -> Self {
-        // Room for the 7×7×7 cells that are the most an exact search can reach.
-        Self { list: Vec::with_capacity(343), details: Vec::with_capacity(343) }
-    }
+    /// How many of each list count. The rest are left from other blocks.
+    pub len: usize,
+    list: Vec<Candidate<S>>,
+    /// Only what the outputs need of each is kept up.
+    details: Vec<Detail<S>>,
 }
 
 impl<S: Simd> Candidates<S> {
-    #[inline(always)]
-    pub fn truncate(&mut self, len: usize) {
-        self.list.truncate(len);
-        self.details.truncate(len);
+    pub fn new(simd: S) -> Self {
+        let zero = S::f32s::splat(simd, 0.0);
+        let detail = Detail { cell: [0.0; 3], point: [zero; 3], tag: zero, color: [zero; 3] };
+        // An exact search all but never reaches past 7×7×7 cells.
+        Self { len: 0, list: vec![Candidate { across: zero, y: zero }; 343], details: vec![detail; 343] }
     }
 
-    /// `read` gives the cell's planes: the point's axes, then its tag.
     #[inline(always)]
-    pub fn push<const METRIC: u8>(&mut self, block: &Block<S>, mut cell: [f32; 3], read: impl Fn(usize) -> S::f32s) {
-        let (search, zero) = (block.search, S::f32s::splat(block.simd, 0.0));
-        let mut point = [read(0), read(1), zero];
-        let mut across = to_key::<S, METRIC>(point[0] + cell[0] - block.x);
-        if search.dims == 3 {
-            point[2] = read(2);
-            across = join::<S, METRIC>(across, point[2] + cell[2] - block.z);
-        } else {
-            cell[2] = 0.0;
+    pub fn list(&self) -> &[Candidate<S>] {
+        &self.list[..self.len]
+    }
+
+    #[inline(always)]
+    pub fn details(&self) -> &[Detail<S>] {
+        &self.details[..self.len]
+    }
+
+    /// Adds `N` more, to be filled in.
+    #[inline(always)]
+    pub fn extend<const N: usize>(&mut self) -> (&mut [Candidate<S>; N], &mut [Detail<S>; N]) {
+        if self.len + N > self.list.len() {
+            self.grow();
         }
-        self.list.push(Candidate { across, y: point[1] + cell[1] - block.y });
-        let tag = match search.output {
-            Output::Color => [read(2), read(3), read(4)],
-            Output::Cell => [read(3), zero, zero],
-            Output::Border | Output::ToPoint => [zero; 3],
-            _ if block.field.structure.part.has_slopes() => [zero; 3],
-            _ => return,
-        };
-        self.details.push(Detail { cell, point, tag });
+        self.len += N;
+        (
+            self.list[..self.len].last_chunk_mut().expect("it has room"),
+            self.details[..self.len].last_chunk_mut().expect("it has room"),
+        )
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.list.extend_from_within(..);
+        self.details.extend_from_within(..);
+    }
+
+    #[inline(always)]
+    pub fn push<const METRIC: u8>(&mut self, block: &Block<S>, cell: [f32; 3], read: impl Fn(usize) -> S::f32s) {
+        let ([candidate], [detail]) = self.extend();
+        block.describe::<METRIC>(block.search.dims, cell, read, (candidate, detail));
     }
 
     /// The smallest keys for a row, in order.
     #[inline(always)]
     pub fn nearest<const METRIC: u8, const KEPT: usize>(&self, simd: S, y: f32) -> [S::f32s; KEPT] {
-        nearest_in_rows::<S, METRIC, KEPT, 1>(simd, &self.list, [y])[0]
+        nearest_in_rows::<S, METRIC, KEPT, 1>(simd, self.list(), [y])[0]
     }
 
     /// As `nearest`, with what `pick` takes from the owner. In a tie the first candidate wins.
@@ -192,7 +258,7 @@ impl<S: Simd> Candidates<S> {
         pick: impl Fn(&Detail<S>) -> [S::f32s; N],
     ) -> ([S::f32s; KEPT], [S::f32s; N]) {
         let (mut keys, mut picked) = ([S::f32s::splat(simd, FAR); KEPT], [S::f32s::splat(simd, 0.0); N]);
-        for (candidate, detail) in self.list.iter().zip(&self.details) {
+        for (candidate, detail) in self.list().iter().zip(&self.details) {
             let key = join::<S, METRIC>(candidate.across, candidate.y - y);
             let wins = key.simd_lt(keys[0]);
             for (best, this) in picked.iter_mut().zip(pick(detail)) {

@@ -1,18 +1,18 @@
-//! Any output of a cellular field, a block of pixels at a time, with a search that widens where an exact one must.
+//! Any outputs of a cellular field, a block of pixels at a time, with a search that widens where an exact one must.
+
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::band::{Band, NEIGHBOURS, for_each_band};
-use super::field::{Cellular, CellularCode, CellularField};
+use super::band::{Band, for_each_band};
+use super::field::{Cellular, CellularCode};
 use super::nearest::{Block, Candidates, SLACK, Values, join, to_key, with_metric};
 use super::shortlist::Shortlist;
 use crate::cpu::cells::hasher::{Cells, Line};
-use crate::cpu::cells::positions::Positions;
-use crate::cpu::cells::workspace::Scratch;
-use crate::cpu::cells::workspace::Workspace;
-use crate::cpu::kernel::FieldKernel;
+use crate::cpu::cells::workspace::{Outer, Workspace};
 use crate::cpu::simd::tile::{Plane, TILE_HEIGHT};
-use crate::plan::lower::{LoweredField, Octave};
+use crate::fields::cell_search::CellSearch;
+use crate::plan::lower::LoweredField;
 use crate::view::Region;
 
 /// What a search keeps between blocks, so that it need not be made again.
@@ -27,7 +27,7 @@ pub(crate) struct Searcher<S: Simd> {
 impl<S: Simd> Searcher<S> {
     pub fn new(simd: S) -> Self {
         Self {
-            candidates: Candidates::default(),
+            candidates: Candidates::new(simd),
             values: [[S::f32s::splat(simd, 0.0); TILE_HEIGHT]; 4],
             shortlist: Shortlist::new(simd),
             outer: Line::default(),
@@ -35,107 +35,90 @@ impl<S: Simd> Searcher<S> {
     }
 }
 
-impl<F: CellularField> FieldKernel for F {
-    fn add_at<S: Simd>(
-        &self,
-        simd: S,
-        field: &LoweredField,
-        octave: &Octave,
-        positions: &Positions,
-        space: &mut Workspace,
-        sum: &mut [Plane],
-    ) {
-        add_scattered(simd, &Cellular::new(self, field, octave), positions, space, sum);
-    }
+/// Is given each output's values for a block, in turn.
+pub(super) type Take<'a, S> = &'a mut dyn FnMut(&LoweredField, &Values<S>);
 
-    fn add_over<S: Simd>(
-        &self,
-        simd: S,
-        field: &LoweredField,
-        octave: &Octave,
-        tile: Region,
-        space: &mut Workspace,
-        sum: &mut [Plane],
-    ) {
-        add_grid(simd, &Cellular::new(self, field, octave), tile, space, sum);
+/// Adds an output's values to its rows at column `x`, and leaves in `sum` the planes of the outputs after it.
+#[inline(always)]
+pub(super) fn add_values<S: Simd>(
+    simd: S,
+    field: &LoweredField,
+    k: usize,
+    values: &Values<S>,
+    (x, ys): (usize, Range<usize>),
+    sum: &mut &mut [Plane],
+) {
+    let planes = sum.split_off_mut(..field.structure.channels).expect("each channel has a plane");
+    for ((plane, values), weight) in planes.iter_mut().zip(values).zip(field.octaves[k].weight) {
+        for (row, &value) in plane.rows(ys.clone()).iter_mut().zip(values) {
+            row.add_times(simd, x, value, weight);
+        }
     }
 }
 
-fn add_grid<S: Simd>(simd: S, cellular: &Cellular<S>, tile: Region, space: &mut Workspace, sum: &mut [Plane]) {
-    let Workspace { scratch, outer: (cells, _), searcher, .. } = space;
-    let (searcher, hasher) = (searcher.get(|| Searcher::new(simd)), &cellular.hasher);
+pub(super) fn add_grid<S: Simd>(
+    simd: S,
+    cellular: &Cellular<S>,
+    tile: Region,
+    space: &mut Workspace,
+    sum: &mut [Plane],
+) {
+    let Workspace { scratch, outer: Outer { cells, .. }, searcher, .. } = space;
+    let searcher = searcher.get(|| Searcher::new(simd));
     with_metric!(simd, cellular.search.metric, METRIC => {
         for_each_band(simd, cellular, tile, scratch, #[inline(always)] |band| {
             for x in band.columns.vectors(simd) {
-                search::<S, METRIC>(simd, cellular.code, band, x, cells, searcher);
-                for ((plane, values), weight) in sum.iter_mut().zip(&searcher.values).zip(hasher.octave.weight) {
-                    for (row, &value) in plane.rows(band.rows.clone()).iter_mut().zip(values) {
-                        row.store(simd, x, value.mul_add_precise(weight, row.load(simd, x)));
-                    }
-                }
+                let (mut sum, ys) = (&mut *sum, band.rows.clone());
+                search::<S, METRIC>(simd, cellular, band, x, cells, searcher, &mut |field, values| {
+                    let at = (x, ys.clone());
+                    simd.vectorize(#[inline(always)] || add_values(simd, field, cellular.k, values, at, &mut sum));
+                });
             }
         });
     });
 }
 
-/// Leaves the values of the block at column `x` in the searcher.
+/// Searches the block at column `x`.
 #[inline(never)]
-pub(crate) fn search<S: Simd, const METRIC: u8>(
+pub(super) fn search<S: Simd, const METRIC: u8>(
     simd: S,
-    code: &dyn CellularCode<S>,
+    cellular: &Cellular<S>,
     band: &mut Band,
     x: usize,
     cells: &mut Cells,
     searcher: &mut Searcher<S>,
+    take: Take<S>,
 ) {
     simd.vectorize(
         #[inline(always)]
         || {
-            searcher.candidates.truncate(0);
+            searcher.candidates.len = 0;
             let block = band.gather::<S, METRIC>(simd, x, &mut searcher.candidates);
-            settle::<S, METRIC>(code, &block, searcher, |[dx, dy, dz], line| {
+            let hash_beside = |[dx, dy, dz]: [i64; 3], line: &mut Line| {
                 cells.set(band.hasher, 0, S::f32s::LEN, |lane| band.columns.cell(x + lane % S::f32s::LEN) + dx);
-                code.hash(simd, &band.hasher.line(cells, band.cell_y + dy, band.cell_z + dz), line);
-            });
+                cellular.code.hash(simd, &band.hasher.line(cells, band.cell_y + dy, band.cell_z + dz), line);
+            };
+            each_output::<S, METRIC>(cellular, &block, searcher, hash_beside, take);
         },
     );
 }
 
-fn add_scattered<S: Simd>(
-    simd: S,
-    &Cellular { code, ref search, ref hasher }: &Cellular<S>,
-    positions: &Positions,
-    space: &mut Workspace,
-    sum: &mut [Plane],
+/// Evaluates each output from the block's candidates, which are the 3×3's.
+#[inline(always)]
+pub(super) fn each_output<S: Simd, const METRIC: u8>(
+    cellular: &Cellular<S>,
+    block: &Block<S>,
+    searcher: &mut Searcher<S>,
+    mut hash_beside: impl FnMut([i64; 3], &mut Line),
+    mut take: impl FnMut(&LoweredField, &Values<S>),
 ) {
-    let Workspace { scratch: Scratch { columns, runs, across, lines, .. }, outer: (cells, outer), searcher, .. } =
-        space;
-    let (searcher, field, layers) = (searcher.get(|| Searcher::new(simd)), hasher.field, 2 * search.dims - 3);
-    with_metric!(simd, search.metric, METRIC => {
-        columns.scatter(simd, hasher, positions, [-1, 1], search.position_mask, runs);
-        for (dy, lines) in (-1..).zip(lines.iter_mut()) {
-            for (dz, line) in (-1..).zip(&mut lines[..layers]) {
-                code.hash(simd, &hasher.line_through(&columns.cells, runs.own(), [dy, dz], across), line);
-            }
-        }
-        for x in columns.vectors(simd) {
-            let (y, z) = (runs.within[0].load(simd, x), runs.within[1].load(simd, x));
-            let (block, gather) = (Block { simd, field, search, x: columns.within(simd, x), y, ys: &[0.0], z }, columns.gather(simd, x));
-            searcher.candidates.truncate(0);
-            for &([dx, dy, dz], cell) in &NEIGHBOURS[..9 * layers] {
-                let line = &lines[usize::from(dy)][usize::from(dz)];
-                searcher.candidates.push::<METRIC>(&block, cell, #[inline(always)] |plane| gather.read(&line.0, plane, dx.into()));
-            }
-            settle::<S, METRIC>(code, &block, searcher, |[dx, dy, dz], line| {
-                let [xs, ys, zs] = [0, 1, 2].map(|axis| &positions.cell[axis][x..][..S::f32s::LEN]);
-                cells.set_beside(hasher, xs, dx..=dx);
-                code.hash(simd, &hasher.line_through(cells, [ys, zs], [dy, dz], outer), line);
-            });
-            for ((plane, values), weight) in sum.iter_mut().zip(&searcher.values).zip(hasher.octave.weight) {
-                plane[0].add(simd, x, values[0] * weight);
-            }
-        }
-    });
+    let inner = searcher.candidates.len;
+    for field in cellular.outputs {
+        let search = &CellSearch { output: field.structure.output, ..cellular.search };
+        searcher.candidates.len = inner;
+        settle::<S, METRIC>(cellular.code, &Block { field, search, ..*block }, searcher, &mut hash_beside);
+        take(field, &searcher.values);
+    }
 }
 
 /// Evaluates a block, again and with more candidates for as long as an exact search may have missed a point.
@@ -147,16 +130,16 @@ fn settle<S: Simd, const METRIC: u8>(
     Searcher { candidates, values: out, outer, .. }: &mut Searcher<S>,
     mut hash_beside: impl FnMut([i64; 3], &mut Line),
 ) {
-    let (inner, mut searched) = (candidates.list.len(), S::f32s::splat(block.simd, 0.0));
+    let (inner, mut searched) = (candidates.len, S::f32s::splat(block.simd, 0.0));
     loop {
         let radius = code.evaluate(block, candidates, out);
         if !block.search.is_exact || radius.simd_le(searched).all_true() {
             return;
         }
         searched = searched.max(radius);
-        candidates.truncate(inner);
+        candidates.len = inner;
         widen::<S, METRIC>(block, searched + SLACK, outer, candidates, &mut hash_beside);
-        if candidates.list.len() == inner {
+        if candidates.len == inner {
             return;
         }
     }
@@ -174,10 +157,11 @@ fn widen<S: Simd, const METRIC: u8>(
     let (simd, spread) = (block.simd, block.search.spread);
     let (top, bottom) = (block.y + block.ys[0], block.y + block.ys[block.ys.len() - 1]);
     let off_centre = block.x.abs().max(bottom.max(-top).max(block.z.abs()));
-    let reach = ((radius + off_centre).reduce_max() + spread) as i64;
-    if reach < 2 {
+    let reach = radius + off_centre + spread;
+    if reach.simd_lt(2.0).all_true() {
         return;
     }
+    let reach = reach.reduce_max() as i64;
     let limit = to_key::<S, METRIC>(radius);
     let depth = if block.search.dims == 3 { reach } else { 0 };
     for dz in -depth..=depth {

@@ -95,7 +95,7 @@ fn nearest<S: Simd, const METRIC: u8, const KEPT: usize>(
     // Until the end, these hold each point's key and its place.
     let zero = S::f32s::splat(block.simd, 0.0);
     let mut kept = [Distance::<S> { value: zero + FAR, slopes: [zero; 3] }; KEPT];
-    for (candidate, detail) in candidates.list.iter().zip(&candidates.details) {
+    for (candidate, detail) in candidates.list().iter().zip(candidates.details()) {
         let mut key = join::<S, METRIC>(candidate.across, candidate.y - y);
         let mut place = [detail.point[0] + detail.cell[0], candidate.y, detail.point[2] + detail.cell[2]];
         for slot in &mut kept {

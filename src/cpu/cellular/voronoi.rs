@@ -18,6 +18,10 @@ impl CellularField for Voronoi {
         self.cell_search(&field.bound.checked)
     }
 
+    fn gives_plain_distances(&self) -> bool {
+        true
+    }
+
     #[inline(always)]
     fn hash(&self, hasher: &LineHasher, line: &mut Line) {
         let ([cos, sin], [a, b, c, d]) = (self.kernel.turn, self.kernel.palette);
@@ -40,7 +44,7 @@ impl CellularField for Voronoi {
                 let hue = line.0[3][i];
                 for channel in 0..3 {
                     let angle = (((c[channel] * hue + d[channel]) * 16_777_216.0) as i32 as u32) << 8;
-                    line.0[2 + channel][i] = (a[channel] + b[channel] * cos_sin(angle)[0]).clamp(0.0, 1.0);
+                    line.0[[2, 4, 5][channel]][i] = (a[channel] + b[channel] * cos_sin(angle)[0]).clamp(0.0, 1.0);
                 }
             }
         }
@@ -65,7 +69,7 @@ impl CellularField for Voronoi {
                 out,
                 #[inline(always)]
                 |y| {
-                    let ([k1, k2], [r, g, b]) = candidates.owner::<EUCLIDEAN, 2, 3>(simd, y, |owner| owner.tag);
+                    let ([k1, k2], [r, g, b]) = candidates.owner::<EUCLIDEAN, 2, 3>(simd, y, |owner| owner.color);
                     let t = ((k2.sqrt() - k1.sqrt()) * sharpness).min(1.0);
                     let shade = if sharpness == 0.0 { S::f32s::splat(simd, 1.0) } else { t * t * (t * -2.0 + 3.0) };
                     ([r * shade, g * shade, b * shade], k2.sqrt())
@@ -93,7 +97,8 @@ impl Voronoi {
         slopes::store::<S, EUCLIDEAN>(Output::Gap, block, candidates, out);
         let (zero, sharpness) = (S::f32s::splat(block.simd, 0.0), self.kernel.sharpness);
         for (n, &y) in block.ys.iter().enumerate() {
-            let ([k1, k2], [color]) = candidates.owner::<EUCLIDEAN, 2, 1>(block.simd, y, |owner| [owner.tag[channel]]);
+            let ([k1, k2], [color]) =
+                candidates.owner::<EUCLIDEAN, 2, 1>(block.simd, y, |owner| [owner.color[channel]]);
             let gap = k2.sqrt() - k1.sqrt();
             let t = (gap * sharpness).min(1.0);
             let rate = match output {

@@ -19,6 +19,10 @@ impl CellularField for Worley {
         self.cell_search(&field.bound.checked)
     }
 
+    fn gives_plain_distances(&self) -> bool {
+        self.fractal == Fractal::Plain
+    }
+
     fn always_needs_keys(&self) -> bool {
         self.variant != 0
     }
@@ -91,7 +95,7 @@ pub(crate) fn nth<S: Simd, const METRIC: u8, const N: usize>(
     let ((fours, rest), (simd, out)) = (block.ys.as_chunks(), (block.simd, &mut out[0]));
     let mut most = S::f32s::splat(simd, 0.0);
     for (out, &ys) in out.as_chunks_mut::<4>().0.iter_mut().zip(fours) {
-        for (out, keys) in out.iter_mut().zip(nearest_in_rows::<S, METRIC, N, 4>(simd, &candidates.list, ys)) {
+        for (out, keys) in out.iter_mut().zip(nearest_in_rows::<S, METRIC, N, 4>(simd, candidates.list(), ys)) {
             (*out, most) = (to_distance::<S, METRIC>(keys[N - 1]), most.max(keys[N - 1]));
         }
     }
@@ -113,7 +117,7 @@ pub(crate) fn cell<S: Simd, const METRIC: u8>(
         out,
         #[inline(always)]
         |y| {
-            let ([key], tag) = candidates.owner::<METRIC, 1, 1>(block.simd, y, |owner| [owner.tag[0]]);
+            let ([key], tag) = candidates.owner::<METRIC, 1, 1>(block.simd, y, |owner| [owner.tag]);
             (tag, key)
         },
     ))

@@ -57,7 +57,7 @@ pub(crate) fn add_octave<S: Simd>(
             }
             // Each pixel's distance to its outline, negated where the second lattice owns it.
             let signed_edges = &mut space.octave[0];
-            signed_edges.fit(tile);
+            signed_edges.fit(tile.size[1] as usize);
             for y in 0..tile.size[1] as usize {
                 let [first, second] = &lattices;
                 let columns = first.columns.within.iter().zip(&second.columns.within).take(tile.size[0] as usize);

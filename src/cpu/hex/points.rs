@@ -20,12 +20,19 @@ impl<K: Copy + PartialEq, V: Copy> Kept<K, V> {
     }
 }
 
-pub(crate) fn add_octave(hex: &Hex, field: &LoweredField, octave: &Octave, positions: &Positions, sum: &mut [Plane]) {
+pub(crate) fn add_row(
+    hex: &Hex,
+    field: &LoweredField,
+    octave: &Octave,
+    positions: &Positions,
+    y: usize,
+    sum: &mut [Plane],
+) {
     let (orientation, outline, output) = (hex.orientation, hex.outline(), field.structure.output);
     let part = field.structure.part;
     let (mut paints, mut corners) = (Kept(None), [const { Kept(None) }; 4]);
     for x in 0..positions.len {
-        let position = [0, 1].map(|axis| Fixed::new(positions.cell[axis][x], u64::from(positions.frac[axis][x]) << 32));
+        let position = [0, 1].map(|axis| positions.at(axis, x));
         let on = |shift: Fixed| {
             let at = position.map(|at| at + shift);
             (at, edge(orientation.swap(at.map(|at| within(at, !0)))))
@@ -36,7 +43,7 @@ pub(crate) fn add_octave(hex: &Hex, field: &LoweredField, octave: &Octave, posit
         let [along_x, along_y] = if part.has_slopes() { slopes() } else { [0.0; 2] };
         let mut add = |channels: [f32; 3]| {
             for ((plane, value), weight) in sum.iter_mut().zip(channels).zip(octave.weight) {
-                plane[0].0[x] += weight * value;
+                plane[y].0[x] += weight * value;
             }
         };
         if output == Output::Edge {

@@ -6,9 +6,12 @@ use super::coordinates::Needed;
 use super::math::LongFunc;
 use super::memory::FIRST_PLANE;
 use super::ops::{ACCUMULATOR, FORMS, NUMBER, Op, ROW};
-use super::schedule::{Schedule, Step};
+use super::schedule::{Draw, Schedule, Stage, Step};
+use super::stages;
+use crate::cpu::simd::tile::TILE_HEIGHT;
 use crate::graph::{Func, Id, Term};
 use crate::plan::BoundProgram;
+use crate::plan::lower::LoweredField;
 use crate::view::Region;
 
 /// What is known of a term.
@@ -23,90 +26,109 @@ struct Known {
 
 struct Assembler {
     schedule: Schedule,
+    stage: Stage,
     known: Vec<Known>,
     accumulator: Option<Id>,
 }
 
 /// For a region's tiles, or else for points anywhere.
 pub(crate) fn assemble(program: &BoundProgram, region: Option<Region>) -> Schedule {
-    let (shape, needed) = (&program.shape, program.shape.needed());
-    let known = vec![Known::default(); shape.terms.len()];
+    let (shape, lives) = (&program.shape, stages::lives(&program.shape));
     let schedule = Schedule { coordinates: Needed::all(shape), ..Schedule::default() };
-    let mut assembler = Assembler { schedule, known, accumulator: None };
-    let terms = || shape.terms.iter().copied().enumerate().filter(|(id, _)| needed[*id]);
-    // For each evaluation, output and channel, the term that reads it.
-    let mut readers: Vec<_> =
-        program.evaluations.iter().map(|evaluation| vec![[None; 4]; evaluation.outputs.len()]).collect();
-    for (id, term) in terms() {
-        if let Term::Field { evaluation, output, channel } = term {
-            readers[evaluation][output][channel] = Some(id);
+    let known = vec![Known::default(); shape.terms.len()];
+    let mut assembler = Assembler { schedule, stage: Stage::default(), known, accumulator: None };
+    let mut terms: Vec<_> = lives.into_iter().enumerate().filter_map(|(id, life)| Some((id, life?))).collect();
+    terms.sort_by_key(|(_, life)| life.stage);
+    let (mut first_planes, mut warp_planes) = (vec![None; program.evaluations.len()], vec![0; shape.terms.len()]);
+    for (n, terms) in terms.chunk_by(|a, b| a.1.stage == b.1.stage).enumerate() {
+        if n > 0 {
+            assembler.end_stage();
+        }
+        for &(id, life) in terms {
+            match shape.terms[id] {
+                Term::Number(index) => assembler.number(id, program.numbers[index].1 as f32),
+                Term::Coordinate(which) => {
+                    let bound = bounds::of_coordinate(program, which, region);
+                    assembler.known[id] = Known { number: None, row: Some(id as u32), bound };
+                    assembler.stage.reads_position = true;
+                    assembler.step(Step::Coordinate { which, to: id as u32 });
+                }
+                Term::Field { evaluation, output, channel } => {
+                    let outputs = &program.evaluations[evaluation].outputs;
+                    let warp = shape.warps[evaluation].map(|ids| ids.map(|id| warp_planes[id]));
+                    let first =
+                        *first_planes[evaluation].get_or_insert_with(|| assembler.draw(evaluation, outputs, warp));
+                    let row = FIRST_PLANE + (first + channels(&outputs[..output]) + channel) as u32;
+                    assembler.known[id] =
+                        Known { number: None, row: Some(row), bound: bounds::of_field(&outputs[output], channel) };
+                }
+                Term::Call(func, arguments) => assembler.call(id, func, arguments),
+            }
+            if life.is_warp || life.last_read > life.stage && assembler.known[id].number.is_none() {
+                warp_planes[id] = assembler.keep(id);
+            }
         }
     }
-    for (id, term) in terms() {
-        match term {
-            Term::Number(index) => assembler.number(id, program.numbers[index].1 as f32),
-            Term::Coordinate(which) => {
-                let bound = bounds::of_coordinate(program, which, region);
-                assembler.known[id] = Known { number: None, row: Some(id as u32), bound };
-                assembler.step(Step::Coordinate { which, to: id as u32 });
-            }
-            Term::Field { evaluation, .. } => {
-                assembler.evaluation(program, evaluation, &std::mem::take(&mut readers[evaluation]), region.is_some())
-            }
-            Term::Call(func, arguments) => assembler.call(id, func, arguments),
-        }
-    }
-    for &id in &shape.outputs {
-        let output = assembler.row(id);
-        assembler.schedule.outputs.push(output);
-    }
-    assembler.schedule
+    assembler.schedule.outputs = shape.outputs.iter().map(|&id| assembler.row(id)).collect();
+    assembler.end_stage();
+    Schedule { tile_height: tile_height(program, region.is_some(), assembler.schedule.planes), ..assembler.schedule }
+}
+
+fn channels(outputs: &[LoweredField]) -> usize {
+    outputs.iter().map(|field| field.structure.channels).sum()
+}
+
+/// Tiles get shorter as the planes get many, which bounds a thread's memory. The point form goes over a plane once for
+/// each octave, so its tiles are small enough to stay in the second-level cache.
+fn tile_height(program: &BoundProgram, is_for_pixels: bool, planes: usize) -> usize {
+    let is_grid = is_for_pixels
+        && program.shape.warps.iter().all(Option::is_none)
+        && !program.fields().any(|field| field.is_turned);
+    let (all_rows, most) = if is_grid { (32 * TILE_HEIGHT, TILE_HEIGHT) } else { (8 * TILE_HEIGHT, TILE_HEIGHT / 2) };
+    (all_rows / planes.next_power_of_two()).clamp(4, most)
 }
 
 impl Assembler {
     fn step(&mut self, step: Step) {
-        self.schedule.steps.push(step);
+        self.stage.steps.push(step);
         self.accumulator = None;
     }
 
     fn op(&mut self, op: Op) {
-        match self.schedule.steps.last_mut() {
+        match self.stage.steps.last_mut() {
             Some(Step::Run(ops)) => ops.push(op),
-            _ => self.schedule.steps.push(Step::Run(vec![op])),
+            _ => self.stage.steps.push(Step::Run(vec![op])),
         }
+    }
+
+    fn end_stage(&mut self) {
+        self.schedule.stages.push(std::mem::take(&mut self.stage));
+        // No register lasts into the next stage, so a number is put in one again.
+        self.known.iter_mut().for_each(|known| known.row = known.row.filter(|&row| row >= FIRST_PLANE));
+        self.accumulator = None;
     }
 
     fn number(&mut self, id: Id, number: f32) {
         self.known[id] = Known { number: Some(number), row: None, bound: number.abs().into() };
     }
 
-    /// Evaluates a field for all the terms that read it. With none, that has been done already.
-    fn evaluation(
-        &mut self,
-        program: &BoundProgram,
-        evaluation: usize,
-        readers: &[[Option<Id>; 4]],
-        is_for_tiles: bool,
-    ) {
-        if readers.is_empty() {
-            return;
+    /// Returns the first of its planes.
+    fn draw(&mut self, evaluation: usize, outputs: &[LoweredField], warp: Option<[usize; 3]>) -> usize {
+        let first_plane = self.schedule.planes;
+        self.stage.draws.push(Draw { evaluation, first_plane, warp });
+        self.schedule.planes += channels(outputs);
+        first_plane
+    }
+
+    /// The plane that holds a term. It is put in one if it is not yet.
+    fn keep(&mut self, id: Id) -> usize {
+        if self.known[id].row.is_none_or(|row| row < FIRST_PLANE) {
+            let row = FIRST_PLANE + self.schedule.planes as u32;
+            self.load(id);
+            self.op(Op::store(row));
+            (self.known[id].row, self.schedule.planes) = (Some(row), self.schedule.planes + 1);
         }
-        let (bound, warp) = (&program.evaluations[evaluation], program.shape.warps[evaluation]);
-        let is_grid = is_for_tiles && warp.is_none() && !bound.frame.is_turned();
-        if is_grid {
-            self.schedule.grids.push((evaluation, self.schedule.planes));
-        } else {
-            let warp = warp.map(|ids| ids.map(|id| self.row(id)));
-            let to = readers.iter().map(|ids| ids.map(|id| Some(id? as u32))).collect();
-            self.step(Step::PointForm { evaluation, warp, to });
-        }
-        for (field, ids) in bound.outputs.iter().zip(readers) {
-            for (channel, id) in ids.iter().enumerate().filter_map(|(channel, &id)| Some((channel, id?))) {
-                let row = if is_grid { FIRST_PLANE + (self.schedule.planes + channel) as u32 } else { id as u32 };
-                self.known[id] = Known { number: None, row: Some(row), bound: bounds::of_field(field, channel) };
-            }
-            self.schedule.planes += if is_grid { field.structure.channels } else { 0 };
-        }
+        (self.row(id) - FIRST_PLANE) as usize
     }
 
     fn call(&mut self, id: Id, func: Func, arguments: [Id; 3]) {
@@ -158,7 +180,9 @@ impl Assembler {
                 _ => {}
             }
         }
-        Some(moves + usize::from(loaded != held))
+        // A row is loaded as part of the instruction, and a number by one of its own.
+        let is_number = loaded.is_some_and(|id| self.known[id].number.is_some());
+        Some(moves + usize::from(loaded != held) * (1 + usize::from(is_number)))
     }
 
     fn load(&mut self, id: Id) {

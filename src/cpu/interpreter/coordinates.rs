@@ -1,6 +1,6 @@
 //! A program's coordinates over a row of pixels: in fixed point, and then as f32s.
 
-use crate::cpu::cells::positions::Places;
+use crate::cpu::cells::places::Places;
 use crate::cpu::simd::tile::{MAX_LANES, Row, TILE_WIDTH};
 use crate::fixed::Fixed;
 use crate::graph::{Program, Term};
@@ -43,24 +43,27 @@ struct Values {
 pub(crate) struct CoordinateRows(Vec<Values>);
 
 impl CoordinateRows {
-    /// `is_first` is for a tile's first row. The others keep what is the same all down the tile.
+    /// For row `y`. A tile's later rows keep what is the same all the way down.
     #[inline(always)]
-    pub fn work_out(&mut self, program: &BoundProgram, needed: &[Needed], places: Places, is_first: bool) {
+    pub fn work_out(&mut self, program: &BoundProgram, needed: &[Needed], places: &Places, y: usize) {
+        let is_first = y == 0 || places.points.is_some();
         if let Some(last) = needed.last().filter(|last| last.which >= self.0.len()) {
             self.0.resize_with(last.which + 1, || Values { exact: [Fixed::ZERO; _], len: 0, rounded: Row::default() });
         }
         for &Needed { which, across, is_read, .. } in needed.iter().filter(|needed| is_first || needed.down) {
             let (coordinate, (earlier, later)) = (&program.coordinates[which], self.0.split_at_mut(which));
             let Values { exact, len, rounded } = &mut later[0];
-            match places {
-                Places::Row { first, len: pixels } => {
-                    *len = if across { pixels } else { 1 };
-                    let mut at = coordinate.at(first);
+            match &places.points {
+                None => {
+                    *len = if across { places.width() } else { 1 };
+                    let [left, top, z] = places.tile.corner;
+                    let mut at = coordinate.at([left, top + y as i64, z]);
                     exact[..*len].iter_mut().for_each(|out| (*out, at) = (at, at + coordinate.steps[0]));
                 }
-                Places::Points(points) => {
-                    *len = points.len();
-                    exact.iter_mut().zip(points).for_each(|(out, &point)| *out = coordinate.at_point(point));
+                Some(points) => {
+                    let points = &points.exact[y * places.width()..];
+                    *len = points.len().min(places.width());
+                    exact[..*len].iter_mut().zip(points).for_each(|(out, &point)| *out = coordinate.at_point(point));
                 }
             }
             for &(n, weight) in &coordinate.floors {
@@ -77,7 +80,7 @@ impl CoordinateRows {
                     .zip(&exact[..*len])
                     .for_each(|(out, &value)| *out = to_f32(Coordinate::as_read(which, value)));
                 let last = rounded.0[*len - 1];
-                rounded.0[*len..places.len().next_multiple_of(MAX_LANES)].fill(last);
+                rounded.0[*len..places.width().next_multiple_of(MAX_LANES)].fill(last);
             }
         }
     }

@@ -1,19 +1,31 @@
-//! Runs a schedule: first each grid over the whole tile, then all the rest a row at a time.
+//! Runs a schedule over a tile. Each stage draws its fields over the whole tile, and then takes its steps a row at a time.
+
+use std::cell::RefCell;
 
 use fearless_simd::Simd;
 
 use super::coordinates::CoordinateRows;
 use super::memory::Memory;
-use super::schedule::{Schedule, Step};
+use super::schedule::{Draw, Schedule, Step};
 use super::{math, ops};
-use crate::cpu::cells::positions::{Places, Positions};
+use crate::cpu::cells::places::{Moves, Places};
 use crate::cpu::cells::workspace::Workspace;
 use crate::cpu::fields;
 use crate::cpu::simd::shuffle::interleave;
-use crate::cpu::simd::tile::{MAX_LANES, Plane, TILE_WIDTH};
+use crate::cpu::simd::tile::{MAX_LANES, TILE_WIDTH};
 use crate::fixed::Fixed;
-use crate::plan::{BoundEvaluation, BoundProgram};
-use crate::view::Region;
+use crate::plan::BoundProgram;
+
+thread_local! {
+    /// Boxed, since its rows are aligned to 64 bytes, and Wine aligns thread-local storage to 16.
+    pub(crate) static MACHINE: RefCell<Box<Machine>> = RefCell::default();
+}
+
+/// Where a tile's maps go.
+pub(crate) trait Destination {
+    /// With a pixel's channels together. The last row of some points may be short.
+    fn row(&mut self, map: usize, y: usize) -> &mut [f32];
+}
 
 /// A thread's working memory.
 #[derive(Default)]
@@ -21,71 +33,96 @@ pub(crate) struct Machine {
     pub workspace: Workspace,
     pub memory: Memory,
     coordinates: CoordinateRows,
-    /// The channels of each output of an evaluation in the point form.
-    scattered: Vec<[Plane; 4]>,
-    positions: Positions,
-    /// A caller's points, as a node sees them.
+    /// The anchors of a caller's points, as a node sees them.
     seen: Vec<[Fixed; 3]>,
 }
 
 impl Machine {
+    /// Draws the tile. `maps` says how many of the program's channels each map takes, in turn.
     #[inline(always)]
-    pub fn draw_grids<S: Simd>(&mut self, simd: S, program: &BoundProgram, schedule: &Schedule, tile: Region) {
-        let planes = &mut self.memory.planes;
-        planes.resize_with(planes.len().max(schedule.planes), Plane::default);
-        for &(evaluation, mut first) in &schedule.grids {
-            for field in &program.evaluations[evaluation].outputs {
-                fields::draw_grid(
-                    simd,
-                    field,
-                    tile,
-                    &mut self.workspace,
-                    &mut planes[first..][..field.structure.channels],
-                );
-                first += field.structure.channels;
-            }
-        }
-    }
-
-    /// Evaluates row `y` of the tile that was last drawn, or some points, with a pixel's channels together.
-    #[inline(always)]
-    pub fn run_row<S: Simd>(
+    pub fn run<S: Simd>(
         &mut self,
         simd: S,
         program: &BoundProgram,
         schedule: &Schedule,
         places: Places,
-        y: usize,
-        out: &mut [f32],
+        maps: &[usize],
+        out: &mut dyn Destination,
     ) {
-        let (len, padded) = (places.len(), places.len().next_multiple_of(MAX_LANES));
-        self.memory.reserve(schedule.registers);
-        self.coordinates.work_out(program, &schedule.coordinates, places, y == 0);
-        for (n, step) in schedule.steps.iter().enumerate() {
-            let registers = &mut self.memory.registers;
-            match *step {
-                Step::Coordinate { which, to } => {
-                    registers[to as usize].0[..padded].copy_from_slice(&self.coordinates.row(which).0[..padded]);
+        self.memory.reserve(schedule.registers, schedule.planes, schedule.tile_height);
+        if places.points.is_some() {
+            // Sampling allocates nothing after its first call, however few points that had.
+            self.workspace.octave.iter_mut().for_each(|plane| plane.fit(schedule.tile_height));
+            self.seen.clear();
+            self.seen.reserve(TILE_WIDTH * schedule.tile_height);
+        }
+        for (n, stage) in schedule.stages.iter().enumerate() {
+            for draw in &stage.draws {
+                self.draw(simd, program, draw, places);
+            }
+            for y in 0..places.height() {
+                let is_last = n + 1 == schedule.stages.len();
+                if stage.reads_position {
+                    self.coordinates.work_out(program, &schedule.coordinates, &places, y);
                 }
-                Step::Run(ref ops) => {
-                    let soon = if n + 1 == schedule.steps.len() { &*out } else { &[] };
-                    ops::run(simd, ops, &mut self.memory, y, len, soon);
-                }
-                Step::Call { func, arguments: [a, b], to } => {
-                    math::call(simd, func, &mut self.memory, [a, b, to], y, len);
-                }
-                Step::PointForm { evaluation, warp, ref to } => {
-                    self.scatter(simd, &program.evaluations[evaluation], warp, places, y);
-                    let channels = self.scattered.as_flattened().iter().zip(to.as_flattened());
-                    for (plane, to) in channels.filter_map(|(plane, &to)| Some((plane, to?))) {
-                        self.memory.registers[to as usize].0[..padded].copy_from_slice(&plane[0].0[..padded]);
-                    }
+                self.take_steps(simd, &stage.steps, [places.width(), y], if is_last { out.row(0, y) } else { &[] });
+                let mut outputs = &schedule.outputs[..];
+                for (map, &channels) in maps.iter().enumerate().filter(|_| is_last) {
+                    self.write(
+                        simd,
+                        outputs.split_off(..channels).expect("the maps have the program's channels"),
+                        y,
+                        out.row(map, y),
+                    );
                 }
             }
         }
-        let row = |number| self.memory.row(number, y);
-        match schedule.outputs[..] {
-            [only] => out.copy_from_slice(&row(only).0[..len]),
+    }
+
+    #[inline(always)]
+    fn draw<S: Simd>(&mut self, simd: S, program: &BoundProgram, draw: &Draw, places: Places) {
+        let (evaluation, mut places) = (&program.evaluations[draw.evaluation], places);
+        let (earlier, planes) = self.memory.planes.split_at_mut(draw.first_plane);
+        if let Some(points) = &mut places.points {
+            self.seen.clear();
+            self.seen.extend_from_slice(points.anchors);
+            evaluation.frame.apply(&mut self.seen);
+            (points.anchors, points.matrix) = (&self.seen, evaluation.frame.matrix());
+        }
+        if let Some(warp @ [x, y, z]) = draw.warp {
+            warp.into_iter().for_each(|plane| earlier[plane].repeat_last(places.tile));
+            let (x, y) = (Moves::new(simd, &earlier[x], places.tile), Moves::new(simd, &earlier[y], places.tile));
+            places.warp =
+                Some([x, y, if program.view.dims == 3 { Moves::new(simd, &earlier[z], places.tile) } else { y }]);
+        }
+        fields::draw(simd, &evaluation.outputs, &places, &mut self.workspace, planes);
+    }
+
+    /// `out` is where the row will go, for the cache to fetch meanwhile.
+    #[inline(always)]
+    fn take_steps<S: Simd>(&mut self, simd: S, steps: &[Step], [len, y]: [usize; 2], out: &[f32]) {
+        let padded = len.next_multiple_of(MAX_LANES);
+        for (n, step) in steps.iter().enumerate() {
+            match *step {
+                Step::Coordinate { which, to } => {
+                    self.memory.registers[to as usize].0[..padded]
+                        .copy_from_slice(&self.coordinates.row(which).0[..padded]);
+                }
+                Step::Run(ref ops) => {
+                    ops::run(simd, ops, &mut self.memory, y, len, if n + 1 == steps.len() { out } else { &[] })
+                }
+                Step::Call { func, arguments: [a, b], to } => {
+                    math::call(simd, func, &mut self.memory, [a, b, to], y, len)
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn write<S: Simd>(&self, simd: S, outputs: &[u32], y: usize, out: &mut [f32]) {
+        let row = |number| &self.memory.row(number, y).0[..];
+        match *outputs {
+            [only] => out.copy_from_slice(&row(only)[..out.len()]),
             [a, b] => interleave(simd, [row(a), row(b)], out),
             [a, b, c] => interleave(simd, [row(a), row(b), row(c)], out),
             [a, b, c, d] => interleave(simd, [row(a), row(b), row(c), row(d)], out),
@@ -94,34 +131,10 @@ impl Machine {
                     out[channel..]
                         .iter_mut()
                         .step_by(many.len())
-                        .zip(&row(number).0)
+                        .zip(row(number))
                         .for_each(|(out, &value)| *out = value);
                 }
             }
-        }
-    }
-
-    fn scatter<S: Simd>(
-        &mut self,
-        simd: S,
-        evaluation: &BoundEvaluation,
-        warp: Option<[u32; 3]>,
-        places: Places,
-        y: usize,
-    ) {
-        let seen = &mut self.seen;
-        if let Places::Points(points) = places {
-            seen.clear();
-            seen.reserve(TILE_WIDTH);
-            seen.extend_from_slice(points);
-            evaluation.frame.apply(seen);
-        }
-        let places = if let Places::Points(_) = places { Places::Points(seen) } else { places };
-        let warp = warp.map(|rows| rows.map(|number| self.memory.row(number, y)));
-        self.scattered.resize_with(self.scattered.len().max(evaluation.outputs.len()), Default::default);
-        for (field, planes) in evaluation.outputs.iter().zip(&mut self.scattered) {
-            let sum = &mut planes[..field.structure.channels];
-            fields::draw_points(simd, field, (places, warp), (&mut self.workspace, &mut self.positions), sum);
         }
     }
 }

@@ -8,7 +8,7 @@ pub(crate) const FIRST_PLANE: u32 = 1 << 31;
 #[derive(Default)]
 pub(crate) struct Memory {
     pub registers: Vec<Row>,
-    /// The channels of the fields that are drawn for the whole tile at once.
+    /// The fields' channels, and the values that one stage keeps for another.
     pub planes: Vec<Plane>,
 }
 
@@ -23,9 +23,17 @@ impl Memory {
     }
 
     #[inline(always)]
-    pub fn reserve(&mut self, registers: usize) {
-        if self.registers.len() < registers {
-            self.registers.resize_with(registers, Row::default);
+    pub fn row_mut(&mut self, number: u32, y: usize) -> &mut Row {
+        match self.registers.get_mut(number as usize) {
+            Some(register) => register,
+            None => &mut self.planes[number.wrapping_sub(FIRST_PLANE) as usize][y],
         }
+    }
+
+    #[inline(always)]
+    pub fn reserve(&mut self, registers: usize, planes: usize, height: usize) {
+        self.registers.resize_with(self.registers.len().max(registers), Row::default);
+        self.planes.resize_with(self.planes.len().max(planes), Plane::default);
+        self.planes[..planes].iter_mut().for_each(|plane| plane.fit(height));
     }
 }

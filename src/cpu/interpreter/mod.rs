@@ -1,7 +1,7 @@
 //! Runs a program's terms, a row of pixels at a time. It is an interpreter, so the crate needs no compiler at run time.
 //!
-//! `assembler.rs` turns the terms into a schedule of steps, `registers.rs` gives those their rows, and `machine.rs` runs
-//! them.
+//! `stages.rs` puts each warp before the field that it moves, `assembler.rs` turns each stage's terms into steps,
+//! `registers.rs` gives those their rows, and `machine.rs` runs them.
 
 mod assembler;
 mod bounds;
@@ -12,6 +12,7 @@ pub(super) mod memory;
 pub(super) mod ops;
 mod registers;
 pub(super) mod schedule;
+mod stages;
 
 use self::math::LongFunc;
 use crate::graph::Func;

@@ -25,6 +25,10 @@ pub(crate) struct Op {
     code: u32,
     /// For each argument, a row or a number's bits.
     operands: [u32; 3],
+    /// What it does first, and afterwards. Finding an instruction's code takes longer than most of them do.
+    loads: Option<u32>,
+    clamps: bool,
+    stores: Option<u32>,
 }
 
 impl Op {
@@ -32,7 +36,7 @@ impl Op {
     pub const CLAMP: Self = Self::new(CLAMP, [0; 3]);
 
     pub const fn new(code: usize, operands: [u32; 3]) -> Self {
-        Self { code: code as u32, operands }
+        Self { code: code as u32, operands, loads: None, clamps: false, stores: None }
     }
 
     pub fn load_number(number: f32) -> Self {
@@ -43,8 +47,8 @@ impl Op {
         Self::new(LOAD, [row, 0, 0])
     }
 
-    pub fn store(register: u32) -> Self {
-        Self::new(STORE, [register, 0, 0])
+    pub fn store(row: u32) -> Self {
+        Self::new(STORE, [row, 0, 0])
     }
 
     pub fn reads(&mut self) -> impl Iterator<Item = &mut u32> {
@@ -57,6 +61,26 @@ impl Op {
 
     pub fn writes(&mut self) -> Option<&mut u32> {
         (self.code as usize == STORE).then_some(&mut self.operands[0])
+    }
+
+    /// Makes each load part of the instruction after it, and each clamp and store part of the one before.
+    pub fn fuse(ops: &[Self]) -> Vec<Self> {
+        let mut fused: Vec<Self> = Vec::with_capacity(ops.len());
+        for &op in ops {
+            let (code, row) = (op.code as usize, Some(op.operands[0]));
+            match (fused.last_mut(), code) {
+                (Some(last @ Self { stores: None, .. }), STORE) => last.stores = row,
+                (Some(last @ Self { stores: None, .. }), CLAMP) => last.clamps = true,
+                (_, LOAD) => fused.push(Self { loads: row, ..op }),
+                (_, STORE) => fused.push(Self { stores: row, ..op }),
+                (_, CLAMP) => fused.push(Self { clamps: true, ..op }),
+                (Some(last @ Self { stores: None, clamps: false, .. }), _) if last.code as usize == LOAD => {
+                    *last = Self { loads: last.loads, ..op };
+                }
+                _ => fused.push(op),
+            }
+        }
+        fused
     }
 }
 
@@ -72,7 +96,10 @@ macro_rules! forms {
             let (lanes, mut accumulator) = (S::f32s::LEN, [S::f32s::splat(simd, 0.0); N]);
             // This changes nothing, but spares the loop its bounds checks.
             let x = x.min(TILE_WIDTH - N * lanes);
-            for &Op { code, operands } in ops {
+            for &Op { code, operands, loads, clamps, stores } in ops {
+                if let Some(row) = loads {
+                    load(simd, memory.row(row, y), x, &mut accumulator);
+                }
                 match code as usize {
                     $($(code if code == const { code_of(Func::$func, $form) } => {
                         let (a, b, c) = (
@@ -87,17 +114,17 @@ macro_rules! forms {
                         }
                     })+)+
                     LOAD_NUMBER => accumulator = [S::f32s::splat(simd, f32::from_bits(operands[0])); N],
-                    LOAD => load(simd, memory.row(operands[0], y), x, &mut accumulator),
-                    STORE => {
-                        let row = &mut memory.registers[operands[0] as usize];
-                        for (n, &value) in accumulator.iter().enumerate() {
-                            row.store(simd, x + n * lanes, value);
-                        }
+                    _ => {}
+                }
+                if clamps {
+                    for value in &mut accumulator {
+                        *value = value.max(-HUGE).min(HUGE);
                     }
-                    _ => {
-                        for value in &mut accumulator {
-                            *value = value.max(-HUGE).min(HUGE);
-                        }
+                }
+                if let Some(row) = stores {
+                    let row = memory.row_mut(row, y);
+                    for (n, &value) in accumulator.iter().enumerate() {
+                        row.store(simd, x + n * lanes, value);
                     }
                 }
             }
@@ -129,7 +156,7 @@ forms! {
     SmoothRise(a, b, c) in "ARR" "ANN" => eased::<S>(((a - b) * c).max(0.0).min(1.0)),
 }
 
-/// Runs instructions over the first `len` values of each row, with the planes' row `y`, and on to the end of a block.
+/// Runs fused instructions over the first `len` values of each row, with the planes' row `y`, and on to the end of a block.
 /// Meanwhile it fetches `soon`, the pixels that are written next, into the cache.
 #[inline(never)]
 pub(crate) fn run<S: Simd>(simd: S, ops: &[Op], memory: &mut Memory, y: usize, len: usize, soon: &[f32]) {

@@ -3,6 +3,7 @@
 
 use super::assembler::assemble;
 use super::memory::FIRST_PLANE;
+use super::ops::Op;
 use super::schedule::{Schedule, Step};
 use crate::plan::BoundProgram;
 use crate::view::Region;
@@ -19,10 +20,8 @@ impl Schedule {
         let (mut schedule, terms) = (assemble(program, region), program.shape.terms.len());
         let mut reads = vec![0u32; terms];
         schedule.each_use(|term, how| reads[*term as usize] += u32::from(how == Use::Read));
-        for step in &mut schedule.steps {
-            if let Step::Run(ops) = step {
-                ops.retain_mut(|op| op.writes().is_none_or(|term| reads[*term as usize] > 0));
-            }
+        for ops in schedule.runs() {
+            ops.retain_mut(|op| op.writes().is_none_or(|&mut row| row >= FIRST_PLANE || reads[row as usize] > 0));
         }
 
         let (mut places, mut free, mut count) = (vec![0; terms], Vec::new(), 0);
@@ -37,7 +36,13 @@ impl Schedule {
             *register = places[term];
             free.extend((how == Use::Read && reads[term] == 0).then_some(*register));
         });
+        schedule.runs().for_each(|ops| *ops = Op::fuse(ops));
         Self { registers: count as usize, ..schedule }
+    }
+
+    fn runs(&mut self) -> impl Iterator<Item = &mut Vec<Op>> {
+        let steps = self.stages.iter_mut().flat_map(|stage| &mut stage.steps);
+        steps.filter_map(|step| if let Step::Run(ops) = step { Some(ops) } else { None })
     }
 
     /// Visits each mention of a register, in the order in which they happen.
@@ -47,13 +52,9 @@ impl Schedule {
                 visit(row, how);
             }
         };
-        for step in &mut self.steps {
+        for step in self.stages.iter_mut().flat_map(|stage| &mut stage.steps) {
             match step {
                 Step::Coordinate { to, .. } => visit(to, Use::Write),
-                Step::PointForm { warp, to, .. } => {
-                    warp.iter_mut().flatten().for_each(|from| visit(from, Use::Read));
-                    to.iter_mut().flatten().flatten().for_each(|to| visit(to, Use::Write));
-                }
                 Step::Call { arguments, to, .. } => {
                     arguments.iter_mut().for_each(|from| visit(from, Use::Read));
                     visit(to, Use::Write);

@@ -1,24 +1,16 @@
-//! A program as steps over rows of values.
+//! A program as stages: fields that are drawn over a whole tile, and then steps over its rows.
 
 use super::coordinates::Needed;
 use super::math::LongFunc;
 use super::ops::Op;
-use crate::cpu::simd::tile::TILE_HEIGHT;
 
 /// One pass over a row of pixels. It reads rows by their numbers in `Memory`, and writes to a register, which here
-/// means a row of f32s in memory.
+/// means a row of f32s in memory. A `Run` writes to a plane too, what a later stage will read.
 #[derive(Debug)]
 pub(crate) enum Step {
     Coordinate {
         which: usize,
         to: u32,
-    },
-    /// An evaluation in the point form.
-    PointForm {
-        evaluation: usize,
-        warp: Option<[u32; 3]>,
-        /// For each of its outputs, a register for each channel that is used.
-        to: Vec<[Option<u32>; 4]>,
     },
     /// A function that is too long to be one of the accumulator's instructions, and has its own loop in `math.rs`.
     Call {
@@ -30,20 +22,30 @@ pub(crate) enum Step {
     Run(Vec<Op>),
 }
 
+/// An evaluation, whose outputs' channels go to a plane each.
+#[derive(Debug)]
+pub(crate) struct Draw {
+    pub evaluation: usize,
+    pub first_plane: usize,
+    /// Earlier planes.
+    pub warp: Option<[usize; 3]>,
+}
+
+/// A warped field comes in the stage after the one that computes its warp.
+#[derive(Debug, Default)]
+pub(crate) struct Stage {
+    pub draws: Vec<Draw>,
+    pub steps: Vec<Step>,
+    pub reads_position: bool,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Schedule {
-    /// The evaluations that are drawn as grids, each with the first of its outputs' planes.
-    pub(crate) grids: Vec<(usize, usize)>,
+    pub(crate) stages: Vec<Stage>,
+    /// The rows that are run at once.
+    pub(crate) tile_height: usize,
     pub(crate) planes: usize,
     pub(crate) coordinates: Vec<Needed>,
     pub(crate) registers: usize,
-    pub(crate) steps: Vec<Step>,
     pub(crate) outputs: Vec<u32>,
-}
-
-impl Schedule {
-    /// Tiles get shorter as the planes get many, which bounds a thread's memory.
-    pub(crate) fn tile_height(&self) -> usize {
-        (32 * TILE_HEIGHT / self.planes.max(1)).clamp(4, TILE_HEIGHT)
-    }
 }

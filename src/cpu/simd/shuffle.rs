@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::tile::{Row, TILE_WIDTH};
+use super::tile::MAX_LANES;
 
 /// AVX2 picks whole lanes in one instruction, and bytes in five. The others pick bytes in one.
 #[inline(always)]
@@ -43,15 +43,89 @@ pub(crate) fn pick<S: Simd>(simd: S, from: S::f32s, pattern: S::u32s) -> S::f32s
     from.swizzle_dyn(pattern.to_bytes())
 }
 
+/// As many pairs as [`gather_fours`] can reach.
+pub(crate) const GATHER_LEN: usize = (1 << 16) + 1;
+
+/// For each lane, the pair at its entry and the next, as a vector of the first values, one of the second, and so on. An
+/// entry has 16 bits, so no load needs a check. This is several times quicker than a gather instruction.
+#[inline(always)]
+pub(crate) fn gather_fours<S: Simd>(simd: S, table: &[[f32; 2]; GATHER_LEN], entries: &[u16]) -> [S::f32s; 4] {
+    let mut blocks = [[0.0; MAX_LANES]; 4];
+    for (lane, &entry) in entries[..S::f32s::LEN].iter().enumerate() {
+        blocks[lane % 4][lane / 4 * 4..][..4].copy_from_slice(table[usize::from(entry)..][..2].as_flattened());
+    }
+    let mut vectors = [S::f32s::splat(simd, 0.0); 4];
+    for (vector, blocks) in vectors.iter_mut().zip(&blocks) {
+        *vector = S::f32s::from_slice(simd, &blocks[..S::f32s::LEN]);
+    }
+    transpose_blocks(simd, vectors)
+}
+
+/// Stores four vectors so that [`gather_fours`] finds each lane's values, at its [`entry_of_lane`].
+#[inline(always)]
+pub(crate) fn store_fours<S: Simd>(simd: S, vectors: [S::f32s; 4], table: &mut [[f32; 2]]) {
+    let out = table[..2 * S::f32s::LEN].as_flattened_mut().chunks_exact_mut(S::f32s::LEN);
+    for (vector, out) in transpose_blocks(simd, vectors).into_iter().zip(out) {
+        vector.store_slice(out);
+    }
+}
+
+pub(crate) fn entry_of_lane<S: Simd>(lane: usize) -> usize {
+    2 * (lane % 4 * (S::f32s::LEN / 4) + lane / 4)
+}
+
+/// Transposes each block of four lanes.
+#[inline(always)]
+fn transpose_blocks<S: Simd>(simd: S, [a, b, c, d]: [S::f32s; 4]) -> [S::f32s; 4] {
+    let (low, high) = (zip_blocks(simd, a, c), zip_blocks(simd, b, d));
+    let (front, back) = (zip_blocks(simd, low[0], high[0]), zip_blocks(simd, low[1], high[1]));
+    [front[0], front[1], back[0], back[1]]
+}
+
+/// Interleaves the low halves of two vectors' blocks of four lanes, and the high halves.
+#[inline(always)]
+fn zip_blocks<S: Simd>(simd: S, a: S::f32s, b: S::f32s) -> [S::f32s; 2] {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_mm256_unpackhi_ps, _mm256_unpacklo_ps, _mm512_unpackhi_ps, _mm512_unpacklo_ps};
+
+        use fearless_simd::{f32x8, f32x16};
+        macro_rules! zip {
+            ($level:ident, $token:ident, $vector:ident, $lanes:literal, $low:ident, $high:ident) => {
+                if S::f32s::LEN == $lanes {
+                    fearless_simd::kernel!(
+                        #[inline(always)]
+                        fn zip(token: $level, a: &[f32], b: &[f32]) -> [[f32; $lanes]; 2] {
+                            let (a, b) = ($vector::from_slice(token, a).into(), $vector::from_slice(token, b).into());
+                            [
+                                $vector::simd_from(token, $low(a, b)).into(),
+                                $vector::simd_from(token, $high(a, b)).into(),
+                            ]
+                        }
+                    );
+                    let [low, high] =
+                        zip(simd.level().$token().expect("only it has so many lanes"), a.as_slice(), b.as_slice());
+                    return [S::f32s::from_slice(simd, &low), S::f32s::from_slice(simd, &high)];
+                }
+            };
+        }
+        zip!(Avx2, as_avx2, f32x8, 8, _mm256_unpacklo_ps, _mm256_unpackhi_ps);
+        zip!(Avx512, as_avx512, f32x16, 16, _mm512_unpacklo_ps, _mm512_unpackhi_ps);
+    }
+    _ = simd;
+    const { assert!(cfg!(target_arch = "x86_64") || S::f32s::LEN == 4, "a wider vector needs its own instructions") };
+    [a.zip_low(b), a.zip_high(b)]
+}
+
 /// Writes rows of two to four channels as pixels.
 #[inline(always)]
-pub(crate) fn interleave<S: Simd, const CHANNELS: usize>(simd: S, rows: [&Row; CHANNELS], out: &mut [f32]) {
+pub(crate) fn interleave<S: Simd, const CHANNELS: usize>(simd: S, rows: [&[f32]; CHANNELS], out: &mut [f32]) {
     let (lanes, mut x) = (S::f32s::LEN, 0);
     let mut blocks = out.chunks_exact_mut(CHANNELS * lanes);
-    for block in blocks.by_ref().take(TILE_WIDTH / lanes) {
+    for block in blocks.by_ref() {
         let mut vectors = [S::f32s::splat(simd, 0.0); 4];
         for (vector, row) in vectors.iter_mut().zip(rows) {
-            *vector = row.load(simd, x);
+            *vector = S::f32s::from_slice(simd, &row[x..x + lanes]);
         }
         let [a, b, c, d] = vectors;
         let woven = match CHANNELS {
@@ -69,7 +143,7 @@ pub(crate) fn interleave<S: Simd, const CHANNELS: usize>(simd: S, rows: [&Row; C
         x += lanes;
     }
     for (x, pixel) in (x..).zip(blocks.into_remainder().as_chunks_mut::<CHANNELS>().0) {
-        *pixel = rows.map(|row| row.0[x]);
+        *pixel = rows.map(|row| row[x]);
     }
 }
 

@@ -38,6 +38,11 @@ impl Row {
     pub fn add<S: Simd>(&mut self, simd: S, x: usize, value: S::f32s) {
         self.store(simd, x, self.load(simd, x) + value);
     }
+
+    #[inline(always)]
+    pub fn add_times<S: Simd>(&mut self, simd: S, x: usize, value: S::f32s, weight: f32) {
+        self.store(simd, x, value.mul_add_precise(weight, self.load(simd, x)));
+    }
 }
 
 /// Replaces up to a vector of values with `value` of the bias or, with none, of what is there.
@@ -81,25 +86,34 @@ impl Plane {
 
     /// Makes room for a tile, leaving its values as they happen to be.
     #[inline(always)]
-    pub fn fit(&mut self, tile: Region) {
-        if self.0.len() < tile.size[1] as usize {
-            self.0.resize(tile.size[1] as usize, Row::default());
+    pub fn fit(&mut self, height: usize) {
+        if self.0.len() < height {
+            self.0.resize(height, Row::default());
         }
     }
 
     /// Lends out a tile's rows, each to the end of its last vector.
     #[inline(always)]
     pub fn with_rows(&mut self, tile: Region, draw: impl FnOnce(&mut [&mut [f32]])) {
-        self.fit(tile);
+        self.fit(tile.size[1] as usize);
         let (mut own, len) = (self.0.iter_mut(), (tile.size[0] as usize).next_multiple_of(MAX_LANES));
         let mut rows: [_; TILE_HEIGHT] =
             std::array::from_fn(|_| own.next().map_or(&mut [][..], |row| &mut row.0[..len]));
         draw(&mut rows[..tile.size[1] as usize]);
     }
 
+    /// Fills each row's last vector with its last value.
+    pub fn repeat_last(&mut self, tile: Region) {
+        let len = tile.size[0] as usize;
+        for row in self.0[..tile.size[1] as usize].iter_mut().filter(|_| !len.is_multiple_of(MAX_LANES)) {
+            let last = row.0[len - 1];
+            row.0[len..len.next_multiple_of(MAX_LANES)].fill(last);
+        }
+    }
+
     #[inline(always)]
     pub fn fill(&mut self, tile: Region, value: f32) {
-        self.fit(tile);
+        self.fit(tile.size[1] as usize);
         for row in &mut self.0[..tile.size[1] as usize] {
             row.0[..(tile.size[0] as usize).next_multiple_of(MAX_LANES)].fill(value);
         }
@@ -233,11 +247,14 @@ impl<const N: usize> Placed<N> {
 /// The cosine and sine of an angle in units of 2⁻³² turns, the same on every machine.
 #[inline(always)]
 pub(crate) fn cos_sin(angle: u32) -> [f32; 2] {
-    let quadrant = angle.wrapping_add(1 << 29) >> 30;
-    let x = angle.wrapping_sub(quadrant << 30) as i32 as f32 * (std::f32::consts::TAU / 4_294_967_296.0);
+    // From the nearest quarter turn. The coefficients are minimax ones for an eighth of a turn each way.
+    let x = (angle << 2) as i32 as f32 * (std::f32::consts::FRAC_PI_2 / 4_294_967_296.0);
     let z = x * x;
-    let sin = x - x * z * (1.0 / 6.0 - z * (1.0 / 120.0 - z * (1.0 / 5040.0 - z * (1.0 / 362_880.0))));
-    let cos = 1.0 - z * (0.5 - z * (1.0 / 24.0 - z * (1.0 / 720.0 - z * (1.0 / 40320.0 - z * (1.0 / 3_628_800.0)))));
-    let (cos, sin) = if quadrant & 1 == 0 { (cos, sin) } else { (-sin, cos) };
-    if quadrant & 2 == 0 { [cos, sin] } else { [-cos, -sin] }
+    let sin = z.mul_add(-1.951_529_6e-4, 8.332_161e-3).mul_add(z, -0.166_666_55).mul_add(z * x, x);
+    let cos = z.mul_add(2.443_315_7e-5, -1.388_731_6e-3).mul_add(z, 4.166_664_6e-2).mul_add(z, -0.5).mul_add(z, 1.0);
+    // Its top two bits count the quarter turns.
+    let turns = angle.wrapping_add(1 << 29);
+    let (cos, sin) = if (turns << 1) as i32 >= 0 { (cos, sin) } else { (sin, cos) };
+    let signed = |value: f32, sign: u32| f32::from_bits(value.to_bits() ^ sign & 1 << 31);
+    [signed(cos, turns.wrapping_add(1 << 30)), signed(sin, turns)]
 }

@@ -1,16 +1,11 @@
-//! Value and Perlin noise: the weights that blend lattice points, and the form for scattered positions.
+//! Value and Perlin noise: the weights that blend lattice points.
 //!
 //! A lattice point is a ramp, value + gradient · (position − point). Blending ramps along one axis leaves ramps in the
 //! others, and is linear, so a derivative is the same pass with one axis's weights differentiated.
 
 use std::ops::{Add, Mul, Sub};
 
-use fearless_simd::prelude::*;
-
-use crate::cpu::cells::hasher::{CellHasher, Line, LineHasher};
-use crate::cpu::cells::positions::Positions;
-use crate::cpu::cells::workspace::Scratch;
-use crate::cpu::simd::tile::Plane;
+use crate::cpu::cells::hasher::CellHasher;
 use crate::fields::common::Fade;
 use crate::view::Region;
 
@@ -26,6 +21,7 @@ pub(crate) struct Pass<'a> {
 }
 
 /// What multiplies the values and the slopes of the two ends.
+#[derive(Clone, Copy)]
 pub(crate) struct Weights<T> {
     pub value: [T; 2],
     pub slope: [T; 2],
@@ -61,52 +57,6 @@ where
             Weights {
                 value: [bend * -1.0, bend],
                 slope: [(bend * from[0] + rate * 2.0) * -1.0, bend * from[1] + rate * 2.0],
-            }
-        }
-    }
-}
-
-/// Adds each pass, at scattered positions, to the first row of its plane. The passes share their hashes.
-#[inline(always)]
-pub(crate) fn add_scattered<S: Simd, const HAS_RAMPS: bool>(
-    simd: S,
-    passes: &[Pass],
-    positions: &Positions,
-    scratch: &mut Scratch,
-    planes: &mut [Plane],
-    hash: impl Fn(&LineHasher, &mut Line),
-) {
-    let Scratch { columns, runs, across, lines: [[top, bottom, _], ..], .. } = scratch;
-    let Pass { hasher, fade, .. } = passes[0];
-    let solid = hasher.field.structure.dims == 3;
-    columns.scatter(simd, &hasher, positions, [0, 1], !0, runs);
-    for back in 0..=usize::from(solid) {
-        hash(&hasher.line_through(&columns.cells, runs.own(), [0, back as i64], across), top);
-        hash(&hasher.line_through(&columns.cells, runs.own(), [1, back as i64], across), bottom);
-        for (&Pass { orders, weight, .. }, plane) in passes.iter().zip(planes.iter_mut()) {
-            let out = &mut plane[0];
-            for x in columns.vectors(simd) {
-                let along_x = weights(columns.within(simd, x), fade, orders[0]);
-                let along_y = weights(runs.within[0].load(simd, x), fade, orders[1]);
-                let (gather, zero) = (columns.gather(simd, x), S::f32s::splat(simd, 0.0));
-                // The layer's value, and its slope in z.
-                let (mut value, mut slope) = (zero, zero);
-                for (down, line) in [&*top, &*bottom].into_iter().enumerate() {
-                    if HAS_RAMPS {
-                        value += gather.mix(&line.0, 0, along_x.slope) * along_y.value[down]
-                            + gather.mix(&line.0, 1, along_x.value) * along_y.slope[down];
-                    } else {
-                        value += gather.mix(&line.0, 0, along_x.value) * along_y.value[down];
-                    }
-                    if HAS_RAMPS && solid {
-                        slope += gather.mix(&line.0, 2, along_x.value) * along_y.value[down];
-                    }
-                }
-                if solid {
-                    let along_z = weights(runs.within[1].load(simd, x), fade, orders[2]);
-                    value = value * along_z.value[back] + slope * along_z.slope[back];
-                }
-                out.add(simd, x, value * weight);
             }
         }
     }

@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use crate::cpu::cells::hasher::{Line, LineHasher};
-use crate::cpu::simd::tile::{centred, cos_sin};
+use crate::cpu::simd::tile::{MAX_LANES, centred, cos_sin};
 use crate::hash::{mix64, modern};
 
 pub(super) fn hash_values<S: Simd>(simd: S, hasher: &LineHasher, line: &mut Line) {
@@ -24,6 +24,18 @@ pub(crate) fn hash_gradients<S: Simd>(simd: S, hasher: &LineHasher, line: &mut L
     simd.vectorize(
         #[inline(always)]
         || {
+            if hasher.field.structure.dims == 2 && !hasher.field.structure.evolves {
+                // As two loops, whose shorter chains of instructions overlap better.
+                hasher.modern(line, 0, |key| [f32::from_bits(modern::stream(key, stream))]);
+                let [xs, ys, ..] = &mut *line.0;
+                let blocks = xs.as_chunks_mut::<MAX_LANES>().0.iter_mut().zip(ys.as_chunks_mut::<MAX_LANES>().0);
+                for (xs, ys) in blocks.take(hasher.len.div_ceil(MAX_LANES)) {
+                    for (x, y) in xs.iter_mut().zip(ys) {
+                        [*x, *y] = cos_sin(x.to_bits());
+                    }
+                }
+                return;
+            }
             if hasher.field.structure.dims == 2 {
                 return hasher.evolved(
                     line,

@@ -2,19 +2,20 @@
 
 use fearless_simd::prelude::*;
 
-use super::blend::{self, Pass};
+use super::blend::Pass;
 use super::corners::{hash_gradients, hash_values};
-use super::simplex;
 use super::sweep::{self, Ends};
-use crate::cpu::cells::hasher::{CellHasher, Line, LineHasher};
-use crate::cpu::cells::positions::Positions;
+use super::{points, simplex};
+use crate::cpu::cells::hasher::CellHasher;
+use crate::cpu::cells::places::Places;
 use crate::cpu::cells::workspace::Scratch;
 use crate::cpu::cells::workspace::Workspace;
 use crate::cpu::kernel::FieldKernel;
 use crate::cpu::simd::tile::Plane;
 use crate::fields::common::{Fractal, MAX_OCTAVES};
 use crate::fields::fbm::{Basis, Fbm};
-use crate::plan::lower::{LoweredField, Octave};
+use crate::fields::part::Part;
+use crate::plan::lower::LoweredField;
 use crate::view::Region;
 
 /// Whether it is a plain sum of octaves of value or Perlin noise.
@@ -55,64 +56,59 @@ fn sum<S: Simd>(simd: S, basis: Basis, passes: &[Pass], ends: Ends, scratch: &mu
 }
 
 impl FieldKernel for Fbm {
-    #[inline(always)]
     fn add_at<S: Simd>(
         &self,
         simd: S,
         field: &LoweredField,
-        octave: &Octave,
-        positions: &Positions,
+        k: usize,
+        places: &Places,
         space: &mut Workspace,
         sum: &mut [Plane],
     ) {
-        let row = Region { corner: [0; 3], size: [positions.len as u32, 1, 1] };
-        add_octave(
-            simd,
-            self,
-            &CellHasher { positions: Some(positions), ..CellHasher::new(field, octave) },
-            row,
-            space,
-            sum,
+        simd.vectorize(
+            #[inline(always)]
+            || add_octave(simd, self, &CellHasher::new(field, &field.octaves[k]), places, space, sum),
         );
     }
 
-    #[inline(always)]
-    fn add_over<S: Simd>(
-        &self,
-        simd: S,
-        field: &LoweredField,
-        octave: &Octave,
-        tile: Region,
-        space: &mut Workspace,
-        sum: &mut [Plane],
-    ) {
-        add_octave(simd, self, &CellHasher::new(field, octave), tile, space, sum);
+    /// A cubic fade's second derivative jumps.
+    fn may_round_points(&self, field: &LoweredField) -> bool {
+        !matches!(field.structure.part, Part::Curved(_))
     }
 }
 
+/// In the grid form, if the places allow it.
 #[inline(always)]
 fn add_octave<S: Simd>(
     simd: S,
     fbm: &Fbm,
     hasher: &CellHasher,
-    tile: Region,
+    places: &Places,
     space: &mut Workspace,
     sum: &mut [Plane],
 ) {
-    let (Workspace { octave: noise, scratch, .. }, CellHasher { field, octave, .. }) = (space, *hasher);
+    let (Workspace { octave: noise, scratch, positions, nearby, .. }, CellHasher { field, octave, .. }) =
+        (space, *hasher);
+    let tile = places.tile;
     let (is_plain, channels) = (fbm.fractal == Fractal::Plain, sum.len());
-    let passes = [0, 1, 2, 3].map(|channel| Pass {
-        hasher: *hasher,
-        tile,
-        fade: fbm.fade,
-        orders: field.structure.part.orders(channel),
-        weight: fbm.amplitude(field.structure.dims) * if is_plain { octave.weight[channel] } else { 1.0 },
-    });
+    let amplitude = fbm.amplitude(field.structure.dims);
+    let mut passes = [Pass { hasher: *hasher, tile, fade: fbm.fade, orders: [0; 3], weight: amplitude }; 4];
+    for (channel, pass) in passes[..channels].iter_mut().enumerate() {
+        pass.orders = field.structure.part.orders(channel);
+        pass.weight *= if is_plain { octave.weight[channel] } else { 1.0 };
+    }
+    let mut add = |planes: &mut [Plane]| match (places.is_grid(field), fbm.basis) {
+        (true, _) => add_grid(simd, fbm.basis, &passes[..channels], scratch, planes),
+        (false, Basis::Simplex) => simplex::add_at(simd, &passes[..channels], places, (positions, nearby), planes),
+        (false, basis) => {
+            points::add_at(simd, basis, &passes[..channels], places, (&mut positions[0], &mut nearby[0]), planes)
+        }
+    };
     if is_plain {
-        return add(simd, fbm.basis, &passes[..channels], scratch, sum);
+        return add(sum);
     }
     noise[..channels].iter_mut().for_each(|plane| plane.fill(tile, 0.0));
-    add(simd, fbm.basis, &passes[..channels], scratch, &mut noise[..channels]);
+    add(&mut noise[..channels]);
     for (channel, sum) in sum.iter_mut().enumerate() {
         // Billow is 2|n| − ½, and ridged is its negative.
         let weight = octave.weight[channel] * if fbm.fractal == Fractal::Billow { 2.0 } else { -2.0 };
@@ -128,25 +124,14 @@ fn add_octave<S: Simd>(
 }
 
 /// Adds each pass to its plane.
-fn add<S: Simd>(simd: S, basis: Basis, passes: &[Pass], scratch: &mut Scratch, planes: &mut [Plane]) {
-    let values = |hasher: &LineHasher, line: &mut Line| hash_values(simd, hasher, line);
-    let gradients = |hasher: &LineHasher, line: &mut Line| hash_gradients(simd, hasher, line, 0);
-    simd.vectorize(
-        #[inline(always)]
-        || match (basis, passes[0].hasher.positions) {
-            (Basis::Value | Basis::Perlin, None) => {
-                for (pass, plane) in passes.iter().zip(planes) {
-                    plane.with_rows(pass.tile, |rows| sum(simd, basis, &[*pass], Ends::ADDING, scratch, rows));
-                }
-            }
-            (Basis::Simplex, None) => simplex::add(simd, passes, scratch, planes),
-            (Basis::Value, Some(positions)) => {
-                blend::add_scattered::<S, false>(simd, passes, positions, scratch, planes, values)
-            }
-            (Basis::Perlin, Some(positions)) => {
-                blend::add_scattered::<S, true>(simd, passes, positions, scratch, planes, gradients)
-            }
-            (Basis::Simplex, Some(positions)) => simplex::add_scattered(simd, passes, positions, scratch, planes),
-        },
-    );
+fn add_grid<S: Simd>(simd: S, basis: Basis, passes: &[Pass], scratch: &mut Scratch, planes: &mut [Plane]) {
+    if basis == Basis::Simplex {
+        return simd.vectorize(
+            #[inline(always)]
+            || simplex::add(simd, passes, scratch, planes),
+        );
+    }
+    for (pass, plane) in passes.iter().zip(planes) {
+        plane.with_rows(pass.tile, |rows| sum(simd, basis, &[*pass], Ends::ADDING, scratch, rows));
+    }
 }

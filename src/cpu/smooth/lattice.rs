@@ -7,14 +7,12 @@ use fearless_simd::prelude::*;
 
 use super::blend::{Pass, weights};
 use crate::cpu::cells::columns::Columns;
-use crate::cpu::cells::hasher::{Across, Cells, LINE_LEN, Line, LineHasher};
+use crate::cpu::cells::hasher::{Across, Cells, HashLine, LINE_LEN, Line};
 use crate::cpu::simd::tile::{MAX_LANES, Placed, Row, near_positions, within};
 use crate::fixed::Fixed;
 
 /// The most rows. It is more than a plane's, since each tile begins by blending two lines.
 pub(crate) const HEIGHT: usize = u128::BITS as usize;
-
-pub(crate) type HashLine<'a> = &'a dyn Fn(&LineHasher, &mut Line);
 
 pub(crate) struct Lattice {
     /// An even and an odd line's values and slopes in y. A new line replaces only the one of its parity.

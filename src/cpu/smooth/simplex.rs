@@ -5,7 +5,9 @@ use fearless_simd::prelude::*;
 use super::blend::Pass;
 use super::corners::hash_gradients;
 use crate::cpu::cells::columns::Gather;
-use crate::cpu::cells::hasher::{CellHasher, Line};
+use crate::cpu::cells::hasher::{CellHasher, Line, LineHasher};
+use crate::cpu::cells::nearby::{Nearby, NearbyRow, Reach};
+use crate::cpu::cells::places::Places;
 use crate::cpu::cells::positions::Positions;
 use crate::cpu::cells::workspace::Scratch;
 use crate::cpu::simd::tile::{Plane, within};
@@ -13,14 +15,21 @@ use crate::fields::fbm::SIMPLEX_RADIUS_SQUARED;
 use crate::fields::layers::SQRT_3;
 use crate::fields::part::Part;
 use crate::fixed::Fixed;
+use crate::plan::lower::Octave;
 
 const RADIUS_SQUARED: f32 = SIMPLEX_RADIUS_SQUARED as f32;
 const ROWS_AT_ONCE: usize = 16;
 
-/// The half cells that take a position onto one of the two lattices. In 2D a kernel reaches half-way to its lattice's
-/// next line, so only the nearest line counts.
-fn halves(lattice: u32, solid: bool) -> [i64; 3] {
-    [0, i64::from(!solid), 0].map(|halves| halves - i64::from(lattice))
+/// An octave, moved by half cells onto one of the two lattices. In 2D a kernel reaches half-way to its lattice's next
+/// line, so only the nearest line counts.
+fn on_lattice(octave: &Octave, lattice: u32, solid: bool) -> Octave {
+    let mut moved = *octave;
+    for (axis, halves) in [0, i64::from(!solid), 0].into_iter().enumerate() {
+        let by = Fixed::HALF.times(halves - i64::from(lattice));
+        (moved.mapping.axes[axis], moved.shift[axis]) =
+            (octave.mapping.axes[axis].shifted(by), octave.shift[axis] + by);
+    }
+    moved
 }
 
 /// A lattice point, as a vector of positions sees it in x and z.
@@ -33,20 +42,22 @@ struct Side<S: Simd> {
     ramp: S::f32s,
 }
 
-/// The points to the left and right. In 2D there is no `dz`.
+/// The points to the left and right, given their gradients. In 2D there is no `dz`.
 #[inline(always)]
-fn sides<S: Simd>(simd: S, gather: &Gather<S>, line: &Line, within: S::f32s, dz: Option<S::f32s>) -> [Side<S>; 2] {
-    let zero = S::f32s::splat(simd, 0.0);
-    let mut sides = [Side { gradient: [zero; 3], away: [zero; 3], squared: zero, ramp: zero }; 2];
-    for (n, side) in sides.iter_mut().enumerate() {
-        let (dx, gx, gy) = (within + (0.5 - n as f32), gather.read(&line.0, 0, n), gather.read(&line.0, 1, n));
-        *side = Side { gradient: [gx, gy, zero], away: [dx, zero, zero], squared: dx * dx, ramp: gx * dx };
-        if let Some(dz) = dz {
-            (side.gradient[2], side.away[2]) = (gather.read(&line.0, 2, n), dz);
-            (side.squared, side.ramp) = (side.squared + dz * dz, side.ramp + side.gradient[2] * dz);
+fn sides<S: Simd>(gradients: [[S::f32s; 3]; 2], within: S::f32s, dz: Option<S::f32s>) -> [Side<S>; 2] {
+    [Side::new(gradients[0], within + 0.5, dz), Side::new(gradients[1], within - 0.5, dz)]
+}
+
+#[inline(always)]
+fn gradients<S: Simd>(simd: S, gather: &Gather<S>, line: &Line, solid: bool) -> [[S::f32s; 3]; 2] {
+    let mut gradients = [[S::f32s::splat(simd, 0.0); 3]; 2];
+    for (n, gradient) in gradients.iter_mut().enumerate() {
+        (gradient[0], gradient[1]) = (gather.read(&line.0, 0, n), gather.read(&line.0, 1, n));
+        if solid {
+            gradient[2] = gather.read(&line.0, 2, n);
         }
     }
-    sides
+    gradients
 }
 
 /// The sum of both points' kernels at `dy` from their line.
@@ -70,14 +81,7 @@ fn add_sloped<S: Simd>(
     let (left, right) = (sides[0].slopes(dy, part), sides[1].slopes(dy, part));
     let channels = [both(sides, dy), left[0] + right[0], left[1] + right[1], left[2] + right[2]];
     for ((plane, pass), value) in planes.iter_mut().zip(passes).zip(channels) {
-        let (row, is_scattered) = (&mut plane[y], pass.hasher.positions.is_some());
-        // The value rounds as it does with no slopes.
-        let before = row.load(simd, x);
-        row.store(
-            simd,
-            x,
-            if is_scattered { before + value * pass.weight } else { value.mul_add_precise(pass.weight, before) },
-        );
+        plane[y].add_times(simd, x, value, pass.weight);
     }
 }
 
@@ -89,6 +93,17 @@ struct Radial<S: Simd> {
 }
 
 impl<S: Simd> Side<S> {
+    #[inline(always)]
+    fn new(gradient: [S::f32s; 3], dx: S::f32s, dz: Option<S::f32s>) -> Self {
+        let zero = S::f32s::splat(dx.token(), 0.0);
+        let mut side =
+            Self { gradient, away: [dx, zero, dz.unwrap_or(zero)], squared: dx * dx, ramp: gradient[0] * dx };
+        if let Some(dz) = dz {
+            (side.squared, side.ramp) = (side.squared + dz * dz, side.ramp + gradient[2] * dz);
+        }
+        side
+    }
+
     #[inline(always)]
     fn radial(&self, dy: S::f32s) -> Radial<S> {
         let (used, ramp) =
@@ -134,10 +149,7 @@ pub(crate) fn add<S: Simd>(simd: S, passes: &[Pass], scratch: &mut Scratch, plan
     let Scratch { columns, rows, lines: [[line, ..], ..], .. } = scratch;
     let solid = pass.hasher.field.structure.dims == 3;
     for lattice in 0..2 {
-        let mut octave = *pass.hasher.octave;
-        for (axis, halves) in octave.mapping.axes.iter_mut().zip(halves(lattice, solid)) {
-            *axis = axis.shifted(Fixed::HALF.times(halves));
-        }
+        let octave = on_lattice(pass.hasher.octave, lattice, solid);
         let hasher = CellHasher::new(pass.hasher.field, &octave);
         columns.place(simd, &hasher, pass.tile, [0, 1], !0);
         rows.place(octave.mapping.axes[1], pass.tile.corner[1], pass.tile.size[1], !0);
@@ -160,16 +172,23 @@ pub(crate) fn add<S: Simd>(simd: S, passes: &[Pass], scratch: &mut Scratch, plan
                     if let [only] = planes {
                         let out = only.rows(ys);
                         for x in columns.vectors(simd) {
-                            let sides = sides(simd, &columns.gather(simd, x), line, columns.within(simd, x), dz);
+                            let sides = sides::<S>(
+                                gradients(simd, &columns.gather(simd, x), line, solid),
+                                columns.within(simd, x),
+                                dz,
+                            );
                             for (row, &dy) in out.iter_mut().zip(&down) {
-                                let value = both(&sides, S::f32s::splat(simd, dy));
-                                row.store(simd, x, value.mul_add_precise(weight, row.load(simd, x)));
+                                row.add_times(simd, x, both(&sides, S::f32s::splat(simd, dy)), weight);
                             }
                         }
                         continue;
                     }
                     for x in columns.vectors(simd) {
-                        let sides = sides(simd, &columns.gather(simd, x), line, columns.within(simd, x), dz);
+                        let sides = sides::<S>(
+                            gradients(simd, &columns.gather(simd, x), line, solid),
+                            columns.within(simd, x),
+                            dz,
+                        );
                         for (y, &dy) in ys.clone().zip(&down) {
                             add_sloped(simd, &sides, S::f32s::splat(simd, dy), passes, planes, [x, y]);
                         }
@@ -180,38 +199,84 @@ pub(crate) fn add<S: Simd>(simd: S, passes: &[Pass], scratch: &mut Scratch, plan
     }
 }
 
-/// The same for scattered positions, into the planes' first rows.
-#[inline(always)]
-pub(crate) fn add_scattered<S: Simd>(
+/// The same in the point form.
+pub(crate) fn add_at<S: Simd>(
     simd: S,
     passes: &[Pass],
-    positions: &Positions,
-    scratch: &mut Scratch,
+    places: &Places,
+    ([first, second], nearby): (&mut [Positions; 2], &mut [Nearby; 2]),
     planes: &mut [Plane],
 ) {
-    let pass = &passes[0];
-    let Scratch { columns, runs, across, shifted, lines: [[line, ..], ..], .. } = scratch;
-    let (hasher, solid) = (&pass.hasher, pass.hasher.field.structure.dims == 3);
-    for lattice in 0..2 {
-        shifted.shift_from(positions, halves(lattice, solid));
-        columns.scatter(simd, hasher, shifted, [0, 1], !0, runs);
-        for corner in 0..if solid { 4 } else { 1 } {
-            let (down, back) = (corner & 1, corner >> 1);
-            hash_gradients(simd, &hasher.line_through(&columns.cells, runs.own(), [down, back], across), line, lattice);
-            for x in columns.vectors(simd) {
-                let (gather, y, z) =
-                    (columns.gather(simd, x), runs.within[0].load(simd, x), runs.within[1].load(simd, x));
-                let (dy, dz) = if solid {
-                    (y + (0.5 - down as f32), Some(z + (0.5 - back as f32)))
-                } else {
-                    (y * SQRT_3 as f32, None)
-                };
-                let sides = sides(simd, &gather, line, columns.within(simd, x), dz);
-                match planes {
-                    [only] => only[0].add(simd, x, both(&sides, dy) * pass.weight),
-                    _ => add_sloped(simd, &sides, dy, passes, planes, [x, 0]),
+    let (field, dims) = (passes[0].hasher.field, passes[0].hasher.field.structure.dims);
+    let (octave, hasher) = (on_lattice(passes[0].hasher.octave, 0, dims == 3), &passes[0].hasher);
+    let hashes =
+        [0, 1].map(|lattice| move |hasher: &LineHasher, line: &mut Line| hash_gradients(simd, hasher, line, lattice));
+    let reach = Reach { first: 0, count: [2, dims - 1, dims - 1], planes: dims };
+    first.start(&octave, field.structure.dims, places);
+    second.start_half_back(first);
+    for ((nearby, positions), hash) in nearby.iter_mut().zip([&*first, second]).zip(&hashes) {
+        nearby.start(simd, hasher, (positions, places.height()), reach, hash);
+    }
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            for y in 0..places.height() {
+                first.place(simd, &octave, places, y);
+                second.place_half_back(simd, first);
+                for ((nearby, positions), hash) in nearby.iter_mut().zip([&*first, second]).zip(&hashes) {
+                    let row = nearby.row(simd, hasher, positions, hash);
+                    if dims == 2 {
+                        add_line(simd, passes, row, None, y, planes);
+                        continue;
+                    }
+                    for n in 0..4 {
+                        add_line(simd, passes, row, Some([n % 2, n / 2]), y, planes);
+                    }
                 }
             }
-        }
+        },
+    );
+}
+
+/// Adds two points' kernels to row `y`. In 3D, `line` says which of the cell's lines they are on, along y and z.
+#[inline(always)]
+fn add_line<S: Simd>(
+    simd: S,
+    passes: &[Pass],
+    nearby: NearbyRow,
+    line: Option<[usize; 2]>,
+    y: usize,
+    planes: &mut [Plane],
+) {
+    if let [only] = planes {
+        let (row, weight) = (&mut only[y], passes[0].weight);
+        return nearby.each_vector(
+            simd,
+            #[inline(always)]
+            |nearby, x| {
+                let (sides, dy) = read_sides(simd, nearby, line, x);
+                row.add_times(simd, x, both(&sides, dy), weight);
+            },
+        );
     }
+    nearby.each_vector(
+        simd,
+        #[inline(always)]
+        |nearby, x| {
+            let (sides, dy) = read_sides(simd, nearby, line, x);
+            add_sloped(simd, &sides, dy, passes, planes, [x, y]);
+        },
+    );
+}
+
+/// With the distance from their line along y.
+#[inline(always)]
+fn read_sides<S: Simd>(simd: S, nearby: &NearbyRow, line: Option<[usize; 2]>, x: usize) -> ([Side<S>; 2], S::f32s) {
+    let [down, back] = line.unwrap_or([0; 2]);
+    let (gradients, y) = (nearby.read_vectors(simd, [0, down, back], x, line.is_some()), nearby.within(simd, 1, x, !0));
+    let (dy, dz) = match line {
+        Some(_) => (y + (0.5 - down as f32), Some(nearby.within(simd, 2, x, !0) + (0.5 - back as f32))),
+        None => (y * SQRT_3 as f32, None),
+    };
+    (sides(gradients, nearby.within(simd, 0, x, !0), dz), dy)
 }

@@ -4,7 +4,8 @@
 use fearless_simd::prelude::*;
 
 use super::blend::Pass;
-use super::lattice::{HEIGHT, HashLine, Lattice};
+use super::lattice::{HEIGHT, Lattice};
+use crate::cpu::cells::hasher::HashLine;
 use crate::cpu::cells::workspace::Scratch;
 use crate::cpu::simd::tile::{TILE_WIDTH, prefetch, row_stride, update};
 

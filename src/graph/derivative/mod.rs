@@ -11,10 +11,20 @@ use super::{Func, Graph, Id, Number, PositionId, Space, Term};
 /// Along each axis. `None` is 0 whatever the numbers are, and needs no term.
 type Slopes = [Option<Id>; 3];
 
+/// For a term that depends on the position through one earlier term alone: that term, and the derivative by it. A chain
+/// of such terms, as a curve is, carries one derivative and not one for each axis.
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    base: Id,
+    by_base: Id,
+}
+
 /// What has been worked out, so that two nodes that differentiate one input share its terms.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Derivatives {
     of_terms: HashMap<Id, Slopes>,
+    /// The terms that are in a chain.
+    chains: HashMap<Id, Link>,
     /// For each of the node's axes.
     of_positions: HashMap<PositionId, [Slopes; 3]>,
     /// The rules' own numbers, by their bits. No user can change one, so they can be shared.
@@ -77,19 +87,24 @@ impl Graph {
         *self.derivatives.constants.entry(value.to_bits()).or_insert(id)
     }
 
+    /// A term that is in no chain starts one.
+    fn link(&mut self, id: Id) -> Link {
+        self.derivatives.chains.get(&id).copied().unwrap_or_else(|| Link { base: id, by_base: self.shared(1.0) })
+    }
+
     /// `sum` + `by` · `slopes`.
     fn add_scaled(&mut self, sum: Slopes, by: Id, slopes: Slopes) -> Slopes {
+        [0, 1, 2].map(|axis| slopes[axis].map_or(sum[axis], |slope| Some(self.add_product(sum[axis], slope, by))))
+    }
+
+    fn add_product(&mut self, sum: Option<Id>, a: Id, b: Id) -> Id {
         let one = self.shared(1.0);
-        [0, 1, 2].map(|axis| {
-            let Some(slope) = slopes[axis] else { return sum[axis] };
-            let alone = [(by, slope), (slope, by)].into_iter().find(|&(factor, _)| factor == one);
-            Some(match (sum[axis], alone) {
-                (None, Some((_, other))) => other,
-                (None, None) => self.call(Func::Mul, &[slope, by]),
-                (Some(sum), Some((_, other))) => self.call(Func::Add, &[sum, other]),
-                (Some(sum), None) => self.call(Func::MulAdd, &[slope, by, sum]),
-            })
-        })
+        match (sum, [(b, a), (a, b)].into_iter().find(|&(factor, _)| factor == one)) {
+            (None, Some((_, other))) => other,
+            (None, None) => self.call(Func::Mul, &[a, b]),
+            (Some(sum), Some((_, other))) => self.call(Func::Add, &[sum, other]),
+            (Some(sum), None) => self.call(Func::MulAdd, &[a, b, sum]),
+        }
     }
 
     fn less(&mut self, a: Id, b: Id) -> Id {

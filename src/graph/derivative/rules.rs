@@ -1,6 +1,6 @@
 //! Each function's derivative.
 
-use super::Slopes;
+use super::{Link, Slopes};
 use crate::graph::{Func, Graph, Id};
 
 const FLAT: Slopes = [None; 3];
@@ -24,12 +24,21 @@ impl Graph {
                 self.either(is_high, dc, of_raised)
             }
             Func::If => self.either(a, db, dc),
-            _ => (0..3).filter(|&n| slopes[n] != FLAT).fold(FLAT, |sum, n| {
-                match self.partial(value, func, arguments, n) {
-                    Some(partial) => self.add_scaled(sum, partial, slopes[n]),
-                    None => sum,
+            _ => {
+                // The derivative by each term that an argument's chain starts from.
+                let mut links: Vec<Link> = Vec::new();
+                for n in (0..3).filter(|&n| slopes[n] != FLAT) {
+                    let Some(partial) = self.partial(value, func, arguments, n) else { continue };
+                    let Link { base, by_base } = self.link(arguments[n]);
+                    let so_far =
+                        links.iter().position(|link| link.base == base).map(|index| links.remove(index).by_base);
+                    links.push(Link { base, by_base: self.add_product(so_far, by_base, partial) });
                 }
-            }),
+                if let [only] = links[..] {
+                    self.derivatives.chains.insert(value, only);
+                }
+                links.into_iter().fold(FLAT, |sum, link| self.add_scaled(sum, link.by_base, self.slopes(link.base)))
+            }
         }
     }
 
