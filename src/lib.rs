@@ -68,6 +68,8 @@ mod graph;
 mod hash;
 pub mod hex;
 mod image;
+#[cfg(feature = "cli")]
+mod lit;
 mod names;
 mod plan;
 #[cfg(feature = "preview")]
@@ -107,7 +109,7 @@ pub use shader::Language;
 pub use shader::{Dispatch, Format, Function, FunctionBuilder, Kernel, Target};
 pub use suite::verify_suite;
 pub use verify::{PixelError, Verdict};
-pub use view::{Align, Point, View};
+pub use view::{Align, Point, Projection, View};
 /// The version of wgpu that [`Recorder`] works with.
 #[cfg(feature = "gpu")]
 pub use wgpu;

@@ -28,17 +28,18 @@ pub(crate) fn ascii_name(text: &str, fallback: &str) -> String {
     Some(words.join("_")).filter(|name| name.starts_with(char::is_alphabetic)).unwrap_or(fallback.into())
 }
 
+/// The name that a mistyped one is most like, if it is much like any.
+pub(crate) fn likeliest<'a>(typed: &str, names: &[&'a str]) -> Option<&'a str> {
+    let wanted = normalise(&brief(typed));
+    let alike = names.iter().map(|&name| (strsim::jaro_winkler(&wanted, &normalise(name)), name));
+    alike.filter(|(likeness, _)| *likeness > 0.8).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, name)| name)
+}
+
 /// The error for a name that is not among `names`, with the likeliest of them.
 pub(crate) fn unknown(what: &str, typed: &str, names: &[&str]) -> Error {
     const MOST_LISTED: usize = 30;
     let typed = brief(typed);
-    let wanted = normalise(&typed);
-    let suggestion = names
-        .iter()
-        .map(|name| (strsim::jaro_winkler(&wanted, &normalise(name)), name))
-        .filter(|(likeness, _)| *likeness > 0.8)
-        .min_by(|a, b| b.0.total_cmp(&a.0))
-        .map_or(".".to_owned(), |(_, name)| format!("; did you mean `{name}`?"));
+    let suggestion = likeliest(&typed, names).map_or(".".to_owned(), |name| format!("; did you mean `{name}`?"));
     let listed = if (1..=MOST_LISTED).contains(&names.len()) {
         format!(" Choose from: {}", names.join(", "))
     } else {

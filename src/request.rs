@@ -9,7 +9,7 @@ use crate::export::Export;
 use crate::fields::param::Value;
 use crate::names::{self, shell_word};
 use crate::plan::Plan;
-use crate::recipe::{Kind, MAX_ENTRIES, Map, Recipe, RecipeBuilder, Target};
+use crate::recipe::{MAX_ENTRIES, Map, Recipe, RecipeBuilder, Target};
 use crate::view::{VIEW_SETTINGS, View};
 
 /// A recipe with the changes that the command line can make to it. Its `Display` is those arguments, quoted for a
@@ -21,7 +21,7 @@ pub struct Request {
     pub recipe: Recipe,
     /// `--set`, as [`Recipe::set`] takes them.
     pub settings: Vec<(String, String)>,
-    /// `--map`.
+    /// `--map`: a map, a node, or a node's output.
     pub map: Option<String>,
     /// `--colormap`: shows the map through a `ramp` with this colour map.
     pub colormap: Option<String>,
@@ -102,15 +102,16 @@ impl Request {
 
     /// The same for the map that it names, or else the first.
     pub(crate) fn one_map(&self) -> Result<Self> {
-        let map = self.map.as_ref().map_or(Ok(&self.recipe.maps()[0]), |name| self.recipe.map(name))?;
-        Ok(self.for_maps(std::slice::from_ref(map))?.remove(0))
+        let name = self.map.as_ref().unwrap_or(&self.recipe.maps()[0].name);
+        let shown = Self { recipe: self.recipe.showing(name)?, ..self.clone() };
+        Ok(shown.for_maps(std::slice::from_ref(shown.recipe.map(name)?))?.remove(0))
     }
 
     fn for_maps(&self, maps: &[Map]) -> Result<Vec<Self>> {
         let named = |(name, range): &(String, _)| Ok((self.recipe.map(name)?.name.as_str(), *range));
         let mut ranges: HashMap<_, _> = self.map_ranges.iter().map(named).collect::<Result<_>>()?;
         if let Some(range @ [low, high]) = self.range {
-            let could_take_it = |map: &&Map| maps.len() == 1 || !matches!(map.kind, Kind::Color | Kind::Normal);
+            let could_take_it = |map: &&Map| maps.len() == 1 || map.kind.takes_a_range();
             match maps.iter().filter(could_take_it).collect::<Vec<_>>()[..] {
                 [only] => _ = ranges.entry(&only.name).or_insert(range),
                 _ => refuse!(
@@ -172,8 +173,9 @@ impl Request {
 
     /// Each of `requests` is this one, for one map.
     fn plan_maps(&self, requests: &[Self]) -> Result<Vec<Plan>> {
-        let recipe =
-            self.recipe.set_all(self.settings.iter().map(|(name, value)| (name.as_str(), value.as_str().into())))?;
+        let recipe = requests[0]
+            .recipe
+            .set_all(self.settings.iter().map(|(name, value)| (name.as_str(), value.as_str().into())))?;
         let maps = requests.iter().map(|request| recipe.map(request.map.as_deref().unwrap_or_default()));
         let maps = maps.collect::<Result<Vec<_>>>()?;
         let notes = self.unused(&recipe, &maps)?;

@@ -39,6 +39,11 @@ const EXTRAS: &[&str] = &[
     "simplex fractal=ridged octaves=2 frequency=2,0.7 rotation=30 warp=sin(x)*fract(y),sqrt(fract(x)+1) --normal-map=0.1",
     "perlin octaves=2 contrast=1.5 3d seamless --normal-map=1",
     "worley output=cell --normal-map=0.1 --normal-radius=1px",
+    // What is made of terms: hashes of cells, loops, octaves one by one, a sphere, and a pixel's samples.
+    "bricks length_jitter=0.5 shift_jitter=0.3 rotation=20 --normal-map=1",
+    "gabor spread=0.4 seamless",
+    "perlin octaves=3 weighting=0.8 evolve=0.05 loop --samples=2",
+    "simplex --projection=equirect --normal-map=0.1",
     "marble",
     "cobblestone --map=normal",
     "island --map=color",
@@ -91,6 +96,6 @@ fn cases(line: &str) -> [Request; 4] {
         if words.contains(&"band-limit") {
             view = view.band_limit(true);
         }
-        Request { view, ..request.clone() }
+        Request { view: view.or(&request.view), ..request.clone() }
     })
 }

@@ -62,10 +62,10 @@ fn keyframe_key(clock: Axis, first: U64, n: u32, seed: U64) -> u32 {
 }
 
 // `clock` takes seconds to keyframes.
-fn keyframes_at(clock: Axis, time: Exact, seed: U64) -> Keyframes {
+fn keyframes_at(clock: Axis, time: Exact, seed: U64, sweep: f32) -> Keyframes {
     let now = drifted(clock, clock.stride, time);
     let keys = vec3(keyframe_key(clock, now.zw, 0u, seed), keyframe_key(clock, now.zw, 1u, seed), keyframe_key(clock, now.zw, 2u, seed));
-    return Keyframes(keys, now.y);
+    return Keyframes(keys, now.y, sweep);
 }
 
 // How far round its lap, from 0 to 1, a motion is.

@@ -90,14 +90,6 @@ fn axis_key(axis: u32, index: U64, seed: U64) -> u32 {
     return modern_mix(modern_mix(index.x ^ seed.x) + index.y * 0x2C1B3C6Du + seed.y + axis * GOLDEN);
 }
 
-fn modern_key(cell: Cell, seed: U64) -> u32 {
-    var key = axis_key(0u, cell.x, seed) ^ axis_key(1u, cell.y, seed);
-    @const if DIMS == 3 {
-        key ^= axis_key(2u, cell.z, seed);
-    }
-    return key;
-}
-
 fn stream(key: u32, n: u32) -> u32 {
     return modern_mix(key + n * GOLDEN);
 }

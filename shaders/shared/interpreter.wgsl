@@ -27,7 +27,15 @@ fn interpret(place: Where) {
             instruction = block.code[next];
             next++;
             if (instruction.x & 0xFFFFu) >= u32(END) { break; }
-            registers[instruction.x >> 16u] = apply(instruction, field_value);
+            @const if HAS_LOOPS {
+                if instruction.x == u32(JUMP) {
+                    next = select(next, instruction.z, operand(instruction.y) == 0.0);
+                } else {
+                    registers[instruction.x >> 16u] = apply(instruction, field_value);
+                }
+            } else {
+                registers[instruction.x >> 16u] = apply(instruction, field_value);
+            }
         }
         if (instruction.x & 0xFFFFu) == u32(END) { break; }
         field_value = evaluate((instruction.x & 0xFFFFu) - u32(END + 1), instruction.x >> 16u, place, operands(instruction));

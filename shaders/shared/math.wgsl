@@ -188,6 +188,11 @@ fn op_smoothrise(a: f32, start: f32, steepness: f32) -> f32 {
     return t * t * (3.0 - 2.0 * t);
 }
 
+fn op_hash(a: f32, b: f32) -> f32 {
+    let first = modern_mix(select(bitcast<u32>(a), 0u, is_zero(a)) + GOLDEN);
+    return f32(modern_mix(first + select(bitcast<u32>(b), 0u, is_zero(b))) >> 8u) * 0x1p-24f;
+}
+
 // One channel of an sRGB-encoded colour as linear light.
 fn linear_light(encoded: f32) -> f32 {
     return select(op_pow((encoded + 0.055) / 1.055, 2.4), encoded / 12.92, encoded <= 0.04045);

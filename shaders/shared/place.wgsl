@@ -65,6 +65,14 @@ fn neighbour(octave: Octave, cell: Cell, offset: vec3<i32>) -> Cell {
     return near;
 }
 
+fn modern_key(cell: Cell, seed: U64) -> u32 {
+    var key = axis_key(0u, cell.x, seed) ^ axis_key(1u, cell.y, seed);
+    @const if DIMS == 3 {
+        key ^= axis_key(2u, cell.z, seed);
+    }
+    return key;
+}
+
 // The field's `draw` for a cell or, where the field evolves, a blend of that between two keyframes.
 fn evolved(octave: Octave, cell: Cell, lattice: u32) -> vec3<f32> {
     let key = modern_key(cell, octave.modern_seed);
@@ -74,7 +82,8 @@ fn evolved(octave: Octave, cell: Cell, lattice: u32) -> vec3<f32> {
         let frac = octave.keyframes.frac + stream(key, 0xFFFFFFFFu);
         let keys = select(octave.keyframes.keys.xy, octave.keyframes.keys.yz, frac < octave.keyframes.frac);
         let t = centred(frac);
-        let eased = t * (1.5 - 2.0 * t * t);
+        let lean = select(0.5, -0.5, keys.x < keys.y) * (1.0 - octave.keyframes.sweep);
+        let eased = t * (1.5 - 2.0 * t * t) * octave.keyframes.sweep + lean;
         return draw(key ^ keys.x, lattice) * (0.5 - eased) + draw(key ^ keys.y, lattice) * (0.5 + eased);
     }
 }

@@ -13,6 +13,8 @@ struct Axis {
 struct Keyframes {
     keys: vec3<u32>,
     frac: u32,
+    // The share of the way between two that a cell covers: less than all in a short loop.
+    sweep: f32,
 }
 
 struct Octave {

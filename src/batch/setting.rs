@@ -90,7 +90,8 @@ impl JobSetting {
     /// The same for every spelling of one parameter or option. An unknown parameter is refused later, at its key.
     pub fn identity<'a>(&'a self, recipe: &'a Recipe) -> (bool, &'a str, Option<&'a str>) {
         match Target::find(recipe.contents(), &self.name) {
-            Ok(target) if self.is_parameter => (true, target.owner, target.param),
+            // All that is set inside a `recipe` node has one key.
+            Ok(target) if self.is_parameter && target.param != Some("set") => (true, target.owner, target.param),
             _ => (self.is_parameter, &self.name, None),
         }
     }

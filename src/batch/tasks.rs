@@ -97,7 +97,7 @@ impl Tasks {
     pub fn new(jobs: &[Job], batch_file: &Path) -> Checked<Self> {
         count_files(jobs)?;
         let mut tasks = Self { folder: folder_of(batch_file).into(), ..Self::default() };
-        for path in jobs.iter().filter_map(|job| job.recipe.path()).chain([batch_file]) {
+        for path in jobs.iter().flat_map(|job| job.recipe.paths()).chain([batch_file]) {
             tasks.paths.read(path).map_err(|error| Fault::new(&None, error))?;
         }
         for (index, job) in jobs.iter().enumerate() {

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use crate::{Field, NodeInfo, Param, ParamKind, Plan, Recipe, Value, View, fields, node_types};
+use crate::recipe::{BUNDLED, field_types};
+use crate::{Field, NodeInfo, Param, ParamKind, Plan, Recipe, Value, View, node_types};
 use serde_json::json;
 
 use super::options::open;
@@ -20,13 +21,17 @@ pub struct Args {
 
 pub fn list(out: &mut dyn Write) -> Outcome {
     writeln!(out, "Fields:")?;
-    fields().iter().try_for_each(|info| writeln!(out, "  {:14}{}", info.name, info.summary))?;
+    field_types().try_for_each(|info| writeln!(out, "  {:14}{}", info.name, info.summary))?;
     writeln!(out, "\nRecipes (`new NAME` copies one out):")?;
-    for name in Recipe::bundled() {
-        writeln!(out, "  {name:14}{}", Recipe::open(name)?.description())?;
+    for group in BUNDLED.chunk_by(|a, b| a.group == b.group) {
+        writeln!(out, " {}", group[0].group)?;
+        for recipe in group {
+            writeln!(out, "  {:14}{}", recipe.name, Recipe::open(recipe.name)?.description())?;
+        }
     }
     writeln!(out, "\nOther nodes, for recipes:")?;
-    node_types()[fields().len()..].iter().try_for_each(|info| writeln!(out, "  {:14}{}", info.name, info.summary))?;
+    let mut others = node_types().iter().filter(|info| !info.is_field());
+    others.try_for_each(|info| writeln!(out, "  {:14}{}", info.name, info.summary))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -76,7 +81,7 @@ fn node(info: &NodeInfo, json: bool, out: &mut dyn Write) -> Outcome {
 fn recipe(recipe: &Recipe, json: bool, out: &mut dyn Write) -> Outcome {
     if json {
         let knobs = recipe.knobs().iter().map(|knob| {
-            json!({ "name": knob.name, "default": value_json(&knob.value), "min": knob.min, "max": knob.max, "help": knob.help })
+            json!({ "name": knob.name, "default": value_json(&knob.value), "min": knob.min, "max": knob.max, "step": knob.step, "choices": knob.choices, "help": knob.help })
         });
         let description = json!({
             "name": recipe.name(),
@@ -104,7 +109,13 @@ fn recipe(recipe: &Recipe, json: bool, out: &mut dyn Write) -> Outcome {
         };
         let bounds = [("from", knob.min), ("to", knob.max)]
             .map(|(word, end)| end.map_or(String::new(), |end| format!("{word} {end} ")));
-        let line = format!("  {:27} {:20} {}", format!("{}={value}", knob.name), bounds.concat(), knob.help);
+        let takes = match (&knob.value, knob.step) {
+            _ if !knob.choices.is_empty() => knob.choices.join(", "),
+            (Value::Flag(_), _) => "true or false".into(),
+            (_, Some(step)) => format!("{}by {step}", bounds.concat()),
+            _ => bounds.concat(),
+        };
+        let line = format!("  {:27} {takes:20} {}", format!("{}={value}", knob.name), knob.help);
         writeln!(out, "{}", line.trim_end())?;
     }
     writeln!(out, "\nNodes (--set NODE.PARAMETER=VALUE):")?;
@@ -168,6 +179,8 @@ fn param_json(param: &Param) -> serde_json::Value {
         ParamKind::Range => ("range", None),
         ParamKind::Stops => ("stops", None),
         ParamKind::Points => ("points", None),
+        ParamKind::Source => ("source", None),
+        ParamKind::Settings => ("settings", None),
         _ => ("input", None),
     };
     let mut entry = json!({ "name": param.name, "type": kind, "default": default, "help": param.help });

@@ -16,7 +16,7 @@ pub struct Subject {
     /// Set a field's parameter, a recipe's knob, or a node's NODE.PARAMETER; `describe` lists them
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse::setting)]
     pub set: Vec<(String, String)>,
-    /// One of the recipe's maps; `bench` and `shader` also take `all` [default: its first]
+    /// One of the recipe's maps, or any NODE or NODE.OUTPUT; `bench` and `shader` also take `all` [default: its first]
     #[arg(long, value_name = "NAME")]
     pub map: Option<String>,
     /// Colour the result: grey, viridis, magma, inferno, terrain, fire, ice or coolwarm
@@ -64,6 +64,12 @@ pub struct Subject {
     #[arg(long, value_name = "true|false", help_heading = VIEW)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     band_limit: Option<String>,
+    /// Make each pixel the mean of N x N samples, up to 8 x 8 [default: 1]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, help_heading = VIEW)]
+    samples: Option<String>,
+    /// Draw a sphere whose equator is --scale cells long; a cubemap is one ktx2 or dds, or six files named by {face} [default: flat]
+    #[arg(long, value_name = "flat|equirect|cubemap", help_heading = VIEW)]
+    projection: Option<String>,
 }
 
 const VIEW: &str = "View (a recipe may have other defaults)";
@@ -97,10 +103,10 @@ pub fn open(source: impl AsRef<Path>) -> Result<Recipe> {
     Recipe::open_typed(Paths::typed(source))
 }
 
-/// The paths of a command, starting with the recipe's file if it has one.
+/// The paths of a command, starting with the recipe's files.
 pub fn paths_reading(recipe: &Recipe) -> Result<Paths> {
     let mut paths = Paths::default();
-    recipe.path().into_iter().try_for_each(|path| paths.read(path))?;
+    recipe.paths().try_for_each(|path| paths.read(path))?;
     Ok(paths)
 }
 
@@ -118,6 +124,8 @@ impl Subject {
             ("seamless", &self.seamless),
             ("loop", &self.loop_seconds),
             ("band_limit", &self.band_limit),
+            ("samples", &self.samples),
+            ("projection", &self.projection),
         ];
         given(options).try_fold(view, |view, (name, text)| view.set(name, text))
     }

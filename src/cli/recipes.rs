@@ -52,7 +52,7 @@ pub fn check(Check { files }: &Check, out: &mut dyn Write) -> Outcome {
 
 pub fn new(New { name, output }: &New) -> Outcome {
     if let Some(text) = Batch::migrated(Paths::typed(name))? {
-        let path = write_new(name, output.as_deref(), &text)?;
+        let path = write_new(name, output.as_deref(), |_| text)?;
         say(format_args!("wrote {0}; to run it: noisekiln batch {0}", path.display()));
         let folder = |file: &Path| Some(file.canonicalize().ok()?.parent()?.to_owned());
         if folder(&path) != folder(&Paths::typed(name)) {
@@ -61,7 +61,7 @@ pub fn new(New { name, output }: &New) -> Outcome {
         return Ok(ExitCode::SUCCESS);
     }
     let recipe = open(name)?;
-    let path = write_new(recipe.name(), output.as_deref(), &recipe.to_string())?;
+    let path = write_new(recipe.name(), output.as_deref(), |path| recipe.text_for(path))?;
     say(format_args!(
         "wrote {0}; to see it: noisekiln render {0} -o '{1}_{{map}}.png'",
         path.display(),
@@ -75,8 +75,8 @@ pub fn new(New { name, output }: &New) -> Outcome {
 }
 
 /// Replaces no file. Without a path, it goes by the source's name.
-fn write_new(source: &str, path: Option<&Path>, text: &str) -> Result<PathBuf, Error> {
+fn write_new(source: &str, path: Option<&Path>, text: impl FnOnce(&Path) -> String) -> Result<PathBuf, Error> {
     let path = path.map_or_else(|| Path::new(source).with_extension("toml"), Into::into);
     Paths::default().write_unless_foreign(&path, "`new` replaces no file", |_| false)?;
-    write_file(&path, text).map(|()| path)
+    write_file(&path, text(&path)).map(|()| path)
 }

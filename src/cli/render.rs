@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use crate::export::{Export, Files, work_of};
+use crate::export::{Export, Files, Name, work_of};
+use crate::lit::Lit;
+use crate::{Backend, Error};
 
-use super::options::{Options, join, say_once, size_of, take_all_maps};
+use super::options::{Options, join, paths_reading, say_notes, say_once, size_of, take_all_maps};
 use super::progress::Bar;
-use super::{Outcome, parse};
+use super::{Outcome, parse, say};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,11 +21,41 @@ pub struct Args {
     /// The file to write: png, exr, tif, npy, r16, raw, r32, ktx2, dds, jpg or gif; with {map} in it, every map is written. A glb or a tres is a whole material
     #[arg(short, long, value_name = "FILE", value_parser = parse::path())]
     output: PathBuf,
+    /// Draw all the maps together under light, on this shape, as a picture of --size
+    #[arg(long, value_name = "plane|sphere|terrain")]
+    lit: Option<String>,
+    /// With --lit: so many copies of the maps each way, to judge how they tile
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "lit")]
+    repeat: u32,
     #[command(flatten)]
     options: Options,
 }
 
-pub fn run(Args { source, output, options }: &Args) -> Outcome {
+fn run_lit(Args { source, output, repeat, options, .. }: &Args, shape: &str) -> Outcome {
+    let (started, request) = (Instant::now(), options.subject.request(source)?);
+    let export = options.file.export(output)?;
+    if !export.arguments().is_empty() || Name::SLOTS.iter().any(|slot| export.name.has(slot)) {
+        return Err(
+            Error::invalid("--lit writes one plain picture: leave out the file's options and placeholders").into()
+        );
+    }
+    let lit = Lit::new(&request, shape.parse()?, *repeat)?;
+    export.check_picture()?;
+    paths_reading(lit.plans()[0].recipe())?.write(output.clone())?;
+    say_notes(lit.plans());
+    // The maps are small, so only a GPU that is asked for is worth its compile.
+    let backend = if options.machine.backend == Backend::Auto { Backend::Cpu } else { options.machine.backend };
+    let adapter = options.machine.adapter.as_deref();
+    let mut renderer = options.machine.builder_on(backend, adapter.filter(|_| backend == Backend::Gpu)).build()?;
+    lit.write(output, &mut renderer, adapter)?;
+    say(format_args!("{}: lit in {:.2} s", output.display(), started.elapsed().as_secs_f64()));
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn run(args @ Args { source, output, lit, options, .. }: &Args) -> Outcome {
+    if let Some(shape) = lit {
+        return run_lit(args, shape);
+    }
     let started = Instant::now();
     let (mut request, export) = (options.subject.request(source)?, options.file.export(output)?);
     if export.name.has("map") || export.is_material() {

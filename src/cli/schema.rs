@@ -49,9 +49,14 @@ fn param(param: &Param) -> Value {
         ParamKind::Vector { bounds, min_len, .. } => {
             json!({ "anyOf": [number(bounds), list(number(bounds), min_len, 3)] })
         }
-        ParamKind::Choice(names) => json!({ "enum": names }),
-        ParamKind::Flag => json!({ "type": "boolean" }),
-        ParamKind::Inputs => list(expression(), 2, 3),
+        // Any other name could be a knob's.
+        ParamKind::Choice(names) => json!({ "anyOf": [{ "enum": names }, { "type": "string" }] }),
+        ParamKind::Flag => json!({ "type": ["boolean", "string"] }),
+        ParamKind::Inputs => json!({ "anyOf": [list(expression(), 2, 3), { "type": "string" }] }),
+        ParamKind::Source => {
+            json!({ "anyOf": [{ "enum": Vec::from_iter(crate::Recipe::bundled()) }, { "type": "string" }] })
+        }
+        ParamKind::Settings => json!({ "type": "object" }),
         ParamKind::Range => range(),
         ParamKind::Stops | ParamKind::Points => json!({ "type": "array", "items": list(input(), 2, 2), "minItems": 2 }),
         _ => input(),
@@ -81,6 +86,8 @@ fn view() -> Value {
         "seamless": { "type": ["boolean", "string"], "description": "tile along all axes, or some: \"x\"" },
         "loop": { "type": ["number", "boolean"], "description": "the seconds after which time repeats" },
         "band_limit": { "type": "boolean", "description": "fade out detail that is too fine for the pixels" },
+        "samples": { "type": "integer", "minimum": 1, "maximum": 8, "description": "samples along each side of a pixel" },
+        "projection": { "enum": crate::Projection::NAMES, "description": "a plane, or a sphere about the origin" },
     });
     described(table(properties, &[]), "defaults, which the command line overrides")
 }
@@ -88,27 +95,32 @@ fn view() -> Value {
 pub fn run(out: &mut dyn Write) -> Outcome {
     let named =
         |each: Value, help: &str| json!({ "type": "object", "additionalProperties": each, "description": help });
+    let value = json!({ "anyOf": [input(), { "type": "boolean" }] });
     let knob = json!({
-        "default": described(input(), "a number or a colour"),
+        "default": described(value.clone(), "a number, a colour, true or false, or one of the choices"),
+        "step": { "type": "number", "exclusiveMinimum": 0, "description": "what it is a multiple of" },
+        "choices": described(list(json!({ "type": "string" }), 2, 256), "the names that it can be set to"),
         "min": { "type": "number" },
         "max": { "type": "number" },
         "help": { "type": "string" },
     });
     let map = json!({
         "node": described(input(), "a node, or an expression"),
-        "kind": { "enum": ["height", "mask", "color", "normal", "data"], "description": "what the values mean" },
+        "kind": { "enum": crate::Kind::NAMES, "description": "what the values mean" },
         "range": described(range(), "what an integer file shows as black and white"),
         "pixel": { "enum": ["u8", "u16", "f16", "f32", "classic"], "description": "how a file stores values, where it has the choice" },
         "green": { "enum": ["up", "down"], "description": "which way a normal map's green points in a file" },
         "alpha": described(expression(), "a node, or an expression, for a colour's alpha"),
+        "intensity": described(expression(), "what multiplies a colour in linear light, for emission"),
     });
     let properties = json!({
         "version": { "enum": [2, 1] },
         "description": { "type": "string" },
         "view": view(),
-        "params": named(json!({ "anyOf": [input(), table(knob, &["default"])] }), "the knobs, which --set changes"),
+        "params": named(json!({ "anyOf": [value, table(knob, &["default"])] }), "the knobs, which --set changes"),
         "nodes": named(json!({ "oneOf": crate::node_types().iter().map(node).collect::<Vec<_>>() }), "the nodes, in any order"),
         "maps": named(json!({ "anyOf": [input(), table(map, &["node"])] }), "the results; the first is the default"),
+        "files": named(json!({ "type": "string" }), "the text of recipes that it uses, by their sources"),
     });
     let mut schema = json!({ "$schema": "http://json-schema.org/draft-07/schema#", "title": "noisekiln recipe" });
     for (key, value) in table(properties, &["version", "nodes"]).as_object().into_iter().flatten() {

@@ -106,8 +106,8 @@ pub(crate) fn render_maps(
     let mut jobs = each.next().expect("there is a map");
     each.for_each(|more| jobs.iter_mut().zip(more).for_each(|(job, more)| job.rows.extend(more.rows)));
     run_all(&mut jobs, threads, |job, machine| {
-        for tile in job.region.split([TILE_WIDTH as u32, schedule.tile_height as u32, 1]) {
-            let out = &mut TileOfJob { job, top: tile.corner[1] };
+        for tile in job.region.split([schedule.tile_width as u32, schedule.tile_height as u32, 1]) {
+            let out = &mut TileOfJob { job, tile, channels: &channels };
             with_simd!(level, simd => machine.run(simd, program, &schedule, Places::pixels(tile), &channels, out));
         }
     });
@@ -123,13 +123,17 @@ fn run_all(jobs: &mut [Job], threads: Option<&Threads>, run: impl Fn(&mut Job, &
 
 struct TileOfJob<'a, 'b> {
     job: &'a mut Job<'b>,
-    top: i64,
+    tile: Region,
+    /// Of each map.
+    channels: &'a [usize],
 }
 
 impl Destination for TileOfJob<'_, '_> {
     fn row(&mut self, map: usize, y: usize) -> &mut [f32] {
         let Job { region, rows } = self.job;
-        rows[map * region.size[1] as usize + (self.top - region.corner[1]) as usize + y]
+        let [left, top] = [0, 1].map(|axis| (self.tile.corner[axis] - region.corner[axis]) as usize);
+        let row = &mut rows[map * region.size[1] as usize + top + y];
+        &mut row[left * self.channels[map]..][..self.tile.size[0] as usize * self.channels[map]]
     }
 }
 

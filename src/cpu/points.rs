@@ -46,7 +46,7 @@ impl PointSchedule {
         // The most cells of any lattice that a cell along every axis of the view crosses.
         let mut finest = 1.0f64;
         for evaluation in &program.evaluations {
-            let stretch = evaluation.frame.reach([1.0; 3]);
+            let stretch = evaluation.frame.stretch();
             for octave in evaluation.outputs.iter().flat_map(|field| &field.octaves) {
                 finest = (0..3).fold(finest, |most, axis| most.max(stretch[axis] * octave.scale[axis]));
             }

@@ -5,9 +5,7 @@ mod paths;
 mod temporary;
 
 pub(crate) use self::atomic::{Sink, atomically, remove_leftovers, write_file, write_staged};
-#[cfg(feature = "preview")]
-pub(crate) use self::paths::real_path;
-pub(crate) use self::paths::{Paths, Use, check_writable};
+pub(crate) use self::paths::{Paths, Use, check_writable, real_path};
 
 /// Bytes as text, two digits each.
 pub(crate) fn hex(bytes: &[u8]) -> String {

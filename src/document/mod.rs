@@ -59,6 +59,8 @@ pub(crate) struct Entry {
     pub key_span: Span,
     pub span: Span,
     pub data: Data,
+    /// For a value that one recipe gives to another inside it: how deep the one is, whose names it uses.
+    pub written_at_depth: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -75,18 +77,21 @@ pub(crate) enum Data {
 impl Entry {
     /// `file` is what the table was parsed from. The root's key is at the file's start.
     pub fn root(table: &toml_edit::Table, file: &Arc<TextFile>) -> Self {
-        Self { key: "the file".into(), key_span: file.span(Some(0..0)), span: None, data: Data::of_table(table, file) }
+        Self::of("the file".into(), [file.span(Some(0..0)), None], Data::of_table(table, file))
+    }
+
+    pub fn of(key: String, [key_span, span]: [Span; 2], data: Data) -> Self {
+        Self { key, key_span, span, data, written_at_depth: None }
     }
 
     /// An entry that is in no file.
     pub fn of_text(key: &str, text: &str) -> Self {
-        Self { key: key.into(), key_span: None, span: None, data: Data::Text(text.into(), None) }
+        Self::of(key.into(), [None, None], Data::Text(text.into(), None))
     }
 
     fn new(key: &toml_edit::Key, item: &Item, file: &Arc<TextFile>) -> Self {
         let list = |items: &mut dyn Iterator<Item = (Span, Data)>| {
-            let entry =
-                |(span, data)| Self { key: names::brief(key.get()), key_span: file.span(key.span()), span, data };
+            let entry = |(span, data)| Self::of(names::brief(key.get()), [file.span(key.span()), span], data);
             Data::List(items.map(entry).collect())
         };
         let data = match item {
@@ -97,12 +102,8 @@ impl Entry {
             Item::Table(table) => Data::of_table(table, file),
             Item::None => Data::Table(Vec::new()),
         };
-        Self {
-            key: key.get().into(),
-            key_span: file.span(key.span()),
-            span: file.span(item.span().or(key.span().filter(|_| !item.is_value()))),
-            data,
-        }
+        let spans = [key.span(), item.span().or(key.span().filter(|_| !item.is_value()))];
+        Self::of(key.get().into(), spans.map(|bytes| file.span(bytes)), data)
     }
 
     /// The fault of being the wrong sort of thing.
@@ -136,7 +137,6 @@ impl Entry {
     }
 
     /// The value as TOML, the same however it was spaced or commented.
-    #[cfg(feature = "export")]
     pub fn literal(&self) -> String {
         let list = |items: &[Self], each: fn(&Self) -> String| items.iter().map(each).collect::<Vec<_>>().join(",");
         match &self.data {
@@ -154,6 +154,14 @@ impl Entry {
 
     pub fn table(&self) -> Checked<&[Self]> {
         if let Data::Table(entries) = &self.data { Ok(entries) } else { Err(self.mismatch("a table")) }
+    }
+
+    /// Notes in it, and in all that it holds, which recipe wrote it, unless that is known.
+    pub fn mark_depth(&mut self, depth: usize) {
+        self.written_at_depth.get_or_insert(depth);
+        if let Data::List(entries) | Data::Table(entries) = &mut self.data {
+            entries.iter_mut().for_each(|entry| entry.mark_depth(depth));
+        }
     }
 
     /// The table's entry with this key, however it was typed.
@@ -243,11 +251,9 @@ impl Data {
                 Self::Text(text.value().clone(), start)
             }
             Value::Array(items) => {
-                let entry = |item: &Value| Entry {
-                    key: names::brief(key.get()),
-                    key_span: file.span(key.span()),
-                    span: file.span(item.span()),
-                    data: Self::of_value(item, key, file),
+                let entry = |item: &Value| {
+                    let spans = [key.span(), item.span()].map(|bytes| file.span(bytes));
+                    Entry::of(names::brief(key.get()), spans, Self::of_value(item, key, file))
                 };
                 Self::List(items.iter().map(entry).collect())
             }

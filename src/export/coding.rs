@@ -23,7 +23,7 @@ pub(super) struct Coding {
     pub range: [f64; 2],
     /// Colour is stored as linear light.
     pub is_linear: bool,
-    /// A normal in a float file is stored from 0 to 1, since renderers decode every image as 2v − 1.
+    /// A normal or a flow in a float file is stored from 0 to 1, since renderers decode every image as 2v − 1.
     is_unsigned: bool,
     /// Whether floats below zero cannot be stored.
     pub has_no_sign: bool,
@@ -66,7 +66,7 @@ impl Survey {
     }
 }
 
-pub(super) fn to_linear(srgb: f32) -> f32 {
+pub(crate) fn to_linear(srgb: f32) -> f32 {
     if srgb <= 0.04045 { srgb / 12.92 } else { libm::powf((srgb + 0.055) / 1.055, 2.4) }
 }
 
@@ -84,7 +84,7 @@ impl Coding {
             stored: format.stored_channels(channels),
             range,
             is_linear: is_color && format.has_linear_color(pixel),
-            is_unsigned: kind == Kind::Normal && pixel.is_float() && format != Format::Npy,
+            is_unsigned: kind.is_direction() && pixel.is_float() && format != Format::Npy,
             has_no_sign: false,
             is_premultiplied: is_color && channels == 4 && format == Format::Exr,
             is_big_endian: matches!(format, Format::Png | Format::Apng),
@@ -148,8 +148,9 @@ impl Coding {
     #[inline(always)]
     fn encode_job(&self, values: &[f32], bytes: &mut [u8]) -> Survey {
         let has_own_alpha = self.kind == Kind::Color && self.channels == 4 && self.range != [0.0, 1.0];
-        let is_plain =
-            self.stored == self.channels && !(self.is_linear || self.is_unsigned || self.flips_green || has_own_alpha);
+        let is_plain = self.stored == self.channels
+            && self.kind != Kind::Weights
+            && !(self.is_linear || self.is_unsigned || self.flips_green || has_own_alpha);
         let mut staged = Vec::new();
         for (values, bytes) in values.chunks(RUN * self.channels).zip(bytes.chunks_mut(RUN * self.pixel_bytes())) {
             if is_plain {
@@ -172,9 +173,16 @@ impl Coding {
         let [low, high] = if is_float { [0.0, 1.0] } else { self.bounds() };
         staged.resize(values.len() / self.channels * self.stored, 0.0);
         for (out, pixel) in staged.chunks_exact_mut(self.stored).zip(values.chunks_exact(self.channels)) {
-            let full = if is_color { 1.0 } else { high };
+            let full = match self.kind {
+                Kind::Color => 1.0,
+                Kind::Weights => 0.0,
+                _ => high,
+            };
             let mut texel: [f32; 4] =
                 std::array::from_fn(|n| pixel.get(n).copied().unwrap_or(if n == 3 { full } else { 0.0 }));
+            if self.kind == Kind::Weights && !is_float && self.range == [0.0, 1.0] {
+                round_shares(&mut texel, if self.pixel == Pixel::U8 { 255.0 } else { 65535.0 });
+            }
             if self.flips_green {
                 texel[1] = -texel[1];
             }
@@ -212,6 +220,17 @@ impl Coding {
                 fill(bytes, halves, |half| (half.to_bits() - u16::from(half.is_infinite())).to_le_bytes());
             }
         }
+    }
+}
+
+/// Puts shares on whole levels that sum to the top one, by rounding their running total. A share of 0 stays 0.
+#[inline(always)]
+fn round_shares(shares: &mut [f32; 4], top: f32) {
+    let (total, mut so_far, mut given) = (shares.iter().sum::<f32>().max(f32::MIN_POSITIVE), 0.0, 0.0);
+    for share in shares {
+        so_far += *share;
+        let levels = (so_far / total * top).round();
+        (*share, given) = ((levels - given) / top, levels);
     }
 }
 

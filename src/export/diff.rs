@@ -36,6 +36,15 @@ pub(crate) fn write_rgb(
 }
 
 impl Export {
+    /// Refuses a path that is not that of a picture to look at.
+    #[cfg(feature = "cli")]
+    pub(crate) fn check_picture(&self) -> Result<()> {
+        if !matches!(Format::of(&self.path())?, Format::Png | Format::Jpeg | Format::Tiff) {
+            refuse!("a lit picture must be a .png, .jpg or .tif file, not `{}`", self.path().display());
+        }
+        Ok(())
+    }
+
     /// Refuses what [`write_diff`](Self::write_diff) would refuse, without touching the disk.
     pub fn check_diff(&self) -> Result<()> {
         if Format::of(&self.path()).ok() != Some(Format::Png) {
@@ -49,7 +58,7 @@ impl Export {
     pub fn write_diff(&self, plan: &Plan, verdict: &Verdict) -> Result<()> {
         self.check_diff()?;
         let mut paths = Paths::default();
-        plan.recipe().path().into_iter().try_for_each(|source| paths.read(source))?;
+        plan.recipe().paths().try_for_each(|source| paths.read(source))?;
         paths.write(self.path())?;
         plan.check_len(verdict.shares.len() * plan.channels())?;
         let [width, height, depth] = plan.size();

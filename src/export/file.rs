@@ -124,6 +124,11 @@ impl File {
             })
         })?;
         self.check_values(all.extremes, true).map_err(io::Error::other)?;
-        Ok(Exported { files: 1, clipped: all.clipped as f64 / self.values(), extremes: all.extremes })
+        Ok(Exported {
+            files: 1,
+            clipped: all.clipped as f64 / self.values(),
+            extremes: all.extremes,
+            is_direction: coding.kind.is_direction(),
+        })
     }
 }

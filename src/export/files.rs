@@ -114,6 +114,31 @@ fn stride(name: &Name, axis: usize, side: u32, tiles: u32, overlap: u32) -> Resu
     Ok(stride)
 }
 
+/// How many of a cubemap's faces have a file each, or else 1. The plan is then cut to the first.
+fn faces(name: &Name, plan: &mut Plan, format: Format, shape: Shape) -> Result<u32> {
+    let [width, height, depth] = plan.size();
+    match (name.has("face"), plan.is_cubemap()) {
+        (true, false) => refuse!("{{face}} is for a cubemap: give --projection cubemap"),
+        (true, true) if depth != 6 || shape != Shape::Still => {
+            refuse!("{{face}} names each of the six faces: leave out --sheet, and any crop of the faces")
+        }
+        (true, true) => {
+            plan.region.size[2] = 1;
+            Ok(6)
+        }
+        (false, true) if depth > 1 && shape == Shape::Still && format != Format::Npy => {
+            if !format.is_texture() {
+                refuse!(".{format} holds one face: write .ktx2 or .dds, put {{face}} in the name, or use --sheet 3x2");
+            }
+            if depth != 6 || width != height {
+                refuse!("a cubemap in one file needs all six faces, and they must be square: change the crop");
+            }
+            Ok(1)
+        }
+        (false, _) => Ok(1),
+    }
+}
+
 impl Files {
     pub fn new(export: &Export, plan: &Plan) -> Result<Self> {
         export.name.check()?;
@@ -145,7 +170,8 @@ impl Files {
         let stride = |axis: usize| stride(&name, axis, plan.size()[axis], tiles[axis], overlap);
         let stride = [stride(0)?, stride(1)?];
         (0..2).filter(|&axis| tiles[axis] > 1).for_each(|axis| plan.region.size[axis] = stride[axis] + overlap);
-        let count = u64::from(tiles[0]) * u64::from(tiles[1]) * u64::from(sequence);
+        let faces = faces(&name, &mut plan, format, shape)?;
+        let count = u64::from(tiles[0]) * u64::from(tiles[1]) * u64::from(faces) * u64::from(sequence);
         if count > MAX_FILES {
             refuse!("one render can make at most {MAX_FILES} files, not {count}");
         }
@@ -163,7 +189,7 @@ impl Files {
         if export.range.is_some() && pixel.is_float() {
             refuse!("{pixel} holds values as computed: a range is for u8 and u16, as in a .png");
         }
-        let green = export.green.or(conventions.green).or(plan.map().green).filter(|_| plan.kind() == Kind::Normal);
+        let green = export.green.or(conventions.green).or(plan.map().green).filter(|_| plan.kind().is_direction());
         let choices = FileChoices { pixel: export.pixel.or(conventions.pixel).map(|_| pixel), green };
         if let Some([low, high]) = export.range {
             plan = plan.with_range(low, high)?;
@@ -180,20 +206,23 @@ impl Files {
         }
         let alpha_cutoff = export.alpha_cutoff.filter(|_| plan.has_alpha());
         let unused = [
-            (export.green.is_some() && green.is_none(), "--green has no effect: it is for a normal map"),
+            (export.green.is_some() && green.is_none(), "--green has no effect: it is for a normal map or a flow map"),
             (export.alpha_cutoff != alpha_cutoff, "--alpha-cutoff has no effect: it is for a colour with alpha"),
             (export.has_dx10_header && format != Format::Dds, "--dx10 has no effect: it is for .dds"),
             (export.embeds_recipe && !is_carried, "--embed-recipe has no effect: only .png and .exr carry a recipe"),
         ];
         notes.extend(unused.into_iter().filter(|(is_unused, _)| *is_unused).map(|(_, note)| note.into()));
-        let mut coding =
-            Coding::new(format, pixel, plan.kind(), plan.channels(), plan.range(), green == Some(Green::Down));
+        // An array holds its values as they are, unless it is asked not to.
+        let flips_green =
+            green.or((format != Format::Npy).then_some(Green::Up)).is_some_and(|green| plan.kind().flips_green(green));
+        let mut coding = Coding::new(format, pixel, plan.kind(), plan.channels(), plan.range(), flips_green);
         coding.has_no_sign = compression == Some(Compression::Bc6h);
         let picture = Picture { plan, shape, times, first_frame: 0, bottom_first: conventions.bottom_first };
         let layout = Layout {
             format,
             size: picture.size(),
-            is_volume: picture.plan.is_volume() && shape == Shape::Still,
+            is_volume: picture.plan.is_volume() && shape == Shape::Still && !picture.plan.is_cubemap(),
+            is_cube: picture.plan.is_cubemap() && picture.size()[2] > 1,
             frames: if let Shape::Frames(count) = shape { count } else { 1 },
             frame_seconds: times.map_or(0.0, |times| times.seconds / times.per),
             coding,
@@ -211,7 +240,7 @@ impl Files {
             let coding = Coding::new(format, Pixel::U8, plan.kind(), 1, plan.range(), false);
             File::new(Picture { plan, ..picture.clone() }, Layout { coding, ..layout.clone() })
         });
-        let (places, mut first) = (Places { name, tiles, sequence }, File::new(picture, layout));
+        let (places, mut first) = (Places { name, tiles, faces, sequence }, File::new(picture, layout));
         if let Some(engine) = export.engine.filter(|_| !export.allows_any_format) {
             engine.check(&first.picture, &first.layout, &places)?;
             let extension = places.name.path().extension().unwrap_or_default().to_string_lossy().into_owned();
@@ -230,7 +259,7 @@ impl Files {
 
     /// Just this one.
     pub(super) fn of_one(name: Name, first: File, colored: Option<File>) -> Self {
-        let places = Places { name, tiles: [1; 2], sequence: 1 };
+        let places = Places { name, tiles: [1; 2], faces: 1, sequence: 1 };
         Self { places, first, colored, frames: 1, stride: [0; 2], choices: None, notes: Vec::new() }
     }
 
@@ -250,8 +279,8 @@ impl Files {
 
     /// Whether the two have the same tiles and frames, if their first files have the same pixels.
     pub(super) fn is_divided_as(&self, other: &Self) -> bool {
-        (self.places.tiles, self.places.sequence, self.stride)
-            == (other.places.tiles, other.places.sequence, other.stride)
+        (self.places.tiles, self.places.faces, self.places.sequence, self.stride)
+            == (other.places.tiles, other.places.faces, other.places.sequence, other.stride)
     }
 
     /// For each file that is being written.
@@ -283,9 +312,10 @@ impl Files {
 
     /// The first file, moved to the `n`th one's tile and frame.
     pub(super) fn moved(&self, first: &File, n: usize) -> File {
-        let ([x, y, frame], mut file) = (self.places.coordinates(n), first.clone());
+        let ([x, y, face, frame], mut file) = (self.places.coordinates(n), first.clone());
         let Region { corner, .. } = &mut file.picture.plan.region;
         (corner[0], corner[1]) = (corner[0] + i64::from(x * self.stride[0]), corner[1] + i64::from(y * self.stride[1]));
+        corner[2] += i64::from(face);
         file.picture.first_frame = frame;
         file
     }

@@ -16,6 +16,8 @@ pub(super) struct Layout {
     pub format: Format,
     pub size: [u32; 3],
     pub is_volume: bool,
+    /// Whether its six slices are a cubemap's faces.
+    pub is_cube: bool,
     pub frames: u32,
     pub frame_seconds: f64,
     pub coding: Coding,
@@ -44,6 +46,7 @@ impl Layout {
             format,
             size,
             is_volume: false,
+            is_cube: false,
             frames: 1,
             frame_seconds: 0.0,
             coding,

@@ -16,6 +16,8 @@ pub(super) struct Texture {
     pub has_alpha: bool,
     /// Whether it holds several maps, as glTF wants.
     pub is_packed: bool,
+    /// For an emission that is brighter than a texture can hold: what the material multiplies it by.
+    pub strength: Option<f64>,
 }
 
 impl Texture {
@@ -27,8 +29,12 @@ impl Texture {
 
 /// The textures for every map of the plan's recipe, each with the plan that draws it.
 pub(super) fn textures(plan: &Plan, format: Format) -> Result<Vec<(Texture, Plan)>> {
+    let slots = Slot::of_maps(plan.recipe().maps());
+    let mut emissions = slots.iter().filter(|(slot, _)| *slot == Slot::Emission);
+    let bright =
+        emissions.find_map(|&(_, name)| Some((name, plan.recipe().map(name).ok()?.intensity.filter(|&by| by > 1.0)?)));
+    let plan = &bright.map_or(Ok(plan.clone()), |(name, _)| plan.in_recipe(&plan.recipe().without_intensity(name)?))?;
     let recipe = plan.recipe();
-    let slots = Slot::of_maps(recipe.maps());
     let (mut textures, mut packed) = (Vec::<(Texture, Plan)>::new(), Vec::new());
     for map in recipe.maps() {
         let slot = slots.iter().find(|(_, name)| *name == map.name).map(|(slot, _)| *slot);
@@ -43,6 +49,7 @@ pub(super) fn textures(plan: &Plan, format: Format) -> Result<Vec<(Texture, Plan
                     slots: Vec::from_iter(slot),
                     has_alpha: own.has_alpha(),
                     is_packed: false,
+                    strength: bright.filter(|_| slot == Some(Slot::Emission)).map(|(_, by)| by),
                 },
                 own,
             )),
@@ -60,7 +67,13 @@ pub(super) fn textures(plan: &Plan, format: Format) -> Result<Vec<(Texture, Plan
         }
         let own = plan.of_other_map(&recipe, &name)?;
         textures.push((
-            Texture { name, slots: packed.iter().map(|(slot, _)| *slot).collect(), has_alpha: false, is_packed: true },
+            Texture {
+                name,
+                slots: packed.iter().map(|(slot, _)| *slot).collect(),
+                has_alpha: false,
+                is_packed: true,
+                strength: None,
+            },
             own,
         ));
     }

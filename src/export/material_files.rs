@@ -41,6 +41,8 @@ fn check_options(export: &Export, plan: &Plan, name: &Name) -> Result<()> {
         refuse!(
             "a material has no use for --{option}: to choose that, write its maps as files, with {{map}} in the name"
         );
+    } else if plan.is_cubemap() {
+        refuse!("a material cannot hold a cubemap: use --projection equirect, or write .ktx2 or .dds");
     } else if plan.is_volume() {
         refuse!("a material is flat, and this is a volume: give --size two numbers, or write .ktx2 or .dds");
     }
@@ -131,7 +133,8 @@ impl File {
             });
             for (&index, made) in indices.iter().zip(made.map_err(io::Error::other)?) {
                 let (written, image) = made?;
-                (all, images[index]) = (all.and(written), image);
+                // No range can be given for a material, so its clamped masks and colours get no advice on one.
+                (all, images[index]) = (all.and(Exported { clipped: 0.0, ..written }), image);
             }
         }
         let ([width, height, _], [across, down, _]) = (self.layout.size, self.picture.plan.program.view.seamless);

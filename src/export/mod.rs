@@ -25,6 +25,8 @@ mod writers;
 
 use std::path::PathBuf;
 
+#[cfg(feature = "cli")]
+pub(crate) use self::coding::to_linear;
 pub(crate) use self::companion::Companion;
 pub(crate) use self::diff::write_rgb;
 pub(crate) use self::file::File;
@@ -39,7 +41,7 @@ pub(crate) use self::write::MAX_FILES;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::plan::Plan;
-use crate::recipe::{Green, Kind, Pixel};
+use crate::recipe::{Green, Pixel};
 
 /// A file to write, or a set of tiles or frames, and how. The extension picks the format.
 ///
@@ -83,10 +85,13 @@ pub struct Exported {
     pub clipped: f64,
     /// The least and the greatest value.
     pub extremes: [f32; 2],
+    /// Whether a range for it must have 0 in the middle.
+    is_direction: bool,
 }
 
 impl Exported {
-    pub(crate) const NOTHING: Self = Self { files: 0, clipped: 0.0, extremes: [f32::INFINITY, f32::NEG_INFINITY] };
+    pub(crate) const NOTHING: Self =
+        Self { files: 0, clipped: 0.0, extremes: [f32::INFINITY, f32::NEG_INFINITY], is_direction: false };
 
     /// The two together, counting every file alike.
     pub(crate) fn and(self, other: Self) -> Self {
@@ -95,6 +100,7 @@ impl Exported {
             files,
             clipped: (self.clipped * self.files as f64 + other.clipped * other.files as f64) / files.max(1) as f64,
             extremes: [self.extremes[0].min(other.extremes[0]), self.extremes[1].max(other.extremes[1])],
+            is_direction: self.is_direction || other.is_direction,
         }
     }
 
@@ -117,7 +123,8 @@ impl Exported {
 
     fn note_with(&self, spell: impl Fn([f64; 2]) -> String) -> Option<String> {
         let percent = 100.0 * self.clipped;
-        let range = || spell(range_holding(self.extremes));
+        let most = self.extremes[0].abs().max(self.extremes[1].abs());
+        let range = || spell(range_holding(if self.is_direction { [-most, most] } else { self.extremes }));
         (percent > 1.0).then(|| format!("{percent:.1}% of the values were clipped; {} would keep them all", range()))
     }
 }
@@ -141,7 +148,7 @@ impl Export {
     /// A file at this path. Missing folders are created.
     ///
     /// `{x}` and `{y}` in the path stand for a tile's place, and `{frame}` for a frame's number, all from 0.
-    /// `{frame:04}` has at least four digits.
+    /// `{frame:04}` has at least four digits. `{face}` is a cubemap's, from `px` to `nz`.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { name: Name::of_path(path.into()), ..Self::default() }
     }
@@ -163,7 +170,7 @@ impl Export {
     /// This export for each of one source's maps. An option that suits some of them is left off the others, so that
     /// they do not note it as unused.
     pub(crate) fn for_each_of(&self, plans: &[Plan]) -> Vec<Self> {
-        let is_normal = |plan: &Plan| plan.kind() == Kind::Normal;
+        let is_normal = |plan: &Plan| plan.kind().is_direction();
         let [any_normal, any_alpha] = [is_normal, Plan::has_alpha].map(|suits| plans.iter().any(suits));
         let of_plan = |plan| Self {
             green: self.green.filter(|_| is_normal(plan) || !any_normal),

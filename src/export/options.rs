@@ -109,7 +109,7 @@ impl Export {
     }
 
     /// The options as `render`'s arguments, each after a space.
-    #[cfg(feature = "preview")]
+    #[cfg(feature = "cli")]
     pub(crate) fn arguments(&self) -> String {
         fn flag(name: &str, value: Option<impl std::fmt::Display>) -> String {
             value.map(|value| format!(" --{name} {value}")).unwrap_or_default()

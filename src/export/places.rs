@@ -1,34 +1,41 @@
-//! The files of one map: a name for each tile and frame.
+//! The files of one map: a name for each tile, face and frame.
 
 use std::path::PathBuf;
 
 use super::name::Name;
 
+/// A cubemap's faces, as `{face}` has them: +X, −X, +Y, −Y, +Z and −Z.
+const FACES: [&str; 6] = ["px", "nx", "py", "ny", "pz", "nz"];
+
 #[derive(Clone)]
 pub(crate) struct Places {
     pub name: Name,
     pub(super) tiles: [u32; 2],
-    /// How many frames have a file of their own; otherwise 1.
+    /// How many faces have a file of their own; otherwise 1.
+    pub(super) faces: u32,
+    /// The same for frames.
     pub(super) sequence: u32,
 }
 
 impl Places {
     pub fn count(&self) -> usize {
-        (self.tiles[0] * self.tiles[1] * self.sequence) as usize
+        (self.tiles[0] * self.tiles[1] * self.faces * self.sequence) as usize
     }
 
-    /// The `n`th file's x, y and frame.
-    pub(super) fn coordinates(&self, n: usize) -> [u32; 3] {
+    /// The `n`th file's x, y, face and frame.
+    pub(super) fn coordinates(&self, n: usize) -> [u32; 4] {
         let (n, [columns, rows]) = (n as u32, self.tiles);
-        [n % columns, n / columns % rows, n / columns / rows]
+        [n % columns, n / columns % rows, n / columns / rows % self.faces, n / columns / rows / self.faces]
     }
 
     /// The same by their placeholders' names, for those that the name has.
     pub fn slots(&self, n: usize) -> impl Iterator<Item = (&'static str, u32)> + Clone {
-        ["x", "y", "frame"].into_iter().zip(self.coordinates(n)).filter(|(slot, _)| self.name.has(slot))
+        ["x", "y", "face", "frame"].into_iter().zip(self.coordinates(n)).filter(|(slot, _)| self.name.has(slot))
     }
 
     pub fn path(&self, n: usize) -> PathBuf {
-        self.name.fill(|slot| Some(self.slots(n).find(|(name, _)| *name == slot)?.1.to_string())).path()
+        let text =
+            |(slot, value): (&str, u32)| if slot == "face" { FACES[value as usize].into() } else { value.to_string() };
+        self.name.fill(|slot| self.slots(n).find(|(name, _)| *name == slot).map(text)).path()
     }
 }

@@ -25,7 +25,7 @@ fn checked(exports: &[(Export, Plan)]) -> Result<Vec<Files>> {
     }
     all.iter().try_for_each(Files::check_frames)?;
     let mut paths = Paths::default();
-    exports.iter().filter_map(|(_, plan)| plan.recipe().path()).try_for_each(|source| paths.read(source))?;
+    exports.iter().flat_map(|(_, plan)| plan.recipe().paths()).try_for_each(|source| paths.read(source))?;
     for (files, path) in all.iter().flat_map(|files| (0..files.count()).map(move |n| (files, files.places.path(n)))) {
         match paths.claim(&path, Use::Write(0)) {
             Ok(()) => check_writable(&path)?,

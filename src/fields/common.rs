@@ -155,15 +155,29 @@ pub(super) const SPEED: ParamKind = number(-1000.0, 1000.0);
 pub(crate) struct Octaves {
     pub count: f64,
     pub gain: f64,
+    /// If only one is wanted, which. Its weight is then 1.
+    pub only: Option<usize>,
 }
 
 impl Octaves {
-    pub const ONE: Self = Self { count: 1.0, gain: 1.0 };
+    pub const ONE: Self = Self::new(1.0, 1.0);
+
+    pub const fn new(count: f64, gain: f64) -> Self {
+        Self { count, gain, only: None }
+    }
 
     /// gainᵏ for each octave, with a fractional last one faded in.
     pub fn weights(self) -> impl Iterator<Item = f64> {
         let powers = std::iter::successors(Some(1.0), move |weight| Some(weight * self.gain));
-        (0..self.count.ceil() as u32).zip(powers).map(move |(k, weight)| weight * (self.count - f64::from(k)).min(1.0))
+        (0..self.count.ceil() as usize).zip(powers).map(move |(k, weight)| match self.only {
+            Some(only) => f64::from(k == only),
+            None => weight * (self.count - k as f64).min(1.0),
+        })
+    }
+
+    /// The number and the weight of each one that has any.
+    pub fn counted(self) -> impl Iterator<Item = (usize, f64)> {
+        self.weights().enumerate().filter(|(_, weight)| *weight != 0.0)
     }
 
     pub fn total(self) -> f64 {

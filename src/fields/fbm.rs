@@ -19,6 +19,15 @@ const HURST: Param =
     Param::new("hurst", "1", number(0.0, 1.0), "smoothness: another way to give gain, as 2^-hurst; set only one")
         .replacing(&["gain"])
         .derived(Derived::MinusLog2Of("gain"));
+/// No kernel knows of it: a recipe's graph weighs the octaves.
+const WEIGHTING: Param = Param::new(
+    "weighting",
+    "0",
+    number(0.0, 1.0),
+    "scales each octave by the one before, so that lowlands are smooth and peaks rough",
+)
+.switched_on_at("0.7")
+.off_at_zero();
 const CONTRAST: Param = Param::new("contrast", "1", number(0.0, 32.0), "for output=value: stretches values about 0.5")
     .only_for(Output::Value.name());
 const FADE: Param = Param::new(
@@ -47,6 +56,7 @@ const FBM: FieldInfo = FieldInfo {
         common::LACUNARITY,
         GAIN,
         HURST,
+        WEIGHTING,
         common::FRACTAL,
         CONTRAST,
         FADE.with_default("cubic"),
@@ -70,6 +80,7 @@ const PERLIN: FieldInfo = FieldInfo {
         common::LACUNARITY,
         GAIN,
         HURST,
+        WEIGHTING,
         common::FRACTAL,
         CONTRAST,
         FADE,
@@ -92,6 +103,7 @@ const SIMPLEX: FieldInfo = FieldInfo {
         common::LACUNARITY,
         GAIN,
         HURST,
+        WEIGHTING,
         common::FRACTAL,
         CONTRAST,
         OFFSET,
@@ -145,6 +157,11 @@ pub(crate) struct Fbm {
 }
 
 impl Fbm {
+    pub fn octaves(field: &Field) -> Octaves {
+        let gain = if field.is_set("hurst") { libm::exp2(-field.number("hurst")) } else { field.number("gain") };
+        Octaves::new(field.number("octaves"), gain)
+    }
+
     /// What brings one octave to between −½ and ½.
     pub fn amplitude(&self, dims: usize) -> f32 {
         (0.5 / self.basis.bound(dims)) as f32
@@ -163,8 +180,7 @@ impl Family for Fbm {
         if field.is_set("gain") && field.is_set("hurst") {
             refuse!("gain and hurst are two ways to give one thing (gain = 2^-hurst): set only one");
         }
-        let gain = if field.is_set("hurst") { libm::exp2(-field.number("hurst")) } else { field.number("gain") };
-        let octaves = Octaves { count: field.number("octaves"), gain };
+        let octaves = Self::octaves(field);
         let (output, evolve, dims) = (field.choice("output"), field.number("evolve"), context.dims());
         let fbm = Self {
             basis,

@@ -132,7 +132,7 @@ impl Field {
         self.values[index].clone().or_else(|| self.info.params[index].default_value()).expect("each has a default")
     }
 
-    pub(super) fn number(&self, name: &str) -> f64 {
+    pub(crate) fn number(&self, name: &str) -> f64 {
         let Value::Number(number) = self.value(name) else { unreachable!("{name} is declared as a number") };
         number
     }

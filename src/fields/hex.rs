@@ -14,7 +14,7 @@ use crate::names::named_enum;
 use crate::view::{Length, Mapping};
 
 /// The octaves of the noise inside a hexagon.
-pub(crate) const FILL: Octaves = Octaves { count: 4.0, gain: 0.55 };
+pub(crate) const FILL: Octaves = Octaves::new(4.0, 0.55);
 /// With `vary`, a hexagon's noise is moved by this many cells for each step of its axial id.
 pub(crate) const VARY_CELLS: [i64; 2] = [37, 57];
 

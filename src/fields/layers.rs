@@ -10,7 +10,7 @@ pub(crate) const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
 /// A warp moves a position by at most this many of an octave's cells. An f32 has no use for more.
 pub(crate) const MAX_WARP_CELLS: f32 = 500_000.0;
 /// Rounding that changes a size or a speed by more than this is worth telling the user.
-const NOTABLE_CHANGE: f64 = 0.05;
+pub(crate) const NOTABLE_CHANGE: f64 = 0.05;
 
 /// One octave's lattice: a position p is at p · factor + shift on it.
 #[derive(Clone, Debug)]
@@ -36,6 +36,9 @@ pub(crate) struct Clock {
     pub rate: Fixed,
     /// Keyframes until they repeat; 0 for never.
     pub period: u64,
+    /// A loop has at least two keyframes. Where that would be too fast, each cell goes only this share of the way from
+    /// the one with the lower key to the other, and back.
+    pub sweep: f64,
 }
 
 impl Layer {
@@ -175,7 +178,7 @@ impl FitContext {
             ));
         }
         if let Some(clock) = layers[0].clock {
-            self.note_speed("evolve", stack.evolve, (clock.period as f64).copysign(stack.evolve));
+            self.note_speed("evolve", stack.evolve, (clock.period as f64 * clock.sweep).copysign(stack.evolve));
         }
         Ok(layers)
     }
@@ -260,13 +263,14 @@ impl FitContext {
         Ok(Some(if let Some(seconds) = self.view.loop_seconds {
             // A loop of one keyframe would stand still.
             let count = whole(evolve * frequency * seconds, 2.0)?;
+            let sweep = ((evolve * frequency * seconds).abs() / 2.0).min(1.0);
             let keyframes = self.round_the_loop(count.signum()).times(count.abs());
-            Clock { keyframes, rate: self.a_second(count), period: count.unsigned_abs() }
+            Clock { keyframes, rate: self.a_second(count), period: count.unsigned_abs(), sweep }
         } else {
             check_position(self.view.time * evolve * frequency)?;
             let factor = Factor::from_f64(frequency);
             let [keyframes, rate] = [self.view.time, 1.0].map(|seconds| Fixed::product(seconds, evolve).scaled(factor));
-            Clock { keyframes, rate, period: 0 }
+            Clock { keyframes, rate, period: 0, sweep: 1.0 }
         }))
     }
 

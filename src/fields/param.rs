@@ -70,6 +70,10 @@ pub enum ParamKind {
     Stops,
     /// In a recipe: pairs of an input and its result.
     Points,
+    /// In a recipe: a bundled recipe's name, or a file's path.
+    Source,
+    /// In a recipe: a table of another recipe's knobs and `"NODE.KEY"`s.
+    Settings,
 }
 
 impl ParamKind {
@@ -92,11 +96,13 @@ impl fmt::Display for ParamKind {
             Self::Choice(names) => f.write_str(&names.join(", ")),
             Self::Flag => f.write_str("true or false"),
             Self::Input => f.write_str("a node or an expression"),
-            Self::Inputs => f.write_str("a list of 2 or 3 nodes or expressions"),
+            Self::Inputs => f.write_str("a list of 2 or 3 nodes or expressions, or one vector"),
             Self::Range => f.write_str("two numbers, [low, high], or classic"),
             Self::Length(bounds) => write!(f, "a length {bounds}, in cells or as \"1px\""),
             Self::Stops => f.write_str("a list of [position, colour]"),
             Self::Points => f.write_str("a list of [input, result]"),
+            Self::Source => f.write_str("a bundled recipe's name, or a file"),
+            Self::Settings => f.write_str("a table of knobs and \"NODE.KEY\"s"),
         }
     }
 }

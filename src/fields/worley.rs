@@ -78,7 +78,7 @@ impl Family for Worley {
         if worley.fractal != Fractal::Plain && output == Output::ToPoint {
             refuse!("fractal={} folds one number, and output={output} is a vector: use fractal=plain", worley.fractal);
         }
-        let octaves = Octaves { count: field.number("octaves"), gain: field.number("gain") };
+        let octaves = Octaves::new(field.number("octaves"), field.number("gain"));
         let evolve = field.number("evolve");
         let layers = context.layers(Stack {
             octaves: octaves.count,

@@ -87,7 +87,7 @@ pub(super) fn sampled_mean(formula: &(impl Formula + ?Sized), field: &CheckedFie
     let mut typical = CheckedField { seed: 0, ..field.clone() };
     typical.layers[0].period = [0; 3];
     if let Some(clock) = &mut typical.layers[0].clock {
-        (clock.keyframes, clock.period) = (Fixed::ZERO, 0);
+        (clock.keyframes, clock.period, clock.sweep) = (Fixed::ZERO, 0, 1.0);
     }
     for n in 1..=SAMPLES {
         let at = LatticePosition::new(&typical, &typical.layers[0], 0, STRIDE.map(|stride| stride.times(n)));

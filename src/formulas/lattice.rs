@@ -66,9 +66,10 @@ impl<'a> LatticePosition<'a> {
         let Some(clock) = self.layer.clock else { return draw(key) };
         // Each cell has its own head start, so the image never pauses or loses contrast all at once.
         let now = clock.keyframes + Fixed::from_f64(unit(modern::stream(key, modern::STAGGER_STREAM)));
-        let [before, after] = [0, 1].map(|next| {
-            draw(key ^ modern::axis_key(modern::TIME_AXIS, wrap(now.cell() + next, clock.period), self.modern_seed))
-        });
-        [0, 1, 2].map(|c| before[c] + smoothstep(now.frac_f64()) * (after[c] - before[c]))
+        let keys = [0, 1]
+            .map(|next| modern::axis_key(modern::TIME_AXIS, wrap(now.cell() + next, clock.period), self.modern_seed));
+        let [before, after] = keys.map(|own| draw(key ^ own));
+        let share = clock.sweep * smoothstep(now.frac_f64()) + if keys[0] < keys[1] { 0.0 } else { 1.0 - clock.sweep };
+        [0, 1, 2].map(|c| before[c] + share * (after[c] - before[c]))
     }
 }

@@ -23,7 +23,7 @@ pub(crate) fn part(
 ) -> [f64; 4] {
     let total = formula.total(field);
     let (mut sum, mut slopes) = ([total.offset; 3], [0.0; 3]);
-    for (k, weight) in field.octaves.weights().map(|weight| total.scale * weight).enumerate() {
+    for (k, weight) in field.octaves.counted().map(|(k, weight)| (k, total.scale * weight)) {
         let at = LatticePosition::of_pixel(field, mapping, pixel, k);
         let at = warp.map_or(at, |warp| at.moved([0, 1, 2].map(|axis| warp[axis] * at.layer.factor[axis].to_f64())));
         let value = weighted(field, k, weight, formula.octave(field, &at).values[0]);

@@ -3,6 +3,8 @@
 mod adapter;
 mod destination;
 mod failure;
+#[cfg(feature = "cli")]
+mod lit;
 mod pipeline;
 mod readback;
 mod recorder;
@@ -20,6 +22,8 @@ pub(crate) use self::adapter::uses_fxc;
 pub use self::adapter::{AdapterInfo, adapters};
 pub use self::destination::Destination;
 pub(crate) use self::failure::Failure;
+#[cfg(feature = "cli")]
+pub(crate) use self::lit::LitScene;
 use self::pipeline::{Pipeline, record_pass};
 pub use self::readback::Readback;
 pub use self::recorder::Recorder;

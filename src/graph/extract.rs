@@ -32,7 +32,7 @@ enum Simplified {
 impl Graph {
     /// The terms that these outputs need in the view, and no others.
     pub fn extract(&self, outputs: &[Id], view: &Scene) -> Extract {
-        let (simplified, dims) = (self.simplified(view), view.dims);
+        let simplified = self.simplified(view);
         let mut needed = vec![false; self.terms.len()];
         outputs.iter().for_each(|&id| needed[id] = true);
         let mut read = HashSet::new();
@@ -43,7 +43,7 @@ impl Graph {
                 (Simplified::SameAs(other), _) => needed[other] = true,
                 (Simplified::Kept, Term::Field { evaluation, output, .. }) => {
                     read.insert((evaluation, self.readings[output]));
-                    self.inputs(id).take(dims).for_each(|input| needed[input] = true);
+                    self.inputs(id).take(self.dims_of(evaluation, view)).for_each(|input| needed[input] = true);
                 }
                 (Simplified::Kept, _) => self.inputs(id).for_each(|input| needed[input] = true),
             }
@@ -59,8 +59,11 @@ impl Graph {
                 }
                 (Simplified::Zero, _) => extract.number(Number::Constant(0.0)),
                 (_, Term::Number(index)) => extract.number(self.numbers[index]),
-                (_, Term::Coordinate(_)) => term,
-                (_, Term::Call(func, arguments)) => Term::Call(func, arguments.map(|id| ids[id])),
+                (_, Term::Coordinate(_) | Term::Call(..) | Term::Fold(_)) => term.renumbered(|id| ids[id]),
+                // Its serial number must not depend on the terms that are left out.
+                (_, Term::Lap { count, within, .. }) => {
+                    Term::Lap { serial: extract.program.terms.len(), count, within }.renumbered(|id| ids[id])
+                }
                 (_, Term::Field { evaluation, output, channel }) => {
                     // A channel comes with its slopes, so it needs no evaluation of its own beside them.
                     let reading = self.readings[output];
@@ -68,6 +71,7 @@ impl Graph {
                     let is_merged = reading.part == Part::Values && read.contains(&(evaluation, sloped));
                     let (reading, channel) = if is_merged { (sloped, 0) } else { (reading, channel) };
                     let evaluation = *indices[evaluation].get_or_insert_with(|| {
+                        let dims = self.dims_of(evaluation, view);
                         let moved = |warp: [Id; 3]| [0, 1, 2].map(|axis| ids[warp[axis.min(dims - 1)]]);
                         extract.program.warps.push(self.displacement(self.evaluations[evaluation].position).map(moved));
                         extract.evaluations.push((self.evaluations[evaluation], Vec::new()));
@@ -84,7 +88,12 @@ impl Graph {
         extract.program.outputs = outputs.iter().map(|&id| ids[id]).collect();
         let plain = |n| CoordinateShape { axes: [0, 1, 2].map(|axis| axis == n % 3), ..CoordinateShape::default() };
         extract.program.coordinates = (0..PLAIN_COORDINATES).map(plain).collect();
+        extract.program.finish();
         extract
+    }
+
+    fn dims_of(&self, evaluation: usize, view: &Scene) -> usize {
+        self.world_of(self.evaluations[evaluation].position).map_or(view.dims, |world| world.dims)
     }
 
     /// This never looks at a number that a user can change, so the program's shape does not depend on one.
@@ -95,14 +104,12 @@ impl Graph {
             let simplified = match term {
                 Term::Number(_) if self.is_shared_zero(id) => Simplified::Zero,
                 Term::Coordinate(n) if n % 3 >= view.dims => Simplified::Zero,
-                Term::Field { evaluation, output, channel } if channel >= view.dims => {
+                Term::Field { evaluation, output, channel } if channel >= self.dims_of(evaluation, view) => {
                     let output = self.field_of(evaluation).info().output(self.readings[output].output);
                     if output == Output::ToPoint { Simplified::Zero } else { Simplified::Kept }
                 }
-                Term::Call(Func::If, [a, b, c])
-                    if let Term::Number(index) = self.terms[a]
-                        && let Number::Is(space) = self.numbers[index] =>
-                {
+                Term::Fold(fold) if all[fold.value] == Simplified::Zero => Simplified::Zero,
+                Term::Call(Func::If, [a, b, c]) if let Some(space) = self.asked_space(a) => {
                     same_as(if space.holds(view) { b } else { c })
                 }
                 Term::Call(func, ids @ [a, b, c]) => match (func, ids.map(|id| all[id] == Simplified::Zero)) {

@@ -1,6 +1,8 @@
 //! The operations that everything in a recipe but its fields comes down to, and their definitions in f64.
 //! Each is total: what would be infinite is held at `HUGE`, and what would be NaN is 0.
 
+use crate::hash::modern;
+
 /// No value is larger, so that the product of any two still fits an f32.
 pub(crate) const HUGE: f64 = 1e18;
 /// A divisor smaller than this counts as 0.
@@ -64,6 +66,8 @@ funcs! {
     Rise("rise", 3),
     /// A rise, eased at both ends.
     SmoothRise("smoothrise", 3),
+    /// A random multiple of 2⁻²⁴, from 0 to 1, for each pair of f32s.
+    Hash("hash", 2),
 }
 
 impl Func {
@@ -106,6 +110,10 @@ impl Func {
             Self::Steepness => 1.0 / a,
             Self::Rise => rise(),
             Self::SmoothRise => rise() * rise() * (3.0 - 2.0 * rise()),
+            Self::Hash => {
+                let bits = [a, b].map(|value| if is_zero(value) { 0 } else { (value as f32).to_bits() });
+                f64::from(modern::of_pair(bits) >> 8) / f64::from(1 << 24)
+            }
         };
         value.clamp(-HUGE, HUGE)
     }

@@ -4,22 +4,31 @@
 mod derivative;
 mod extract;
 mod func;
+mod loops;
+mod math;
+mod order;
+mod placement;
 mod position;
 mod program;
-mod shift;
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 
 pub(crate) use self::extract::Extract;
 pub(crate) use self::func::{Func, HUGE, TINY};
-pub(crate) use self::position::{ExactStep, Position, PositionId, Shift, Transform};
+pub(crate) use self::loops::{Fold, Loop, Step};
+pub(crate) use self::math::{Expr, Math};
+pub(crate) use self::placement::Placement;
+pub(crate) use self::position::{ExactStep, Position, PositionId, Shift, Transform, World};
 pub(crate) use self::program::{CoordinateShape, PLAIN_COORDINATES, Program};
 use crate::document::Span;
 use crate::fields::Field;
 use crate::fields::common::Output;
 use crate::fields::part::Part;
 use crate::view::Scene;
+
+/// Numbers, arithmetic and field channels, in a whole recipe.
+pub(crate) const MAX_TERMS: usize = 100_000;
 
 /// A term's place in its list.
 pub(crate) type Id = usize;
@@ -36,6 +45,46 @@ pub(crate) enum Term {
     Field { evaluation: usize, output: usize, channel: usize },
     /// Arguments past the function's arity repeat the first.
     Call(Func, [Id; 3]),
+    /// Which lap of a loop it is, from 0. Whatever depends on this is worked out again in each lap.
+    Lap {
+        /// Tells the loop from others.
+        serial: usize,
+        /// A number.
+        count: Id,
+        /// The lap of the loop that this one is inside.
+        within: Option<Id>,
+    },
+    /// What a loop makes of a term that is inside it.
+    Fold(Fold),
+}
+
+type Inputs = std::iter::Flatten<std::array::IntoIter<Option<Id>, 4>>;
+
+impl Term {
+    /// The terms that it is made from. `warp` gives those that displace an evaluation.
+    fn inputs(self, warp: impl FnOnce(usize) -> Option<[Id; 3]>) -> Inputs {
+        let three = |[a, b, c]: [Id; 3]| [Some(a), Some(b), Some(c), None];
+        let inputs = match self {
+            Self::Call(_, arguments) => three(arguments),
+            Self::Field { evaluation, .. } => warp(evaluation).map_or([None; 4], three),
+            Self::Lap { count, within, .. } => [Some(count), within, None, None],
+            Self::Fold(Fold { lap, guard, key, value }) => [Some(lap), Some(guard), key, Some(value)],
+            Self::Number(_) | Self::Coordinate(_) => [None; 4],
+        };
+        inputs.into_iter().flatten()
+    }
+
+    /// The same with another id for each term that it names.
+    pub fn renumbered(self, new: impl Fn(Id) -> Id) -> Self {
+        match self {
+            Self::Call(func, arguments) => Self::Call(func, arguments.map(new)),
+            Self::Lap { serial, count, within } => Self::Lap { serial, count: new(count), within: within.map(new) },
+            Self::Fold(Fold { lap, guard, key, value }) => {
+                Self::Fold(Fold { lap: new(lap), guard: new(guard), key: key.map(&new), value: new(value) })
+            }
+            Self::Number(_) | Self::Coordinate(_) | Self::Field { .. } => self,
+        }
+    }
 }
 
 /// Where a number comes from. Only a constant is known before the program is bound to a view.
@@ -56,6 +105,21 @@ pub(crate) enum Number {
     Cell {
         axis: usize,
     },
+    /// The image's length along an axis, in the cells of a position, if it tiles along that axis. Otherwise 0.
+    Tile {
+        position: PositionId,
+        axis: usize,
+        /// The cells of the pattern that is fitted to it a whole number of times.
+        repeat: f64,
+    },
+    /// The view's seed mixed with this one, as a whole number of 24 bits.
+    Seed(i64),
+    /// `id`, until a `scatter` puts a copy's own in its place.
+    CopyId,
+    /// What [`Placement::leaving`] gives. No map keeps one.
+    StandIn,
+    /// The samples along a side of a pixel, to this power.
+    Samples(u32),
     /// Whether the view is of this sort. A program has only the side of an `If` that this picks.
     Is(Space),
     /// A small share of a cell of an output's finest octave, in the node's cells, to take a difference over.
@@ -85,11 +149,17 @@ pub(crate) enum Space {
     /// A volume, or a slice of one.
     ThreeD,
     Volume,
+    /// Only a [`World`] can be one.
+    Sphere,
 }
 
 impl Space {
     pub fn holds(self, view: &Scene) -> bool {
-        if self == Self::Volume { view.is_volume } else { view.dims == 3 }
+        match self {
+            Self::ThreeD => view.dims == 3,
+            Self::Volume => view.is_volume,
+            Self::Sphere => false,
+        }
     }
 }
 
@@ -118,6 +188,8 @@ pub(crate) struct FieldNode {
     pub seed: i64,
     /// Its own output, and each that the recipe reads as `NAME.OUTPUT`.
     pub named_outputs: Vec<Output>,
+    /// If the node is made of its octaves one by one, which of them this is.
+    pub only_octave: Option<usize>,
 }
 
 /// A field node at one position. Any of its outputs can be read from it.
@@ -172,6 +244,7 @@ pub(crate) struct Graph {
     pub numbers: Vec<Number>,
     pub field_nodes: Vec<FieldNode>,
     pub transforms: Vec<Transform>,
+    pub worlds: Vec<World>,
     positions: Interned<Position>,
     pub evaluations: Interned<Evaluation>,
     pub readings: Interned<Reading>,
@@ -235,13 +308,14 @@ impl Graph {
     }
 
     /// The terms that one is made from.
-    pub fn inputs(&self, id: Id) -> impl Iterator<Item = Id> + use<> {
-        let inputs = match self.terms[id] {
-            Term::Call(_, arguments) => Some(arguments),
-            Term::Field { evaluation, .. } => self.displacement(self.evaluations[evaluation].position),
-            Term::Number(_) | Term::Coordinate(_) => None,
-        };
-        inputs.into_iter().flatten()
+    pub fn inputs(&self, id: Id) -> Inputs {
+        self.terms[id].inputs(|evaluation| self.displacement(self.evaluations[evaluation].position))
+    }
+
+    /// The sort of view that a term asks about, if it does.
+    fn asked_space(&self, id: Id) -> Option<Space> {
+        let Term::Number(index) = self.terms[id] else { return None };
+        if let Number::Is(space) = self.numbers[index] { Some(space) } else { None }
     }
 
     /// A term and all that it comes from, inputs first, but for those that are `known` and what only they come from.

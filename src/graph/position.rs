@@ -1,4 +1,5 @@
-//! The positions at which a graph evaluates its fields. Each is made from an earlier one, back to the view's.
+//! The positions at which a graph evaluates its fields. Each is made from an earlier one, back to the view's or
+//! to the origin of a [`World`].
 //!
 //! Moving, turning and scaling are exact, in fixed point, which is what keeps a field right far from the origin. A
 //! displacement is made of f32 terms. The graph keeps it as the last step, so that it rounds nothing but itself.
@@ -12,6 +13,8 @@ pub(crate) type PositionId = usize;
 pub(crate) enum Position {
     /// That of the pixel, or of the point that is sampled.
     View,
+    /// Zero in this one of the graph's worlds. Only a displacement takes it anywhere.
+    Origin(usize),
     Exact {
         from: PositionId,
         step: ExactStep,
@@ -21,6 +24,17 @@ pub(crate) enum Position {
         from: PositionId,
         by: [Id; 3],
     },
+}
+
+/// A space whose positions are f32 terms alone, such as the inside of a scattered copy.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct World {
+    pub dims: usize,
+    /// Whether its fields repeat as the view's do.
+    pub tiles: bool,
+    pub is_sphere: bool,
+    /// Roughly how many of its cells lie in one of the view's.
+    pub zoom: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,9 +53,10 @@ pub(crate) struct Shift {
     pub is_backward: bool,
 }
 
-/// A rotation about the origin, and then a scale along each axis.
+/// A move, a rotation about the origin, and then a scale along each axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Transform {
+    pub offset: [f64; 3],
     /// In degrees. Even a rotation of 0 gets the code for one, so that changing it compiles nothing.
     pub rotation: Option<f64>,
     pub frequency: [f64; 3],
@@ -55,6 +70,7 @@ impl Transform {
         if degrees % 90.0 == 0.0 { [cos.round(), sin.round()] } else { [cos, sin] }
     }
 
+    /// What it does to a vector, which its offset does not move.
     pub fn apply(&self, [x, y, z]: [f64; 3]) -> [f64; 3] {
         let ([cos, sin], by) = (self.turn(), self.frequency);
         [(x * cos - y * sin) * by[0], (x * sin + y * cos) * by[1], z * by[2]]
@@ -72,7 +88,7 @@ impl Graph {
             return self.positions.insert(position);
         };
         let (from, by) = match position {
-            Position::View => unreachable!("it comes from no other"),
+            Position::View | Position::Origin(_) => unreachable!("it comes from no other"),
             Position::Exact { step, .. } => {
                 let by = match step {
                     ExactStep::Shift(_) => earlier,
@@ -108,16 +124,46 @@ impl Graph {
         })
     }
 
-    /// The exact steps that lead from the view's position to this one, in order.
-    pub fn exact_steps(&self, position: PositionId) -> Vec<ExactStep> {
-        match self.positions[position] {
-            Position::View => Vec::new(),
-            Position::Exact { from, step } => [self.exact_steps(from), vec![step]].concat(),
-            Position::Displaced { from, .. } => self.exact_steps(from),
-        }
+    /// This position and those that it comes from, in turn.
+    fn ancestry(&self, position: PositionId) -> impl Iterator<Item = Position> {
+        std::iter::successors(Some(self.positions[position]), |position| match *position {
+            Position::View | Position::Origin(_) => None,
+            Position::Exact { from, .. } | Position::Displaced { from, .. } => Some(self.positions[from]),
+        })
     }
 
-    /// The indices of the transforms that lead from the view's position to this one, in order.
+    /// `None` for a position that comes from the view's.
+    pub fn world_of(&self, position: PositionId) -> Option<World> {
+        self.world_index(position).map(|index| self.worlds[index])
+    }
+
+    pub fn world_index(&self, position: PositionId) -> Option<usize> {
+        if let Position::Origin(index) = self.ancestry(position).last()? { Some(index) } else { None }
+    }
+
+    /// The exact steps that lead to this position, in order.
+    pub fn exact_steps(&self, position: PositionId) -> Vec<ExactStep> {
+        let step = |position| if let Position::Exact { step, .. } = position { Some(step) } else { None };
+        let mut steps: Vec<_> = self.ancestry(position).filter_map(step).collect();
+        steps.reverse();
+        steps
+    }
+
+    /// The most exact steps that lead to any position from the `first`th on.
+    pub fn most_steps(&self, first: PositionId) -> usize {
+        (first..self.positions.len()).map(|position| self.exact_steps(position).len()).max().unwrap_or(0)
+    }
+
+    pub fn position_count(&self) -> usize {
+        self.positions.len()
+    }
+
+    /// The position before any displacement.
+    pub fn exact_part(&self, position: PositionId) -> PositionId {
+        if let Position::Displaced { from, .. } = self.positions[position] { from } else { position }
+    }
+
+    /// The indices of the transforms that lead to this position, in order.
     pub fn transforms_to(&self, position: PositionId) -> impl Iterator<Item = usize> + use<> {
         self.exact_steps(position).into_iter().filter_map(|step| match step {
             ExactStep::Transform(index) => Some(index),

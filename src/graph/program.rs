@@ -1,6 +1,6 @@
 //! The part of a graph that some maps need, as a program: its shape alone, with the numbers kept apart.
 
-use super::{Id, Term};
+use super::{Id, Inputs, Step, Term};
 
 /// x, y, z, u, v and w.
 pub(crate) const PLAIN_COORDINATES: usize = 6;
@@ -15,11 +15,13 @@ pub(crate) struct CoordinateShape {
     pub floors: Vec<usize>,
 }
 
-/// Scalar terms in the order of evaluation. Two plans with one program, whose fields have the same structures, share
+/// Scalar terms, each after its inputs. Two plans with one program, whose fields have the same structures, share
 /// a GPU pipeline.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Program {
     pub terms: Vec<Term>,
+    /// The order in which to work them out.
+    pub steps: Vec<Step>,
     /// For each evaluation, the terms that displace its position. They come before any term that reads it.
     pub warps: Vec<Option<[Id; 3]>>,
     /// The channels of each map in turn.
@@ -37,13 +39,17 @@ impl Program {
     }
 
     /// The terms that one is made from.
-    pub fn inputs(&self, term: Term) -> impl Iterator<Item = Id> + use<> {
-        let inputs = match term {
-            Term::Call(_, arguments) => Some(arguments),
-            Term::Field { evaluation, .. } => self.warps[evaluation],
-            Term::Number(_) | Term::Coordinate(_) => None,
-        };
-        inputs.into_iter().flatten()
+    pub fn inputs(&self, term: Term) -> Inputs {
+        term.inputs(|evaluation| self.warps[evaluation])
+    }
+
+    pub fn has_loops(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Loop(_)))
+    }
+
+    /// Fills in its steps, once it has all its terms.
+    pub fn finish(&mut self) {
+        self.steps = self.ordered();
     }
 
     /// The coordinates that it computes, in order.

@@ -4,7 +4,7 @@
 pub(crate) mod modern;
 
 const GOLDEN_64: u64 = 0x9E37_79B9_7F4A_7C15;
-const GOLDEN_32: u32 = 0x9E37_79B9;
+pub(crate) const GOLDEN_32: u32 = 0x9E37_79B9;
 
 #[inline(always)]
 fn murmur_finalise(mut h: u64) -> u64 {

@@ -42,6 +42,12 @@ pub fn key(cell: &[i64], seed: i64) -> u32 {
     (0..).zip(cell).fold(0, |key, (axis, &index)| key ^ axis_key(axis, index, seed))
 }
 
+/// What `hash` in an expression makes of two numbers' bits.
+#[inline(always)]
+pub fn of_pair([first, second]: [u32; 2]) -> u32 {
+    mix(mix(first.wrapping_add(GOLDEN_32)).wrapping_add(second))
+}
+
 /// A random number in units of 2⁻³².
 #[inline(always)]
 pub fn stream(key: u32, n: u32) -> u32 {

@@ -5,18 +5,23 @@ use std::sync::Arc;
 
 use super::bound_field::BoundField;
 use super::frame::Frame;
+use super::outlook::Outlook;
 use super::program::{BoundEvaluation, BoundProgram};
-use crate::error::{Result, show};
-use crate::graph::{Evaluation, ExactStep, Extract, Number, Reading, Term};
+use crate::error::{Result, refuse, show};
+use crate::fields::layers::{AXIS_NAMES, NOTABLE_CHANGE};
+use crate::graph::{Evaluation, ExactStep, Extract, Id, Number, PositionId, Reading, Term};
+use crate::hash::modern;
 use crate::recipe::Recipe;
 use crate::view::Scene;
+
+/// A node, its transforms, an output and a world. Evaluations that differ only by a shift or a warp have the same one.
+type FieldKey = (usize, Vec<usize>, usize, Option<usize>);
 
 /// Each field is bound when it is first needed, so that an unused one is never refused.
 pub(super) struct Binder<'a> {
     recipe: &'a Recipe,
     view: Scene,
-    /// By node, transforms and output. Evaluations that differ only by a shift or a warp share one.
-    fields: BTreeMap<(usize, Vec<usize>, usize), Arc<BoundField>>,
+    fields: BTreeMap<FieldKey, Arc<BoundField>>,
 }
 
 impl<'a> Binder<'a> {
@@ -42,28 +47,67 @@ impl<'a> Binder<'a> {
                     lengths.insert(shift.by, self.number(graph.numbers[shift.by])?);
                 }
             }
-            let frame = Frame::new(steps, &graph.transforms, |number| lengths[&number]);
+            let starts_at_zero = graph.world_of(evaluation.position).is_some();
+            let frame = Frame::new(starts_at_zero, steps, &graph.transforms, |number| lengths[&number]);
             evaluations.push(BoundEvaluation::new(frame, &self.view.grid.mapping, outputs));
         }
-        let numbers =
-            extract.numbers.iter().map(|&number| Ok((number, self.number(number)?))).collect::<Result<_>>()?;
+        let mut numbers = Vec::new();
+        for (&term, &origin) in extract.program.terms.iter().zip(&extract.origins) {
+            let Term::Number(index) = term else { continue };
+            let (number, contents) = (extract.numbers[index], self.recipe.contents());
+            let value = self.number(number).map_err(|error| match number {
+                Number::Tile { .. } => self.recipe.blame(contents.maker_of(origin), error),
+                _ => error,
+            });
+            numbers.push((number, value?));
+        }
         Ok(BoundProgram::new(extract, numbers, evaluations, self.view))
     }
 
     fn field(&mut self, evaluation: Evaluation, output: usize) -> Result<Arc<BoundField>> {
         let graph = &self.recipe.contents().graph;
-        let key = (evaluation.node, Vec::from_iter(graph.transforms_to(evaluation.position)), output);
+        let Evaluation { node, position } = evaluation;
+        let key = (node, Vec::from_iter(graph.transforms_to(position)), output, graph.world_index(position));
         if let Some(bound) = self.fields.get(&key) {
             return Ok(Arc::clone(bound));
         }
-        let (written, transforms) = (&graph.field_nodes[evaluation.node], key.1.iter().map(|&n| graph.transforms[n]));
+        let written = &graph.field_nodes[node];
         let mut node = written.clone();
         if output != node.field.output_index() {
             node.field = node.field.set("output", written.field.info().outputs()[output])?;
         }
-        let bound = BoundField::new(node, transforms.collect(), &self.view);
+        let bound = Outlook::new(graph, position, &self.view).and_then(|outlook| BoundField::new(node, outlook));
         let bound = bound.map_err(|error| self.recipe.blame(&written.label, error))?;
         Ok(Arc::clone(self.fields.entry(key).or_insert(bound.into())))
+    }
+
+    /// As in [`Number::Tile`].
+    fn tile(&self, position: PositionId, axis: usize) -> Result<f64> {
+        let graph = &self.recipe.contents().graph;
+        if graph.world_of(position).is_some_and(|world| world.is_sphere) {
+            refuse!(
+                "bricks, gabor and scatter have no 3D form, so they cannot lie on a sphere: wrap one round it with a \
+                 transform that has at = [\"16 * u\", \"8 * v\"]"
+            );
+        }
+        let scene = Outlook::new(graph, position, &self.view)?.scene;
+        Ok(if scene.seamless[axis] { scene.grid.extent[axis].to_f64() } else { 0.0 })
+    }
+
+    /// A note, if a number shows that a node is not drawn as it was written.
+    fn note_of(&self, (number, value): (Number, f64), origin: Id) -> Option<String> {
+        let note = match number {
+            Number::Tile { axis, repeat, .. } if value > 0.0 => {
+                let stretch = value / ((value / repeat).round().max(1.0) * repeat) - 1.0;
+                let stretch = Some(100.0 * stretch).filter(|_| stretch.abs() > NOTABLE_CHANGE)?;
+                format!("to fit a whole number of cells, it is stretched by {stretch:+.0}% along {}", AXIS_NAMES[axis])
+            }
+            Number::CopyId => {
+                "`id` is 0.5 outside a scatter's input; a scatter's `cell` is its winning copy's id".into()
+            }
+            _ => return None,
+        };
+        Some(self.recipe.about(self.recipe.contents().maker_of(origin), note))
     }
 
     /// What a number is in this view.
@@ -74,8 +118,13 @@ impl<'a> Binder<'a> {
             Number::Time => view.loop_seconds.map_or(view.time, |seconds| view.phase().frac_f64() * seconds),
             Number::Phase => view.phase().frac_f64(),
             Number::ThirdDerivative => unreachable!("a program that has it is refused"),
+            Number::StandIn => unreachable!("placing has replaced it"),
             Number::Pixels(count) => count * view.grid.step_cells,
             Number::Cell { axis } => 1.0 / view.grid.extent[axis].to_f64(),
+            Number::Tile { position, axis, .. } => self.tile(position, axis)?,
+            Number::Seed(own) => f64::from(modern::node_seed(view.seed, own) as u32 >> 8),
+            Number::CopyId => 0.5,
+            Number::Samples(power) => view.samples.pow(power).into(),
             Number::Is(space) => f64::from(space.holds(&view)),
             Number::Probe { evaluation, output } => self.field(evaluations[evaluation], output)?.probe(),
             Number::ToPointSlope { evaluation, output, axis } => {
@@ -89,7 +138,7 @@ impl<'a> Binder<'a> {
 
     /// A message with the cure, if the field repeats after one cell and so has the same value everywhere.
     fn flatness(&self, field: &BoundField) -> Option<String> {
-        field.checked.is_flat(if self.view.is_volume { 3 } else { 2 }).then(|| {
+        field.checked.is_flat(if self.view.is_volume { field.checked.dims } else { 2 }).then(|| {
             // Rounded up to two decimals. A period is rounded to whole cells, so 1.5 of them are enough.
             let frequency: f64 = field.transforms.iter().map(|transform| transform.frequency[0]).product();
             let scale = (200.0 / frequency).ceil() / 100.0;
@@ -117,6 +166,11 @@ impl<'a> Binder<'a> {
         for field in self.fields.values() {
             let own = field.notes.iter().cloned().chain(self.flatness(field));
             notes.extend(own.map(|note| self.recipe.about(&field.node.label, note)));
+        }
+        for (&term, &origin) in program.shape.terms.iter().zip(&*program.origins) {
+            if let Term::Number(index) = term {
+                notes.extend(self.note_of(program.numbers[index], origin));
+            }
         }
         // The outputs of one node each have its notes.
         let mut seen = std::collections::HashSet::new();

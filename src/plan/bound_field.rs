@@ -1,16 +1,16 @@
 //! One output of a field node, checked against the view as that node sees it.
 
 use super::frame::Frame;
-use crate::error::{Result, refuse};
+use super::outlook::{Outlook, check_cells};
+use crate::error::Result;
 use crate::fields::Params;
 use crate::fields::checked::CheckedField;
 use crate::fields::common::{Hash, Output};
 use crate::fields::layers::{FitContext, Layer};
-use crate::fixed::Factor;
 use crate::formulas;
-use crate::graph::{ExactStep, FieldNode, Transform};
+use crate::graph::{FieldNode, Transform};
 use crate::hash::modern;
-use crate::view::{Grid, Length, Scene};
+use crate::view::Scene;
 
 /// A shorter difference would magnify rounding, and a longer one would blur.
 const PROBE_CELLS: f64 = 1.0 / 256.0;
@@ -30,27 +30,15 @@ pub(crate) struct BoundField {
 }
 
 impl BoundField {
-    pub fn new(node: FieldNode, transforms: Vec<Transform>, view: &Scene) -> Result<Self> {
-        let (frame, field) =
-            (Frame::new((0..transforms.len()).map(ExactStep::Transform), &transforms, |_| 0.0), &node.field);
-        if frame.is_turned() && view.seamless[..2].contains(&true) {
-            refuse!("a rotated field cannot tile: remove its rotation, or turn seamless off");
-        }
-        let mut grid =
-            Grid { mapping: frame.mapping(&view.grid.mapping), reach: frame.reach(view.grid.reach), ..view.grid };
-        for Transform { frequency, .. } in &transforms {
-            for (Length { cells, .. }, &frequency) in grid.extent.iter_mut().zip(frequency) {
-                *cells = cells.scaled(Factor::from_f64(frequency));
-            }
-            grid.step_cells *= frequency[..view.dims].iter().fold(0.0, |most, &next| next.max(most));
-        }
-        let seed = if node.seed == 0 { view.seed } else { modern::node_seed(view.seed, node.seed) };
-        let mut context = FitContext::new(Scene { grid, seed, ..*view });
+    pub(super) fn new(node: FieldNode, Outlook { scene, transforms, frame }: Outlook) -> Result<Self> {
+        let seed = if node.seed == 0 { scene.seed } else { modern::node_seed(scene.seed, node.seed) };
+        let (mut context, field) = (FitContext::new(Scene { seed, ..scene }), &node.field);
         context.notes.extend(field.unused(&node.named_outputs));
         let (params, mut checked) = field.check(&mut context)?;
         if checked.layers.iter().any(|layer| layer.visibility < 1.0) {
             checked.mean = *field.means[checked.dims - 2].get_or_init(|| formulas::of(&params).mean(&checked));
         }
+        checked.octaves.only = node.only_octave;
         // A file is rendered in many views, and its choice of hash may count in another.
         let asks_for_classic = field.settings().any(|(name, value)| name == "hash" && *value == "classic".into());
         if asks_for_classic && checked.hash == Hash::Modern && node.label.span.is_none() {
@@ -96,6 +84,7 @@ impl BoundField {
 
     /// Refuses positions, up to this far from zero in the view, that are too far out for an octave.
     pub fn check_reach(&self, reach: [f64; 3]) -> Result<()> {
+        check_cells(self.frame.farthest(reach))?;
         let reach = self.frame.reach(reach);
         self.checked.layers.iter().try_for_each(|layer| layer.check_reach(&reach[..self.checked.dims]))
     }

@@ -21,25 +21,30 @@ impl Frame {
     /// The [`matrix`](Self::matrix) of no steps.
     pub const IDENTITY: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 
-    /// `transforms` are the graph's, and `number` gives the value of one of its numbers.
+    /// `transforms` are the graph's, and `number` gives the value of one of its numbers. The steps start from zero if the
+    /// position is in a world of its own.
     pub(super) fn new(
+        starts_at_zero: bool,
         steps: impl IntoIterator<Item = ExactStep>,
         transforms: &[Transform],
         number: impl Fn(usize) -> f64,
     ) -> Self {
         let in_fixed_point = |step| match step {
             ExactStep::Shift(Shift { axis, by, is_backward }) => {
-                [Some(Step::Shift(axis, Fixed::from_f64(if is_backward { -number(by) } else { number(by) }))), None]
+                vec![Step::Shift(axis, Fixed::from_f64(if is_backward { -number(by) } else { number(by) }))]
             }
             ExactStep::Transform(index) => {
-                let (turn, frequency) = (transforms[index].turn(), transforms[index].frequency);
-                [
-                    (turn != [1.0, 0.0]).then(|| Step::Turn(turn.map(Factor::from_f64))),
-                    (frequency != [1.0; 3]).then(|| Step::Scale(frequency.map(Factor::from_f64))),
-                ]
+                let (Transform { offset, frequency, .. }, turn) = (transforms[index], transforms[index].turn());
+                let moves = (0..3).filter(|&axis| offset[axis] != 0.0);
+                moves
+                    .map(|axis| Step::Shift(axis, Fixed::from_f64(offset[axis])))
+                    .chain((turn != [1.0, 0.0]).then(|| Step::Turn(turn.map(Factor::from_f64))))
+                    .chain((frequency != [1.0; 3]).then(|| Step::Scale(frequency.map(Factor::from_f64))))
+                    .collect()
             }
         };
-        Self(steps.into_iter().flat_map(in_fixed_point).flatten().collect())
+        let zero = starts_at_zero.then_some(Step::Scale([Factor::ZERO; 3]));
+        Self(zero.into_iter().chain(steps.into_iter().flat_map(in_fixed_point)).collect())
     }
 
     pub fn is_turned(&self) -> bool {
@@ -69,11 +74,22 @@ impl Frame {
 
     /// Given the largest magnitude of each coordinate in the view's cells, returns a bound on each in the field's.
     pub fn reach(&self, reach: [f64; 3]) -> [f64; 3] {
-        self.0.iter().fold(reach, |reach @ [x, y, z], step| match step {
-            Step::Shift(..) => reach,
-            Step::Turn(_) => [x + y, x + y, z],
-            Step::Scale(by) => [0, 1, 2].map(|axis| reach[axis] * by[axis].to_f64()),
-        })
+        self.0.iter().fold(reach, |reach, step| step.reach(reach))
+    }
+
+    /// The most that any of those bounds is on the way.
+    pub fn farthest(&self, mut reach: [f64; 3]) -> f64 {
+        let bounds = self.0.iter().flat_map(|step| {
+            reach = step.reach(reach);
+            reach
+        });
+        bounds.fold(0.0, f64::max)
+    }
+
+    /// A bound on the field's cells, along each of its axes, that a cell along every axis of the view crosses.
+    pub fn stretch(&self) -> [f64; 3] {
+        let steps = self.0.iter().filter(|step| !matches!(step, Step::Shift(..)));
+        steps.fold([1.0; 3], |reach, step| step.reach(reach))
     }
 
     /// The view's pixels as the field sees them. `view` has no skew of its own.
@@ -92,6 +108,18 @@ impl Frame {
 }
 
 impl Step {
+    fn reach(self, mut reach @ [x, y, z]: [f64; 3]) -> [f64; 3] {
+        match self {
+            Self::Shift(axis, by) => reach[axis] += by.to_f64().abs(),
+            Self::Turn(turn) => {
+                let [cos, sin] = turn.map(|by| by.to_f64().abs());
+                reach = [x * cos + y * sin, x * sin + y * cos, z];
+            }
+            Self::Scale(by) => reach = [0, 1, 2].map(|axis| reach[axis] * by[axis].to_f64()),
+        }
+        reach
+    }
+
     #[inline(always)]
     fn apply(self, positions: &mut [[Fixed; 3]]) {
         match self {

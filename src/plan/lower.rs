@@ -37,6 +37,9 @@ pub(crate) struct Structure {
 pub(crate) struct Keyframes {
     pub keys: [u32; 3],
     pub frac: u32,
+    /// As in [`Clock`].
+    pub sweep: f32,
+    padding: [u32; 3],
 }
 
 /// One lattice: where it lies, how its cells are hashed, and its weight in the sum.
@@ -153,7 +156,8 @@ impl Octave {
         let keyframes = layer.clock.map_or(Keyframes::default(), |clock| {
             let key =
                 |n| modern::axis_key(modern::TIME_AXIS, wrap(clock.keyframes.cell() + n, clock.period), modern_seed);
-            Keyframes { keys: [0, 1, 2].map(key), frac: (clock.keyframes.frac() >> 32) as u32 }
+            let frac = (clock.keyframes.frac() >> 32) as u32;
+            Keyframes { keys: [0, 1, 2].map(key), frac, sweep: clock.sweep as f32, padding: [0; 3] }
         });
         Self {
             mapping,

@@ -5,9 +5,11 @@ mod bound_field;
 mod coordinate;
 mod exact;
 mod frame;
+mod interpret;
 pub(crate) mod lower;
 #[cfg(feature = "export")]
 mod origin;
+mod outlook;
 mod program;
 mod seam_proof;
 mod seams;
@@ -21,10 +23,11 @@ use self::binder::Binder;
 pub(crate) use self::bound_field::BoundField;
 pub(crate) use self::coordinate::Coordinate;
 pub(crate) use self::frame::Frame;
+pub(crate) use self::interpret::Arithmetic;
 pub(crate) use self::program::BoundProgram;
 use self::seams::Seams;
 pub use self::set::PlanSet;
-use crate::error::{Result, check_span, refuse};
+use crate::error::{Result, check_span, refuse, show};
 use crate::fixed::Fixed;
 use crate::graph::{Id, Term};
 use crate::recipe::{Kind, Map, Pixel, Recipe};
@@ -32,6 +35,9 @@ use crate::view::{MAX_POSITION_CELLS, Point, Region, View};
 
 /// Evaluations of field nodes, in one plan.
 const MAX_EVALUATIONS: usize = 1024;
+/// What a pixel may work out, counting every lap of every loop.
+const MAX_LOOPED_TERMS: f64 = 1e6;
+const MAX_LOOPED_EVALUATIONS: f64 = 16384.0;
 const MAX_CHUNK_PIXELS: u64 = 1 << 62;
 
 /// A field or one map of a recipe, and a view, that have been checked: ready for any backend, and cheap to clone.
@@ -57,6 +63,8 @@ struct About {
     /// What it was made from: the view has the recipe's defaults filled in.
     recipe: Recipe,
     view: View,
+    /// The recipe whose graph the program comes from, which has any projection and samples built in.
+    drawn: Recipe,
     /// The maps, in the order of their channels. `Plan::range`, `Plan::pixel` and the like describe only the first.
     maps: Vec<BoundMap>,
     notes: Vec<String>,
@@ -74,6 +82,20 @@ struct BoundMap {
     pixel: Option<Pixel>,
 }
 
+fn check_loops(program: &BoundProgram, map: &str) -> Result<()> {
+    let (terms, evaluations) = program.repeats();
+    let counts =
+        [("operations", terms, MAX_LOOPED_TERMS), ("fields", evaluations.iter().sum(), MAX_LOOPED_EVALUATIONS)];
+    if let Some((what, count, limit)) = counts.into_iter().find(|(_, count, limit)| count > limit) {
+        refuse!(
+            "map `{map}` would work out {} {what} for each pixel, and the limit is {limit}. Scatters inside each other, and \
+             samples, multiply the work: use fewer or smaller copies, or fewer samples",
+            show(count)
+        );
+    }
+    Ok(())
+}
+
 impl Plan {
     /// Checks a [`Field`](crate::Field), or the first map of a [`Recipe`], against the view and the limits.
     pub fn new(source: impl Into<Recipe>, view: &View) -> Result<Self> {
@@ -81,20 +103,28 @@ impl Plan {
         Self::build(&recipe, &[&recipe.maps()[0]], view, Seams::All)
     }
 
-    /// The same for the recipe's map of this name.
+    /// The same for the recipe's map of this name or, if it has none, for its node.
     pub fn of_map(recipe: &Recipe, map: &str, view: &View) -> Result<Self> {
+        let recipe = &recipe.showing(map)?;
         Self::build(recipe, &[recipe.map(map)?], view, Seams::All)
     }
 
     /// Plans one or more maps, which share the terms that they have in common. A pixel has each one's channels in turn.
     /// `to_check` says which seams still have to be checked.
-    fn build(recipe: &Recipe, maps: &[&Map], view: &View, to_check: Seams) -> Result<Self> {
-        let contents = recipe.contents();
-        let scales = contents.graph.field_nodes.iter().map(|node| node.field.info().default_scale);
-        let asked = view.or(recipe.view());
+    fn build(recipe: &Recipe, maps: &[&Map], view: &View, mut to_check: Seams) -> Result<Self> {
+        let scales = recipe.contents().graph.field_nodes.iter().map(|node| node.field.info().default_scale);
+        let asked = view.or(recipe.view()).fitted_to_projection();
         let view = asked.checked(scales.fold(8.0, f64::min))?;
+        if view.samples > 1 && to_check != Seams::None {
+            // A pixel's samples lie on both sides of a seam, so that is checked without them.
+            Self::build(recipe, maps, &asked.clone().samples(1), to_check)?;
+            to_check = Seams::None;
+        }
+        let (written, recipe) = (recipe, &recipe.as_drawn_in(&view));
+        let (contents, maps) = (recipe.contents(), maps.iter().map(|map| recipe.map(&map.name)));
+        let maps = &maps.collect::<Result<Vec<_>>>()?[..];
 
-        let channels: Vec<_> = maps.iter().map(|map| map.channels(view.dims)).collect();
+        let channels: Vec<_> = maps.iter().map(|map| map.channels(&view)).collect();
         let extract = contents.graph.extract(&channels.concat(), &view);
         if extract.evaluations.len() > MAX_EVALUATIONS {
             refuse!(
@@ -106,6 +136,7 @@ impl Plan {
         let mut binder = Binder::new(recipe, view);
         let program = binder.program(&extract)?;
         binder.check_not_flat(&program)?;
+        check_loops(&program, &maps[0].name)?;
 
         let in_program = |id: &Id| extract.origins.binary_search(id).ok();
         let (mut bound_maps, mut first) = (Vec::new(), 0);
@@ -131,14 +162,22 @@ impl Plan {
             asked.tiles_in_vain().then(|| "only a volume can be seamless along z: give the size a depth".into()),
         );
         let ((program, is_all_exact), safe_pixels) = (exact::keep_exact(program), OnceLock::new());
-        let about = About { recipe: recipe.clone(), view: asked, maps: bound_maps, notes, is_all_exact, safe_pixels };
+        let about = About {
+            recipe: written.clone(),
+            drawn: recipe.clone(),
+            view: asked,
+            maps: bound_maps,
+            notes,
+            is_all_exact,
+            safe_pixels,
+        };
         Ok(Self {
             program: program.into(),
             region: view.region,
             is_volume: view.is_volume,
             range: None,
             kind: maps[0].kind,
-            source: recipe.clone(),
+            source: written.clone(),
             colors_source: false,
             about: about.into(),
         })
@@ -278,7 +317,7 @@ impl Plan {
 
     /// The name of the node, or else the map, that one of its program's terms belongs to.
     pub(crate) fn node_of(&self, id: Id) -> &str {
-        let (contents, shape) = (self.recipe().contents(), &self.program.shape);
+        let (contents, shape) = (self.about.drawn.contents(), &self.program.shape);
         if let Term::Field { evaluation, .. } = shape.terms[id] {
             return &self.program.evaluations[evaluation].outputs[0].bound.node.label.name;
         }

@@ -6,7 +6,7 @@ use super::{BoundProgram, Plan};
 use crate::error::Result;
 use crate::graph::Number;
 use crate::recipe::{FileChoices, Kind, Recipe};
-use crate::view::{Align, View};
+use crate::view::{Align, Projection, View};
 
 impl Plan {
     pub(crate) fn view(&self) -> &View {
@@ -36,6 +36,10 @@ impl Plan {
     /// The same pixels of another map, of this recipe or of one that adds to it.
     pub(crate) fn of_other_map(&self, recipe: &Recipe, map: &str) -> Result<Self> {
         Ok(Self { region: self.region, ..Self::of_map(recipe, map, self.view())? })
+    }
+
+    pub(crate) fn is_cubemap(&self) -> bool {
+        self.program.view.projection == Projection::Cubemap
     }
 
     pub(crate) fn has_alpha(&self) -> bool {

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::fields::part::Part;
 use crate::fixed::Fixed;
 use crate::formulas;
-use crate::graph::{Extract, Func, Id, Number, PLAIN_COORDINATES, Program, Term};
+use crate::graph::{Extract, Id, Number, PLAIN_COORDINATES, Program, Term};
 use crate::view::{Mapping, Scene};
 
 /// A field node at one position, with each of its outputs that the program reads.
@@ -94,48 +94,47 @@ impl BoundProgram {
         self.fields().next().filter(|field| self.shape.is_bare() && field.structure.channels == self.channels())
     }
 
+    /// The laps of a loop.
+    pub fn laps(&self, count: Id) -> usize {
+        let Term::Number(index) = self.shape.terms[count] else { unreachable!("a loop's count is a number") };
+        self.numbers[index].1 as usize
+    }
+
+    /// How many times a pixel may work out its terms, in all, and each of its evaluations.
+    pub fn repeats(&self) -> (f64, Vec<f64>) {
+        let (homes, mut of_evaluations) = (self.shape.homes(), vec![1.0; self.evaluations.len()]);
+        let mut times: Vec<f64> = Vec::with_capacity(homes.len());
+        for (&term, home) in self.shape.terms.iter().zip(homes) {
+            let of = |lap: Option<Id>| lap.map_or(1.0, |lap| times[lap]);
+            let own = match term {
+                Term::Lap { count, within, .. } => of(within) * self.laps(count) as f64,
+                Term::Fold(fold) => times[fold.lap],
+                _ => of(home),
+            };
+            if let Term::Field { evaluation, .. } = term {
+                of_evaluations[evaluation] = own;
+            }
+            times.push(own);
+        }
+        (times.iter().sum(), of_evaluations)
+    }
+
     /// Roughly what a pixel costs the CPU, in octaves of a 2D grid.
     pub fn effort(&self) -> f64 {
-        let mut effort = self.shape.terms.len() / 8;
-        for (evaluation, warp) in self.evaluations.iter().zip(&self.shape.warps) {
+        let (terms, repeats) = self.repeats();
+        let mut effort = (terms / 8.0).floor();
+        for ((evaluation, warp), repeats) in self.evaluations.iter().zip(&self.shape.warps).zip(repeats) {
             let form = if warp.is_some() || evaluation.frame.is_turned() { 8 } else { 1 };
-            let octaves: usize = evaluation.outputs.iter().map(|field| field.octaves.len()).sum();
-            effort += octaves * form * (self.view.dims - 1);
+            let octaves = evaluation.outputs.iter().map(|field| field.octaves.len() * (field.structure.dims - 1));
+            effort += repeats * (octaves.sum::<usize>() * form) as f64;
         }
-        effort as f64
+        effort
     }
 
     /// Refuses positions, up to this far from zero, that are too far out for one of the fields or expressions.
     pub fn check_reach(&self, reach: [f64; 3]) -> Result<()> {
         self.fields().try_for_each(|field| field.bound.check_reach(reach))?;
         self.coordinates[PLAIN_COORDINATES..].iter().try_for_each(|coordinate| coordinate.size.check(reach))
-    }
-
-    /// Runs the program on any type of value, and returns each term's. The functions say what each sort of term is; a
-    /// field is given its pixels, and its warp if it has one.
-    pub fn interpret<T: Copy>(
-        &self,
-        number: impl Fn(usize) -> T,
-        coordinate: impl Fn(usize) -> T,
-        field: impl Fn(&LoweredField, &Mapping, Option<[T; 3]>) -> [T; 4],
-        call: impl Fn(Func, [T; 3]) -> T,
-    ) -> Vec<T> {
-        let mut values = Vec::<T>::with_capacity(self.shape.terms.len());
-        let mut evaluated: Vec<Option<Vec<[T; 4]>>> = vec![None; self.evaluations.len()];
-        for &term in &self.shape.terms {
-            let value = match term {
-                Term::Number(index) => number(index),
-                Term::Coordinate(n) => coordinate(n),
-                Term::Field { evaluation, output, channel } => evaluated[evaluation].get_or_insert_with(|| {
-                    let warp = self.shape.warps[evaluation].map(|ids| ids.map(|id| values[id]));
-                    let BoundEvaluation { mapping, outputs, .. } = &self.evaluations[evaluation];
-                    outputs.iter().map(|output| field(output, mapping, warp)).collect()
-                })[output][channel],
-                Term::Call(func, ids) => call(func, ids.map(|id| values[id])),
-            };
-            values.push(value);
-        }
-        values
     }
 
     /// Each channel's value, given each term's.
@@ -162,7 +161,6 @@ impl BoundProgram {
             |LoweredField { bound, structure, .. }, mapping, warp| {
                 formulas::sum::part(formulas::of(&bound.params), &bound.checked, structure.part, mapping, pixel, warp)
             },
-            Func::apply,
         ))
     }
 

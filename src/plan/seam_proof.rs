@@ -104,7 +104,9 @@ pub(super) fn agreeing_terms(program: &BoundProgram, axis: usize, shares: [f64; 
             {
                 SAME
             }
-            Term::Field { .. } => Relation::Unknown,
+            Term::Lap { .. } => SAME,
+            Term::Fold(_) if shape.inputs(term).all(|id| relations[id].is_same()) => SAME,
+            Term::Field { .. } | Term::Fold(_) => Relation::Unknown,
             Term::Call(func, ids) => Relation::of_call(func, ids.map(|id| relations[id])),
         });
     }

@@ -53,8 +53,11 @@ pub(super) fn check(
     in_program: impl Fn(&Id) -> Option<Id>,
 ) -> Result<()> {
     let view = &program.view;
-    let repeats =
-        [view.seamless[0], view.seamless[1], view.seamless[2], view.loop_seconds.is_some() && seams == Seams::All];
+    // A knob that follows the time may run from one end to the other, as an effect that plays once does.
+    let used = || recipe.contents().used_by(&[map]);
+    let plays_once = || recipe.contents().timed.iter().any(|name| used().contains(&**name));
+    let loops = view.loop_seconds.is_some() && seams == Seams::All && !plays_once();
+    let repeats = [view.seamless[0], view.seamless[1], view.seamless[2], loops];
     for axis in (0..=TIME).filter(|&axis| repeats[axis] && seams != Seams::None) {
         let along = |variable: usize| if variable < 6 { variable % 3 } else { TIME };
         let mut readers: Vec<_> =
@@ -75,7 +78,7 @@ pub(super) fn check(
         };
 
         // The likeliest culprit comes first. A node's own term may have been merged into one that reads it.
-        let used = recipe.contents().used_by(&[map]);
+        let used = used();
         readers.retain(|reader| used.contains(&*reader.label.name) || reader.label.name == map.name);
         readers.sort_by_key(|reader| {
             reader.channels.iter().map(&in_program).collect::<Option<Vec<_>>>().is_some_and(|ids| is_proven(&ids))
@@ -151,7 +154,7 @@ fn find_jump(program: &BoundProgram, channels: &Range<usize>, axis: usize, unsee
     let sides = [0, 1, 2].map(|n| if n == axis { 1 } else { u64::from(program.view.size[n]) });
     let pixels: u64 = sides.iter().product();
     let octaves: usize = program.fields().map(|field| field.octaves.len()).sum();
-    let affordable = OPERATIONS / (program.shape.terms.len() + OPERATIONS_IN_AN_OCTAVE * octaves) as u64;
+    let affordable = OPERATIONS / (program.repeats().0 as usize + OPERATIONS_IN_AN_OCTAVE * octaves) as u64;
     let count = affordable.max(sides.into_iter().fold(1, u64::max).min(MOST_ON_AN_EDGE)).min(pixels);
     (0..count).into_par_iter().find_map_first(|n| {
         if count == pixels {

@@ -44,7 +44,9 @@ impl PlanSet {
 
     /// Checks the recipe's maps of these names against the view.
     pub fn of_maps(recipe: &Recipe, maps: impl IntoIterator<Item = impl AsRef<str>>, view: &View) -> Result<Self> {
-        Self::new(maps.into_iter().map(|map| Plan::of_map(recipe, map.as_ref(), view)).collect::<Result<Vec<_>>>()?)
+        let maps = Vec::from_iter(maps);
+        let recipe = maps.iter().try_fold(recipe.clone(), |recipe, map| recipe.showing(map.as_ref()))?;
+        Self::new(maps.iter().map(|map| Plan::of_map(&recipe, map.as_ref(), view)).collect::<Result<Vec<_>>>()?)
     }
 
     /// There is at least one, and it [can join](Plan::can_join) each of the others.

@@ -94,13 +94,21 @@ fn maps_are_not_joined_if_they_share_nothing_or_would_lose_their_exactness() {
 }
 
 #[test]
+fn a_transform_that_neither_turns_nor_warps_keeps_the_grid_form() {
+    let text =
+        "nodes.a.type = 'worley'\nnodes.b = { type = 'transform', input = 'a', offset = [3, 4], frequency = [2, 5] }";
+    let plan = Plan::new(recipe(text), &view()).unwrap();
+    assert!(plan.program.bare().is_some_and(|field| !field.is_turned && !field.structure.turns));
+}
+
+#[test]
 fn steps_after_a_displacement_give_the_position_that_they_should() {
     let plan = plan_of_terms("nodes.a.type = 'perlin'", |graph| {
         let mut position = graph.position(Position::View);
         for (by, rotation, frequency) in [([0.25, 0.0, 0.0], 90.0, 2.0), ([0.0, 1.0, 0.0], 180.0, 1.5)] {
             let by = by.map(|by| graph.constant(by));
             position = graph.position(Position::Displaced { from: position, by });
-            graph.transforms.push(Transform { rotation: Some(rotation), frequency: [frequency; 3] });
+            graph.transforms.push(Transform { offset: [0.0; 3], rotation: Some(rotation), frequency: [frequency; 3] });
             position = graph
                 .position(Position::Exact { from: position, step: ExactStep::Transform(graph.transforms.len() - 1) });
         }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use toml_edit::{Array, InlineTable, Item, Table, TableLike};
 
+use super::Recipe;
 use super::read::{Contents, VERSION, read};
+use super::sources::{Parts, Sources};
 use super::target::Target;
-use super::{Inner, Recipe};
 use crate::document::{self, Entry, TextFile};
 use crate::error::Result;
 use crate::fields::param::Value;
@@ -61,6 +62,10 @@ pub struct RecipeBuilder {
     /// Whether it is a field or a bundled recipe, changed by nothing but settings, and so holds no work of the user's.
     #[cfg_attr(not(feature = "export"), allow(dead_code))]
     pub(super) is_built_in: bool,
+    /// Whether a `recipe` node may name a file on the disk.
+    reads_files: bool,
+    /// The recipes that it used when it was last built, so that a change of a knob reads no file again.
+    parts: Parts,
     /// What the user should know about how the text was read.
     pub(super) notes: Vec<String>,
     pub(super) with_output: Vec<WithOutput>,
@@ -75,6 +80,8 @@ impl RecipeBuilder {
             file: TextFile::new(name, text),
             path: None,
             is_built_in: false,
+            reads_files: true,
+            parts: Parts::new(),
             notes: Vec::new(),
             with_output: Vec::new(),
             edits: Vec::new(),
@@ -88,6 +95,16 @@ impl RecipeBuilder {
 
     pub(super) fn built_in(self, is_built_in: bool) -> Self {
         Self { is_built_in, ..self }
+    }
+
+    /// For a text that may be a stranger's.
+    pub(super) fn reading_no_files(self) -> Self {
+        Self { reads_files: false, ..self }
+    }
+
+    /// A recipe of one node.
+    pub(super) fn of_field(name: &str) -> Self {
+        Self::empty(name).built_in(true).node(&normalise(name), name)
     }
 
     pub(super) fn empty(name: &str) -> Self {
@@ -130,17 +147,21 @@ impl RecipeBuilder {
     pub(crate) fn build_exposing(self, knobs: &[String]) -> Result<Recipe> {
         let mut table = document::parse(&self.file)?;
         self.apply(&mut table);
-        let mut contents = read(&Entry::root(&table, &self.file), knobs)?;
+        let sources = Sources::new(self.path.as_deref(), self.reads_files, self.parts.clone());
+        let mut contents = read(&Entry::root(&table, &self.file), knobs, sources)?;
         contents.notes.extend(self.notes.iter().map(|note| (None, note.clone())));
-        Ok(Recipe(Inner { source: Self { current: Vec::new(), ..self }, contents }.into()))
+        let is_built_in = self.is_built_in && contents.parts.values().all(|part| part.path.is_none());
+        Ok(Recipe::new(Self { current: Vec::new(), parts: contents.parts.clone(), is_built_in, ..self }, contents))
     }
 
     /// Sets a knob or a node's key, named as for [`Recipe::set`].
     pub(super) fn set(self, contents: &Contents, name: &str, value: Value) -> Result<Self> {
         let Target { owner, param, .. } = Target::find(contents, name)?;
-        let path = match param {
-            Some(key) => ["nodes", owner, key],
-            None => ["params", owner, "default"],
+        let inner = name.split_once('.').map(|(_, key)| key.trim()).filter(|key| normalise(key) != "set");
+        let path = match (param, inner) {
+            (Some("set"), Some(inner)) => vec!["nodes", owner, "set", inner],
+            (Some(key), _) => vec!["nodes", owner, key],
+            (None, _) => vec!["params", owner, "default"],
         };
         let value = if let Value::Text(text) = &value { typed(text) } else { to_toml(&value) };
         let output = value.as_str().filter(|_| param == Some("output")).map(normalise);
@@ -152,7 +173,7 @@ impl RecipeBuilder {
             Some((path, value)) => self.put(path, Some(value)),
             None => self,
         };
-        Ok(builder.put(path.map(str::to_owned).into(), Some(value)))
+        Ok(builder.put(path.into_iter().map(str::to_owned).collect(), Some(value)))
     }
 
     fn start(mut self, table: &str, name: &str) -> Self {
@@ -168,6 +189,13 @@ impl RecipeBuilder {
         }
         self.edits.push(Edit { path, value });
         self
+    }
+
+    /// The text with every change made.
+    pub(super) fn text(&self) -> String {
+        let mut document: toml_edit::DocumentMut = self.file.text.parse().unwrap_or_default();
+        self.apply(&mut document);
+        document.to_string()
     }
 
     pub(super) fn apply(&self, root: &mut Table) {
@@ -231,7 +259,8 @@ fn typed(text: &str) -> toml_edit::Value {
             !value.is_float() || text.len() <= 16 || value.as_float().is_some_and(|number| number.to_string() == text)
         })
     };
-    let whole = parse(text.trim()).filter(|value| is_plain(value) || value.is_array() || value.is_str());
+    let whole = parse(text.trim())
+        .filter(|value| is_plain(value) || value.is_array() || value.is_str() || value.is_inline_table());
     let numbers =
         || text.split(',').map(|part| parse(part.trim()).filter(is_plain)).collect::<Option<Array>>().map(Into::into);
     whole.or_else(numbers).unwrap_or_else(|| text.into())

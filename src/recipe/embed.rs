@@ -4,6 +4,7 @@ use toml_edit::{DocumentMut, InlineTable, Item, Table};
 
 use super::builder::to_toml;
 use super::{Green, Pixel, Recipe};
+use crate::error::Result;
 use crate::names::normalise;
 use crate::view::View;
 
@@ -36,6 +37,11 @@ impl Recipe {
     /// Whether it is a field or a bundled recipe with its settings, which an image can carry without giving anything away.
     pub(crate) fn is_built_in(&self) -> bool {
         self.0.source.is_built_in
+    }
+
+    /// The same with a map's `intensity` at 1.
+    pub(crate) fn without_intensity(&self, map: &str) -> Result<Self> {
+        self.adapt().put(["maps", map, "intensity"].map(str::to_owned).into(), Some(1.into())).build()
     }
 
     pub(crate) fn embedded_text(
@@ -76,8 +82,15 @@ impl Recipe {
         first.fmt();
         let mut maps = Table::from_iter([(map, first)]);
         maps.extend(old.iter().map(|(key, value)| (key.as_str(), value.clone())));
-        maps.set_position(Some(isize::MAX));
+        maps.set_position(Some(isize::MAX - 1));
         document.insert("maps", Item::Table(maps));
+        if !self.contents().parts.is_empty() {
+            document.retain(|key, _| normalise(key) != "files");
+            let mut files =
+                Table::from_iter(self.contents().parts.iter().map(|(key, part)| (key.as_str(), &*part.text)));
+            files.set_position(Some(isize::MAX));
+            document.insert("files", Item::Table(files));
+        }
         let mark = if self.is_built_in() { BUILT_IN_MARK } else { "" };
         Some(format!("{mark}{}", unmarked(&document.to_string()).0))
     }

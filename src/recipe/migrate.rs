@@ -3,11 +3,13 @@
 //!
 //! The changes are kept beside the text like any others, so an error still points to the line that the user wrote.
 
+use std::sync::Arc;
+
 use super::builder::{WithOutput, to_toml};
 use super::commas::{ambiguity, decimal_commas};
 use super::read::VERSION;
 use super::{Kind, Map, Recipe, RecipeBuilder, node_types};
-use crate::document::{self, Data, Entry};
+use crate::document::{self, Checked, Data, Entry, Fault, TextFile, fault};
 use crate::error::Result;
 use crate::fields::param::ParamKind;
 use crate::graph::Number;
@@ -54,6 +56,26 @@ pub(super) fn read_any_version(builder: RecipeBuilder) -> Result<Recipe> {
         migration.map(&recipe, map, entries(&root, "maps").is_empty());
     }
     migration.build()
+}
+
+/// The tables of a text of any version, for a recipe that is inside another.
+pub(super) fn up_to_date(file: &Arc<TextFile>) -> Checked<Entry> {
+    let mut table = document::parse(file)?;
+    let root = Entry::root(&table, file);
+    if root.version("recipe", VERSION)? == VERSION {
+        return Ok(root);
+    }
+    // It is read alone to be migrated, where nothing would count how deep its own recipes go.
+    let uses_another = |node: &&Entry| node.get("source").is_some();
+    if let Some(node) = entries(&root, "nodes").iter().find(uses_another) {
+        fault!(
+            node.key_span,
+            "a version 1 recipe inside another cannot use a third: bring it up to date with `noisekiln new`"
+        );
+    }
+    let recipe = read_any_version(RecipeBuilder::new(&file.name, file.text.clone()));
+    recipe.map_err(|error| Fault::new(&file.used_at, error))?.adapt().apply(&mut table);
+    Ok(Entry::root(&table, file))
 }
 
 /// Bad tables are left for the reader to report.

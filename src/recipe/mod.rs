@@ -3,6 +3,7 @@
 mod builder;
 mod bundled;
 mod commas;
+mod drawn;
 #[cfg(feature = "export")]
 mod embed;
 #[cfg(feature = "export")]
@@ -15,22 +16,26 @@ mod nodes;
 mod open;
 mod outputs;
 mod read;
+#[cfg(feature = "export")]
+mod relocate;
 mod scope;
 mod signal;
 #[cfg_attr(not(any(feature = "export", feature = "translate")), allow(dead_code))]
 mod slots;
+mod sources;
+mod sphere;
 mod syntax;
 mod target;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use self::builder::RecipeBuilder;
 #[cfg(feature = "preview")]
 pub(crate) use self::builder::UNSET;
-use self::bundled::BUNDLED;
+pub(crate) use self::bundled::BUNDLED;
 #[cfg(feature = "export")]
-pub(crate) use self::bundled::name_in_version_1;
+pub(crate) use self::bundled::{BUILT_IN_PREFIX, name_in_version_1};
 #[cfg(feature = "export")]
 pub(crate) use self::commas::{ambiguity, decimal_commas};
 #[cfg(feature = "export")]
@@ -41,21 +46,25 @@ pub use self::maps::{Green, Map, Pixel};
 pub(crate) use self::migrate::{has_new_ranges, version_1_defaults};
 #[cfg(feature = "preview")]
 pub(crate) use self::nodes::COLORMAPS;
+#[cfg(feature = "cli")]
+pub(crate) use self::nodes::field_types;
 pub use self::nodes::{NodeInfo, node_types};
 #[cfg(feature = "export")]
-pub(crate) use self::open::{BUILT_IN_PREFIX, built_in_name};
+pub(crate) use self::open::built_in_name;
 pub(crate) use self::read::{Contents, MAX_ENTRIES};
 pub(crate) use self::scope::VARIABLES;
 pub use self::signal::Kind;
 pub(crate) use self::slots::Slot;
+#[cfg(feature = "preview")]
+pub(crate) use self::sources::Part;
 pub(crate) use self::target::Target;
-use crate::document::Fault;
+use crate::document::{Checked, Entry, Fault, TextFile};
 use crate::error::{Error, Result};
 use crate::fields::Field;
 use crate::fields::param::Value;
 use crate::graph::Label;
 use crate::names;
-use crate::view::View;
+use crate::view::{Projection, Scene, View};
 
 /// Fields, what is done with them, and the maps that come out. It has been checked, and is cheap to clone.
 ///
@@ -76,18 +85,29 @@ pub struct Recipe(Arc<Inner>);
 struct Inner {
     source: RecipeBuilder,
     contents: Contents,
+    /// For each projection, without and with samples: the recipe with those built in, once a plan has needed it.
+    drawn: [[OnceLock<Recipe>; 2]; Projection::NAMES.len()],
+}
+
+/// The tables of a recipe that is inside another, brought up to date.
+fn inner_tables(file: &Arc<TextFile>) -> Checked<Entry> {
+    migrate::up_to_date(file)
 }
 
 impl Recipe {
-    /// Writes the TOML to a file, which appears whole or not at all.
+    fn new(source: RecipeBuilder, contents: Contents) -> Self {
+        Self(Inner { source, contents, drawn: Default::default() }.into())
+    }
+
+    /// Writes the TOML to a file, which appears whole or not at all. The files that it uses are named from there.
     #[cfg(feature = "export")]
     pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
-        crate::disk::write_file(path, self.to_string())
+        crate::disk::write_file(&path, self.text_for(path.as_ref()))
     }
 
     /// The names of the recipes that come with noisekiln.
     pub fn bundled() -> impl Iterator<Item = &'static str> {
-        BUNDLED.iter().map(|(name, _)| *name)
+        BUNDLED.iter().map(|recipe| recipe.name)
     }
 
     /// Starts a recipe with nothing in it.
@@ -162,7 +182,37 @@ impl Recipe {
             return Ok(map);
         }
         let names: Vec<_> = self.maps().iter().map(|map| map.name.as_str()).collect();
-        Ok(&self.maps()[names::find("map", name, &names)?])
+        let index = names::find("map", &name.replace('.', "_"), &names).or_else(|_| names::find("map", name, &names));
+        Ok(&self.maps()[index?])
+    }
+
+    /// The recipe with a map of this name. If it has none, the name is that of a node, or of a node's output.
+    pub(crate) fn showing(&self, name: &str) -> Result<Self> {
+        let (name, first) = (name.trim(), &self.maps()[0]);
+        let is_node = self.nodes().any(|(node, _)| Some(node) == name.split('.').next());
+        match self.map(name) {
+            Err(_) if is_node => {
+                let implied = self.contents().has_implied_map.then_some(first);
+                let builder = implied.into_iter().fold(self.adapt(), |builder, map| builder.map(&map.name, &map.node));
+                builder.map(&name.replace('.', "_"), name).build()
+            }
+            Err(error) => {
+                let nodes: Vec<_> = self.nodes().map(|(node, _)| node).collect();
+                let near = names::likeliest(name, &nodes).map_or(String::new(), |node| format!(", such as `{node}`"));
+                Err(Error::invalid(format!("{}. Any node will do too{near}", error.to_string().trim_end_matches('.'))))
+            }
+            Ok(_) => Ok(self.clone()),
+        }
+    }
+
+    /// The recipe whose graph has the view's projection and samples built in.
+    pub(crate) fn as_drawn_in(&self, view: &Scene) -> Self {
+        let (projection, has_samples) = (view.projection, view.samples > 1);
+        if projection == Projection::Flat && !has_samples {
+            return self.clone();
+        }
+        let drawn = || Self::new(self.adapt(), drawn::contents(self.contents(), projection, has_samples));
+        self.0.drawn[projection as usize][usize::from(has_samples)].get_or_init(drawn).clone()
     }
 
     /// Whether it reads this output of a field node, through the node's `output` or as `NAME.OUTPUT`.
@@ -183,7 +233,7 @@ impl Recipe {
 
     /// A message with the node that it is about, unless that is the only field and there is no file to look in.
     pub(crate) fn about(&self, node: &Label, message: impl fmt::Display) -> String {
-        let is_plain = self.contents().graph.field_nodes.len() == 1 && node.span.is_none();
+        let is_plain = self.contents().only_field().is_some() && node.span.is_none();
         if is_plain { message.to_string() } else { format!("node `{}`: {message}", node.name) }
     }
 
@@ -196,8 +246,7 @@ impl Recipe {
 /// A recipe of one node.
 impl From<&Field> for Recipe {
     fn from(field: &Field) -> Self {
-        let name = field.info().name;
-        let builder = RecipeBuilder::empty(name).built_in(true).node(&names::normalise(name), name);
+        let builder = RecipeBuilder::of_field(field.info().name);
         let builder = field.settings().fold(builder, |builder, (name, value)| builder.with(name, value.clone()));
         let mut recipe = builder.build().expect("a field's parameters were checked as they were set");
         // The same field, but it may already know its mean.
@@ -214,9 +263,7 @@ impl From<&Self> for Recipe {
 
 impl fmt::Display for Recipe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut document: toml_edit::DocumentMut = self.0.source.file.text.parse().map_err(|_| fmt::Error)?;
-        self.0.source.apply(&mut document);
-        document.fmt(f)
+        f.write_str(&self.0.source.text())
     }
 }
 

@@ -3,38 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::bundled::{BUNDLED, WITH_VERSION_1_NODES};
+use super::bundled::{BUILT_IN_PREFIX, BUNDLED, IN_VERSION_1, namesake};
 use super::migrate::read_any_version;
+use super::nodes::field_types;
 use super::{Recipe, RecipeBuilder};
-use crate::document::{self, Entry, TextFile};
+use crate::document;
 use crate::error::{Error, Result, refuse};
-use crate::fields::{Field, fields};
 use crate::names;
-
-/// Before a name, this means the field or the bundled recipe, whatever files there are.
-pub(crate) const BUILT_IN_PREFIX: &str = "builtin:";
 
 /// The name of the field or bundled recipe that a text means, as the registry spells it.
 pub(crate) fn built_in_name(typed: &str) -> Result<&'static str> {
-    let known: Vec<_> = fields().iter().map(|info| info.name).chain(Recipe::bundled()).collect();
+    let known: Vec<_> = field_types().map(|info| info.name).chain(Recipe::bundled()).collect();
     Ok(known[names::find("field or recipe", typed.strip_prefix(BUILT_IN_PREFIX).unwrap_or(typed), &known)?])
-}
-
-/// The recipe in a folder that a built-in name could also mean, as it would be typed.
-fn namesake(folder: &Path, typed: &str) -> Option<String> {
-    let name = built_in_name(typed).ok().filter(|_| !typed.starts_with(BUILT_IN_PREFIX))?;
-    // A batch file is often named after its source, and is no recipe.
-    let is_recipe = |file: &String| {
-        let is_batch = |text: String| {
-            let file = TextFile::new(file, text);
-            document::parse(&file).is_ok_and(|table| Entry::root(&table, &file).get("job").is_some())
-        };
-        folder.join(file).is_file() && !document::load(&folder.join(file)).is_ok_and(is_batch)
-    };
-    let files = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-    let is_namesake = |file: &String| names::normalise(file) == names::normalise(&format!("{name}.toml"));
-    let namesakes = files.filter_map(|file| file.file_name().into_string().ok()).filter(is_namesake);
-    namesakes.chain([format!("./{typed}")]).find(is_recipe)
 }
 
 impl Recipe {
@@ -54,10 +34,8 @@ impl Recipe {
     #[cfg(feature = "export")]
     pub(crate) fn open_typed_from(folder: &Path, name: &Path) -> Result<Self> {
         let typed = name.to_string_lossy();
-        if let Some(file) = namesake(folder, &typed) {
-            refuse!(
-                "`{typed}` could mean two things: write `{file}` for your file, or `{BUILT_IN_PREFIX}{typed}` for the built-in one"
-            );
+        if let Ok(built_in) = built_in_name(&typed) {
+            super::bundled::refuse_namesake(folder, &typed, built_in)?;
         }
         Self::open_from(folder, name)
     }
@@ -66,11 +44,11 @@ impl Recipe {
         let (path, text) = (folder.join(name), name.to_string_lossy());
         let built_in = built_in_name(&text);
         let wanted = built_in.as_deref().unwrap_or(&text);
-        if let Some(&(name, text)) = BUNDLED.iter().chain(WITH_VERSION_1_NODES).find(|(name, _)| *name == wanted) {
-            return RecipeBuilder::new(name, text.into()).built_in(true).build();
+        if let Some(bundled) = BUNDLED.iter().chain(IN_VERSION_1).find(|bundled| bundled.name == wanted) {
+            return RecipeBuilder::new(bundled.name, bundled.text.into()).built_in(true).build();
         }
         match built_in {
-            Ok(name) => Ok(Self::from(&Field::new(name)?)),
+            Ok(name) => RecipeBuilder::of_field(name).build(),
             Err(_) if path.is_file() || text.contains(['.', '/', '\\']) => Self::load(path),
             Err(_) if path.with_extension("toml").is_file() => {
                 refuse!("unknown field or recipe `{text}`; did you mean `{text}.toml`?")
@@ -86,7 +64,7 @@ impl Recipe {
         #[cfg(feature = "export")]
         if let Some(text) = super::embedded::text_in(path)? {
             let (text, is_built_in) = super::embed::unmarked(&text);
-            return read_any_version(of_text(text.into()).built_in(is_built_in));
+            return read_any_version(of_text(text.into()).built_in(is_built_in).reading_no_files());
         }
         read_any_version(of_text(document::load(path)?))
     }
@@ -96,9 +74,16 @@ impl Recipe {
         self.0.source.path.as_deref()
     }
 
+    /// That file, and those of the recipes that it uses.
+    #[cfg(feature = "export")]
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.path().into_iter().chain(self.contents().parts.values().filter_map(|part| part.path.as_deref()))
+    }
+
     /// What [`open_typed`](Self::open_typed) needs to be given, in the current folder, to open it again.
     pub(crate) fn typed_name(&self) -> PathBuf {
-        let is_ambiguous = self.path().is_none() && namesake(Path::new(""), self.name()).is_some();
+        let is_ambiguous = self.path().is_none()
+            && built_in_name(self.name()).is_ok_and(|name| namesake(Path::new(""), self.name(), name).is_some());
         format!("{}{}", if is_ambiguous { BUILT_IN_PREFIX } else { "" }, self.name()).into()
     }
 }
@@ -108,6 +93,6 @@ impl FromStr for Recipe {
 
     fn from_str(text: &str) -> Result<Self> {
         document::check_len(text.len())?;
-        read_any_version(RecipeBuilder::new("recipe", text.into()))
+        read_any_version(RecipeBuilder::new("recipe", text.into()).reading_no_files())
     }
 }

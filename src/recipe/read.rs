@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::knobs::{self, Knob};
 use super::maps::{self, Map};
-use super::nodes::{Draft, NodeInfo};
+use super::nodes::{Draft, NodeInfo, Settings};
 use super::scope::{Reader, Scope};
+use super::sources::{Parts, Sources};
 use crate::document::{Checked, Data, Entry, Fault, Span, fault};
 use crate::fields::param::Value;
 use crate::graph::{Graph, Id, Label};
@@ -17,7 +18,7 @@ pub(super) const VERSION: u32 = 2;
 pub(crate) const MAX_ENTRIES: usize = 1024;
 
 /// A checked recipe.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Contents {
     pub description: String,
     pub view: View,
@@ -28,11 +29,17 @@ pub(crate) struct Contents {
     /// For each node, the nodes and knobs that it names.
     inputs: HashMap<String, Vec<String>>,
     pub maps: Vec<Map>,
+    /// Whether it has no `[maps]`, so that its one map is the node that no other uses.
+    pub has_implied_map: bool,
+    /// The other recipes that it uses.
+    pub parts: Parts,
     pub graph: Graph,
     pub readers: Vec<Reader>,
     /// Each term that a `normal` or a `slope` takes as a height, with its relief.
     #[cfg_attr(not(feature = "export"), allow(dead_code))]
     pub reliefs: Vec<(Id, f64)>,
+    /// The knobs that follow the time, and the `recipe` nodes that have such a knob inside.
+    pub timed: Vec<String>,
     /// Warnings, each after the name of any node that it is about. Such a one is shown only for a map that uses that node.
     pub notes: Vec<(Option<String>, String)>,
     /// Each node and map as it was built, with the number of terms that there then were.
@@ -43,6 +50,17 @@ impl Contents {
     /// The node, or else the map, that first needed a term.
     pub fn maker_of(&self, id: Id) -> &Label {
         &self.built[self.built.partition_point(|&(_, terms)| terms <= id)].0
+    }
+
+    /// Counts the terms that have been added since the last node or map as this map's.
+    pub fn note_made_by_map(&mut self, index: usize) {
+        self.built.push((Label { name: self.maps[index].name.clone(), span: None }, self.graph.terms.len()));
+    }
+
+    /// The name of its field node, if it has just one.
+    pub fn only_field(&self) -> Option<&str> {
+        let mut fields = self.nodes.iter().filter(|(_, info)| info.is_field());
+        fields.next().filter(|_| fields.next().is_none()).map(|(name, _)| name.as_str())
     }
 
     /// The names of the nodes and knobs that these maps depend on.
@@ -66,16 +84,38 @@ fn entries(table: Option<&Entry>) -> Checked<&[Entry]> {
 }
 
 /// `exposed` names the knobs that are to stay terms.
-pub(super) fn read(root: &Entry, exposed: &[String]) -> Checked<Contents> {
+pub(super) fn read(root: &Entry, exposed: &[String], sources: Sources) -> Checked<Contents> {
+    let mut scope = Scope::new(exposed, sources);
+    let tables = read_tables(root, &Settings::new(), &mut scope)?;
+    Ok(Contents {
+        parts: scope.sources.used,
+        graph: scope.graph,
+        readers: scope.readers,
+        reliefs: scope.reliefs,
+        timed: scope.timed,
+        notes: scope.notes.into_iter().map(|(node, note)| (Some(node), note)).collect(),
+        built: scope.built,
+        ..tables
+    })
+}
+
+/// The maps of a recipe that is inside another.
+fn read_inner(root: &Entry, knobs: &Settings, scope: &mut Scope) -> Checked<Vec<Map>> {
+    read_tables(root, knobs, scope).map(|tables| tables.maps)
+}
+
+/// All but what the scope gathers. `settings` has the knobs that an outer recipe sets.
+fn read_tables(root: &Entry, settings: &Settings, scope: &mut Scope) -> Checked<Contents> {
     root.version("recipe", VERSION)?;
     if let Some(job) = root.get("job") {
         fault!(job.key_span, "this is a batch file, not a recipe: give it to `noisekiln batch`");
     }
-    let [_, description, view, params, nodes, maps] =
-        root.keys("key", ["version", "description", "view", "params", "nodes", "maps"])?;
+    let [_, description, view, params, nodes, maps, files] =
+        root.keys("key", ["version", "description", "view", "params", "nodes", "maps", "files"])?;
+    scope.sources.carry(entries(files)?)?;
     let view = entries(view)?.iter().try_fold(View::default(), set_view)?;
-    let mut scope = Scope::exposing(exposed);
-    let knobs = entries(params)?.iter().map(|entry| knobs::read(entry, &mut scope)).collect::<Checked<_>>()?;
+    let knobs = entries(params)?.iter().map(|entry| knobs::read(entry, settings.get(&entry.key), scope));
+    let knobs = knobs.collect::<Checked<_>>()?;
 
     let nodes = entries(nodes)?;
     // What was set from outside the file has no line to show, so its fault names the node.
@@ -86,15 +126,16 @@ pub(super) fn read(root: &Entry, exposed: &[String]) -> Checked<Contents> {
     nodes.iter().try_for_each(|node| scope.declare(node))?;
     let drafts =
         nodes.iter().map(|node| Draft::new(node).map_err(|fault| about(node, fault))).collect::<Checked<Vec<_>>>()?;
-    let named: Vec<_> = drafts.iter().map(Draft::names).collect();
+    let named: Vec<_> = drafts.iter().map(|draft| draft.names(&scope.names)).collect();
     let (order, is_used) = build_order(&drafts, &named)?;
     for draft in order.into_iter().map(|index| &drafts[index]) {
-        let signal = draft.build(&mut scope).map_err(|fault| about(draft.entry, fault))?;
+        let signal = draft.build(scope, read_inner).map_err(|fault| about(draft.entry, fault))?;
         scope.finish(draft.entry, &signal)?;
-        scope.names.insert(draft.entry.key.clone(), Some(signal));
+        scope.names.values.insert(draft.entry.key.clone(), Some(signal));
     }
 
     let implied;
+    let has_implied_map = entries(maps)?.is_empty();
     let maps = match entries(maps)? {
         [] => {
             implied = [only_result(root, nodes, &is_used)?];
@@ -118,12 +159,9 @@ pub(super) fn read(root: &Entry, exposed: &[String]) -> Checked<Contents> {
         nodes: drafts.iter().map(|draft| (draft.entry.key.clone(), draft.info)).collect(),
         given: drafts.iter().map(Draft::given).collect(),
         inputs: drafts.iter().zip(&named).map(inputs).collect(),
-        maps: maps.iter().map(|map| maps::read(map, &mut scope)).collect::<Checked<_>>()?,
-        graph: scope.graph,
-        readers: scope.readers,
-        reliefs: scope.reliefs,
-        notes: scope.notes.into_iter().map(|(node, note)| (Some(node), note)).collect(),
-        built: scope.built,
+        maps: maps.iter().map(|map| maps::read(map, scope)).collect::<Checked<_>>()?,
+        has_implied_map,
+        ..Contents::default()
     })
 }
 

@@ -1,20 +1,24 @@
 //! Turns a recipe's values, which are all expressions, into the graph's terms.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::outputs::Outputs;
 use super::signal::{Kind, Signal};
+use super::sources::Sources;
 use super::syntax::{self, Op};
-use super::{functions, outputs};
+use super::{functions, sphere};
 use crate::document::{Checked, Data, Entry, Fault, Span, fault};
 use crate::error::show;
 use crate::fields::common::Output;
-use crate::graph::{Graph, HUGE, Id, Label, Number, Term};
+use crate::graph::{Graph, HUGE, Id, Label, MAX_TERMS, Number, Placement, Term};
+use crate::hash::modern;
 use crate::names;
 
-/// Numbers, arithmetic and field channels, in the whole recipe.
-const MAX_TERMS: usize = 100_000;
 /// The six coordinates, then the two measures of time.
 pub(crate) const VARIABLES: [&str; 8] = ["x", "y", "z", "u", "v", "w", "time", "phase"];
+/// The other built-in names.
+const NUMBERS: [(&str, Number); 3] =
+    [("pi", Number::Constant(std::f64::consts::PI)), ("pixel", Number::Pixels(1.0)), ("id", Number::CopyId)];
 
 /// A node, or a map, that names one of the `VARIABLES`.
 #[derive(Clone, Debug)]
@@ -25,15 +29,37 @@ pub(crate) struct Reader {
     pub channels: Vec<Id>,
 }
 
+/// The names of one recipe.
+#[derive(Default)]
+pub(super) struct Namespace {
+    /// Every knob and node, with its value once that is built.
+    pub values: BTreeMap<String, Option<Signal>>,
+    /// What else can be read of those that have more, as `NAME.OUTPUT`.
+    pub outputs: HashMap<String, Outputs>,
+    /// What each knob that is a choice or a switch is set to.
+    pub choices: HashMap<String, String>,
+    /// The knobs that follow the time, or have been set to a node.
+    pub varying_knobs: HashSet<String>,
+    /// The `recipe` nodes that it is inside, outermost first.
+    pub path: Vec<String>,
+    /// Their seeds together, or 0 if none has one.
+    pub seed: i64,
+}
+
 #[derive(Default)]
 pub(super) struct Scope {
     pub graph: Graph,
-    /// Every knob and node, with its value once that is built.
-    pub names: BTreeMap<String, Option<Signal>>,
-    /// The evaluation of each field node that has been built. All its outputs are read from that one.
-    pub evaluations: HashMap<String, usize>,
+    /// Of the recipe that is being read.
+    pub names: Namespace,
+    /// Of those that it is inside, outermost first.
+    pub outer: Vec<Namespace>,
+    pub sources: Sources,
+    /// Those that [`Outputs::Placed`] name.
+    pub placements: Vec<Placement>,
     pub readers: Vec<Reader>,
     pub reliefs: Vec<(Id, f64)>,
+    /// The outermost recipe's knobs that follow the time, and its `recipe` nodes that have such a knob inside.
+    pub timed: Vec<String>,
     /// What the user should know about a node, if a map uses it, with the node's name.
     pub notes: Vec<(String, String)>,
     /// Each node and map as it was built, with the number of terms that there then were.
@@ -51,6 +77,7 @@ fn parse<'a>(entry: &Entry, text: &'a str) -> Checked<Vec<syntax::Spanned<Op<'a>
 /// Every name in an entry's expressions, and where it is. Bad syntax is left for `Scope` to report.
 pub(super) fn names_in<'a>(entry: &'a Entry, found: &mut Vec<(&'a str, Span)>) {
     match &entry.data {
+        _ if entry.written_at_depth.is_some() => {}
         Data::Text(text, _) => {
             for (op, part) in parse(entry, text).unwrap_or_default() {
                 if let Op::Name(name) = op {
@@ -88,8 +115,58 @@ pub(super) fn is_classic(entry: &Entry) -> bool {
 }
 
 impl Scope {
-    pub fn exposing(knobs: &[String]) -> Self {
-        Self { exposed: knobs.into(), ..Self::default() }
+    pub fn new(exposed: &[String], sources: Sources) -> Self {
+        Self { exposed: exposed.into(), sources, ..Self::default() }
+    }
+
+    /// The names that an entry's expressions use.
+    pub fn names_of(&self, entry: &Entry) -> &Namespace {
+        entry.written_at_depth.and_then(|depth| self.outer.get(depth)).unwrap_or(&self.names)
+    }
+
+    /// A node's label, with the `recipe` nodes that it is inside.
+    pub fn label(&self, node: &Entry) -> Label {
+        Label {
+            name: [&self.names.path[..], std::slice::from_ref(&node.key)].concat().join("."),
+            span: node.key_span.clone(),
+        }
+    }
+
+    /// The name of the outermost recipe's knob or node that this one is, or is inside.
+    pub fn owner(&self, node: &Entry) -> String {
+        self.names.path.first().unwrap_or(&node.key).clone()
+    }
+
+    /// Adds a note, to be shown for a map that uses the node.
+    pub fn note(&mut self, node: &Entry, note: String) {
+        self.notes.push((self.owner(node), note));
+    }
+
+    /// A node's own seed, with those of the `recipe` nodes that it is inside.
+    pub fn seed(&self, own: i64) -> i64 {
+        if self.names.seed == 0 { own } else { modern::node_seed(self.names.seed, own) }
+    }
+
+    /// Whether any node so far has.
+    pub fn names_a_variable(&self) -> bool {
+        !self.readers.is_empty() || !self.named.is_empty()
+    }
+
+    /// Counts a variable as named by the node that is being built.
+    pub fn name_variable(&mut self, variable: usize, span: &Span) {
+        if !self.named.iter().any(|(named, _)| *named == variable) {
+            self.named.push((variable, span.clone()));
+        }
+    }
+
+    /// The value of an entry that names nothing but numbers and the time.
+    pub fn of_time(&mut self, entry: &Entry) -> Option<Signal> {
+        let names = std::mem::take(&mut self.names);
+        let signal = self.signal(entry).ok();
+        self.names = names;
+        let is_time = |&(variable, _): &(usize, Span)| matches!(VARIABLES[variable], "time" | "phase");
+        let named = std::mem::take(&mut self.named);
+        signal.filter(|_| !named.is_empty() && named.iter().all(is_time))
     }
 
     /// Reserves the key of a knob or a node as its name.
@@ -98,7 +175,7 @@ impl Scope {
         if !syntax::is_name(&entry.key) {
             fault!(entry.key_span, "`{name}` cannot be a name: use letters, digits and `_`, and not a number alone");
         }
-        if self.names.insert(entry.key.clone(), None).is_some() {
+        if self.names.values.insert(entry.key.clone(), None).is_some() {
             fault!(entry.key_span, "`{name}` is the name of both a knob and a node: rename one");
         }
         Ok(())
@@ -107,22 +184,23 @@ impl Scope {
     /// Ends the building of a node or a map.
     pub fn finish(&mut self, entry: &Entry, signal: &Signal) -> Checked<()> {
         self.named.dedup_by_key(|(variable, _)| *variable);
+        let name = self.owner(entry);
         for (variable, span) in self.named.drain(..) {
             self.readers.push(Reader {
                 variable,
-                label: Label { name: entry.key.clone(), span },
+                label: Label { name: name.clone(), span },
                 channels: signal.channels.clone(),
             });
         }
-        self.built.push((Label { name: entry.key.clone(), span: entry.key_span.clone() }, self.graph.terms.len()));
+        self.built.push((Label { name, span: entry.key_span.clone() }, self.graph.terms.len()));
         self.check_size(&entry.key_span)
     }
 
-    fn check_size(&self, span: &Span) -> Checked<()> {
+    pub fn check_size(&self, span: &Span) -> Checked<()> {
         if self.graph.terms.len() > MAX_TERMS {
             fault!(
                 span,
-                "a recipe can have at most {MAX_TERMS} numbers and operations; a normal or slope multiplies those of its input"
+                "a recipe can have at most {MAX_TERMS} numbers and operations; a normal, a transform or a scatter repeats those of its input"
             );
         }
         Ok(())
@@ -135,40 +213,47 @@ impl Scope {
         Ok(Signal::scalar(self.graph.constant(number)))
     }
 
-    fn look_up(&mut self, name: &str, span: &Span) -> Checked<Signal> {
-        if let Some(signal) = self.names.get(name) {
+    fn look_up(&mut self, entry: &Entry, name: &str, span: &Span) -> Checked<Signal> {
+        let values = &self.names_of(entry).values;
+        if let Some(signal) = values.get(name) {
             return signal.clone().ok_or_else(|| Fault::new(span, format_args!("`{name}` has no value yet here")));
         }
+        if let Some(&(_, number)) = NUMBERS.iter().find(|(known, _)| *known == name) {
+            return Ok(Signal::scalar(self.graph.number(number)));
+        }
         let Some(variable) = VARIABLES.iter().position(|known| *known == name) else {
-            if name == "pi" {
-                return self.literal(std::f64::consts::PI, span);
-            }
             if matches!(name.len(), 6 | 8) && name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
                 fault!(span, "unknown node or knob `{name}`; a colour is written \"#{name}\"");
             }
-            let known: Vec<_> = self.names.keys().map(String::as_str).chain(VARIABLES).chain(["pi"]).collect();
+            let outputs = &self.names_of(entry).outputs;
+            let has_it = |owner: &&String| outputs.get(*owner).is_some_and(|outputs| outputs.lists(name));
+            if let Some(owner) = values.keys().find(has_it) {
+                fault!(span, "unknown node or knob `{name}`; did you mean `{owner}.{name}`?");
+            }
+            let built_in = VARIABLES.into_iter().chain(NUMBERS.map(|(name, _)| name));
+            let known: Vec<_> = values.keys().map(String::as_str).chain(built_in).collect();
             fault!(span, "{}", names::unknown("node or knob", name, &known));
         };
-        if !self.named.iter().any(|(named, _)| *named == variable) {
-            self.named.push((variable, span.clone()));
-        }
+        self.name_variable(variable, span);
         Ok(Signal::scalar(match name {
             "time" => self.graph.number(Number::Time),
             "phase" => self.graph.number(Number::Phase),
+            "u" | "v" => self.graph.math(|math| sphere::share(math, variable - 3).id),
             _ => self.graph.term(Term::Coordinate(variable)),
         }))
     }
 
     /// What the word after a dot picks from a value. `owner` is the value's name, if it is just a name.
-    fn member(&mut self, signal: &Signal, owner: Option<&str>, word: &str) -> Result<Signal, String> {
-        match owner.and_then(|name| self.evaluations.get(name)) {
-            _ if Signal::is_selection(word) => signal.select(word),
-            Some(&evaluation) => outputs::read_named(&mut self.graph, evaluation, word),
+    fn member(&mut self, entry: &Entry, signal: &Signal, owner: Option<&str>, word: &str) -> Result<Signal, String> {
+        match owner.and_then(|name| self.names_of(entry).outputs.get(name)).cloned() {
+            Some(outputs) if outputs.lists(word) || !Signal::is_selection(word) => {
+                outputs.read(&mut self.graph, &mut self.placements, word)
+            }
             None if word.parse::<Output>().is_ok() => {
                 let this = owner.map_or("this".into(), |name| format!("`{}`", names::brief(name)));
                 Err(format!("only a field node has outputs such as `{word}`, and {this} is not one"))
             }
-            None => signal.select(word),
+            _ => signal.select(word),
         }
     }
 
@@ -183,10 +268,13 @@ impl Scope {
                 Op::Color(channels) => {
                     Signal::new(channels.iter().map(|&value| self.graph.constant(value)).collect(), Kind::Color)
                 }
-                Op::Name(name) => self.look_up(name, &span)?,
-                Op::Member(word) => self.member(&stack.pop().expect("postfix order"), owner, word).map_err(here)?,
+                Op::Name(name) => self.look_up(entry, name, &span)?,
+                Op::Member(word) => {
+                    self.member(entry, &stack.pop().expect("postfix order"), owner, word).map_err(here)?
+                }
                 Op::Call(name, count) => {
-                    functions::call(&mut self.graph, name, &stack.split_off(stack.len() - count)).map_err(here)?
+                    let (arguments, seed) = (stack.split_off(stack.len() - count), self.names_of(entry).seed);
+                    functions::call(&mut self.graph, name, &arguments, seed).map_err(here)?
                 }
             };
             stack.push(signal);
@@ -240,7 +328,10 @@ impl Scope {
         let ids: Vec<_> = self.signals(entry)?.into_iter().flat_map(|signal| signal.channels).collect();
         let values = ids.into_iter().map(|id| self.graph.value(id)).collect::<Option<_>>();
         values.ok_or_else(|| match self.exposed[..] {
-            [] => Fault::new(&entry.span, "only numbers and knobs can be used here, not nodes, positions or time"),
+            [] => Fault::new(
+                &entry.span,
+                "only numbers and knobs can be used here, not nodes, positions or time, nor a knob that is set to one of those",
+            ),
             _ => Fault::new(
                 &entry.span,
                 "this is worked out before the shader is written, so a knob in it cannot be exposed. One can be in an \
@@ -263,9 +354,17 @@ impl Scope {
         Ok(if let [grey] = channels[..] { vec![grey; 3] } else { channels })
     }
 
-    /// The same as terms, so that it can follow an exposed knob.
+    /// Whether an entry may name a knob that is not constant: one that is exposed, follows the time, or is set to a node.
+    pub fn follows_a_knob(&self, entry: &Entry) -> bool {
+        let (names, own, mut named) =
+            (self.names_of(entry), Entry { written_at_depth: None, ..entry.clone() }, Vec::new());
+        names_in(&own, &mut named);
+        !self.exposed.is_empty() || named.iter().any(|(name, _)| names.varying_knobs.contains(*name))
+    }
+
+    /// The same as terms, so that it can follow a knob that varies.
     pub fn adjustable_color(&mut self, entry: &Entry) -> Checked<Vec<Id>> {
-        if !self.exposed.is_empty() {
+        if self.follows_a_knob(entry) {
             return self.color(entry);
         }
         Ok(self.constant_color(entry)?.into_iter().map(|value| self.graph.constant(value)).collect())

@@ -1,6 +1,6 @@
 //! The value of a node or an expression: a term for each channel, and what they mean.
 
-use crate::graph::{Graph, Id, Number};
+use crate::graph::{Graph, Id, Number, Placement};
 use crate::names::named_enum;
 
 named_enum! {
@@ -17,6 +17,22 @@ named_enum! {
         Normal = "normal",
         /// Anything else. A fourth channel is not alpha.
         Data = "data",
+        /// Two to four shares that sum to 1, such as how much of each of a terrain's layers there is.
+        Weights = "weights",
+        /// A signed direction, x to the right and y down. In an image file, green points as a normal's does.
+        Flow = "flow",
+    }
+}
+
+impl Kind {
+    /// Whether it runs from −1 to 1, and has a green that points up or down.
+    pub(crate) fn is_direction(self) -> bool {
+        matches!(self, Self::Normal | Self::Flow)
+    }
+
+    /// Whether a range that names no map could be meant for one of this kind.
+    pub(crate) fn takes_a_range(self) -> bool {
+        matches!(self, Self::Height | Self::Mask | Self::Data)
     }
 }
 
@@ -33,7 +49,7 @@ pub(crate) struct Signal {
 
 impl Signal {
     pub fn new(channels: Vec<Id>, kind: Kind) -> Self {
-        let low = if kind == Kind::Normal { -1.0 } else { 0.0 };
+        let low = if kind.is_direction() { -1.0 } else { 0.0 };
         Self { channels, kind, is_spatial: false, range: [low, 1.0].map(Number::Constant) }
     }
 
@@ -41,11 +57,22 @@ impl Signal {
         Self::new(vec![id], Kind::Data)
     }
 
-    /// The channels of a value stretched to this many: one number stands for all, and a colour is opaque.
+    /// The same value at another position.
+    pub fn placed(&self, graph: &mut Graph, placement: &mut Placement) -> Self {
+        Self {
+            channels: self.channels.iter().map(|&id| placement.term(graph, id)).collect(),
+            range: self.range.map(|end| placement.number(graph, end)),
+            ..*self
+        }
+    }
+
+    /// The channels of a value stretched to this many: one number stands for all, a colour is opaque, and a vector in
+    /// space loses its z.
     pub fn widened(&self, width: usize, graph: &mut Graph) -> Option<Vec<Id>> {
         match self.channels[..] {
             _ if self.channels.len() == width => Some(self.channels.clone()),
             [all] => Some(vec![all; width]),
+            [x, y, _] if width == 2 && self.is_spatial => Some(vec![x, y]),
             [r, g, b] if width == 4 && self.kind == Kind::Color => Some(vec![r, g, b, graph.constant(1.0)]),
             _ => None,
         }

@@ -5,7 +5,7 @@ use super::signal::Kind;
 use crate::names::normalise;
 
 /// A material's place for a map.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Slot {
     Color,
     Emission,

@@ -4,6 +4,7 @@ use super::NodeInfo;
 use super::read::Contents;
 use crate::error::{Result, refuse};
 use crate::fields::find_param;
+use crate::fields::param::{Param, ParamKind};
 use crate::names::{find_exact_first, normalise};
 use crate::view::View;
 
@@ -20,16 +21,21 @@ pub(crate) struct Target<'a> {
 
 impl<'a> Target<'a> {
     pub fn find(contents: &'a Contents, name: &str) -> Result<Self> {
-        let (node, key) = match (name.split_once('.'), &contents.graph.field_nodes[..]) {
+        let (node, key) = match (name.split_once('.'), contents.only_field()) {
             (Some(both), _) => both,
-            (None, [only]) if contents.knobs.is_empty() => (only.label.name.as_str(), name),
+            (None, Some(only)) if contents.knobs.is_empty() => (only, name),
             (None, _) => return Self::knob(contents, name),
         };
         let nodes: Vec<_> = contents.nodes.iter().map(|(name, _)| name.as_str()).collect();
         let (owner, info) = &contents.nodes[find_exact_first("node", node, &nodes)?];
+        let takes_settings = |param: &&Param| param.kind == ParamKind::Settings;
         let param = match normalise(key).as_str() {
             "type" => return Ok(Self { owner, param: Some("type"), takes_one_number: false }),
-            _ => info.params[find_param(info.name, key.trim(), &info.params)?],
+            _ => match (find_param(info.name, key.trim(), &info.params), info.params.iter().find(takes_settings)) {
+                // It is one of the inner recipe's, which checks it.
+                (Err(_), Some(set)) => return Ok(Self { owner, param: Some(set.name), takes_one_number: true }),
+                (found, _) => info.params[found?],
+            },
         };
         Ok(Self { owner, param: Some(param.name), takes_one_number: param.kind.takes_one_number() })
     }

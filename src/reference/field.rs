@@ -67,7 +67,7 @@ pub(super) fn expect(
     let (total, hidden) = (formula.total(field), Hidden { span: 4.0 * field.classic_range[1].max(1.0), widest: 0.25 });
     let mut expected = Expected::new([total.offset; 3], total.is_clamped, field.channels());
     let mut sensitivity = Sensitivity { weighted: 0.0, is_in_recipe };
-    for (k, weight) in field.octaves.weights().map(|weight| total.scale * weight).enumerate() {
+    for (k, weight) in field.octaves.counted().map(|(k, weight)| (k, total.scale * weight)) {
         let (at, of) =
             (LatticePosition::of_pixel(field, mapping, pixel, k), |at: &LatticePosition| formula.octave(field, at));
         let octave = match warp.map(|warp| on_lattice(&at, warp)) {
@@ -87,7 +87,7 @@ pub(super) fn expect(
 fn expect_slopes(bound: &BoundField, part: Part, mapping: &Mapping, pixel: [i64; 3], warp: Option<Warp>) -> Expected {
     let (field, formula) = (&bound.checked, formulas::of(&bound.params));
     let (scale, mut expected) = (formula.total(field).scale, Expected::new([0.0; 3], false, field.dims));
-    for (k, weight) in field.octaves.weights().enumerate() {
+    for (k, weight) in field.octaves.counted() {
         let at = LatticePosition::of_pixel(field, mapping, pixel, k);
         let (weight, frequency) = (
             scale * weight * at.layer.visibility,

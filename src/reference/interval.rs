@@ -4,6 +4,7 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use crate::graph::{Func, HUGE, TINY};
+use crate::plan::Arithmetic;
 
 /// What one operation may lose, as a share of its operands: 2.5 units in the last place of an f32, as WGSL allows a
 /// division. Measuring it by the operands also covers a compiler's regrouping of a sum.
@@ -24,6 +25,20 @@ pub(super) struct Interval {
 
 fn fits_f32(value: f64) -> bool {
     f64::from(value as f32) == value && (value == 0.0 || value.abs() > UNDERFLOW)
+}
+
+impl Arithmetic for Interval {
+    fn whole(number: usize) -> Self {
+        Self::exact(number as f64)
+    }
+
+    fn call(func: Func, arguments: [Self; 3]) -> Self {
+        Self::call(func, arguments)
+    }
+
+    fn is_zero(self) -> bool {
+        self.is_point() && self.value == 0.0
+    }
 }
 
 impl Interval {
@@ -52,7 +67,11 @@ impl Interval {
 
     /// Small whole numbers and halves add and multiply exactly in any order, so that they can be compared and floored.
     fn is_round(self) -> bool {
-        self.is_point() && (self.value * 64.0).fract() == 0.0 && self.value.abs() < 65536.0
+        self.is_whole() || self.is_point() && (self.value * 64.0).fract() == 0.0 && self.value.abs() < 65536.0
+    }
+
+    fn is_whole(self) -> bool {
+        self.is_point() && self.value.fract() == 0.0 && self.value.abs() <= MAX_EXACT_WHOLE
     }
 
     /// The farthest that a backend may be from the value.
@@ -118,13 +137,16 @@ impl Interval {
             _ => {}
         }
         let hull = Self::corners(func, [a, b, c]);
-        let is_whole = |x: Self| x.is_point() && x.value.fract() == 0.0 && x.value.abs() <= MAX_EXACT_WHOLE;
+        let is_one_f32 = |x: Self| x.low as f32 == x.high as f32;
         let size = hull.magnitude();
         let result = match func {
             Func::Add | Func::Sub | Func::Mul | Func::Mod if is_exact => hull,
-            Func::Mod if is_whole(a) && is_whole(b) => hull,
+            Func::MulAdd if is_exact && fits_f32(a.value * b.value) => hull,
+            Func::Hash if is_one_f32(a) && is_one_f32(b) => hull,
+            Func::Hash => hull.including(0.0).including(1.0),
+            Func::Mod if a.is_whole() && b.is_whole() => hull,
             // Rounding never takes such a quotient to another floor.
-            Func::Div if is_whole(a) && is_whole(b) => {
+            Func::Div if a.is_whole() && b.is_whole() => {
                 let (floor, ceiling) = (hull.value.floor(), hull.value.ceil());
                 hull.rounded(size).clamped(floor, ceiling.next_down().max(floor))
             }

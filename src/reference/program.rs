@@ -16,7 +16,6 @@ fn allowed(program: &BoundProgram, pixel: [i64; 3]) -> Vec<Interval> {
         |index| Interval::stored(program.numbers[index].1),
         |n| Interval::position(coordinates[n], n >= PLAIN_COORDINATES),
         |field, mapping, warp| field::allowed(&field.bound, field.structure.part, mapping, pixel, warp),
-        Interval::call,
     )
 }
 
@@ -52,8 +51,10 @@ pub(crate) fn where_it_grew(program: &BoundProgram, pixel: [i64; 3], limit: f64)
     let (terms, shape) = (allowed(program, pixel), &program.shape);
     let by_allowance = |a: &Id, b: &Id| terms[*a].allowance().total_cmp(&terms[*b].allowance());
     // Nodes share their coordinates and numbers, so the fault is that of what uses one.
-    let is_at_fault =
-        |id: &Id| terms[*id].allowance() > limit && matches!(shape.terms[*id], Term::Call(..) | Term::Field { .. });
+    let is_at_fault = |id: &Id| {
+        terms[*id].allowance() > limit
+            && matches!(shape.terms[*id], Term::Call(..) | Term::Field { .. } | Term::Fold(_))
+    };
     let last = shape.outputs.iter().copied().max_by(by_allowance);
     std::iter::successors(last, |&id| shape.inputs(shape.terms[id]).filter(is_at_fault).max_by(by_allowance))
         .last()
@@ -78,7 +79,7 @@ pub(crate) fn bounds(program: &BoundProgram) -> [f64; 2] {
             if n > 0 && field.structure.part.has_slopes() { anything } else { between(field.bound.checked.range) }
         })
     };
-    let channels = program.outputs(program.interpret(number, |_| anything, field, Interval::call));
+    let channels = program.outputs(program.interpret(number, |_| anything, field));
     channels.iter().fold([HUGE, -HUGE], |[low, high], channel| [low.min(channel.low), high.max(channel.high)])
 }
 

@@ -104,6 +104,10 @@ fn every_function_and_node_has_its_true_slope() {
         "remap(a, b, 2, c, a)",
         "length(a, b, c)",
         "sin(3 * u) * cos(5 * v) + fract(x / 3) * sin(y - z)",
+        "tan(a) + asin(b) * acos(c) + tanh(5 * a - 2) + triangle(3 * b)",
+        "smin(a, b, 0.3 * c) + smax(a, c, 0.1)",
+        "dot(normalize(vec(a, b)), rotate(vec(b, c), 90 * a)) + srgb(a) * linear(b) + hsv(2 * a, b, c).g",
+        "box(vec(a, b) - 0.5, 0.1 * c, 0.02) + polygon(vec(a, b) - 0.5, 5, 0.2 * c) + segment(vec(a, b), 0.4, vec(c, 0.6))",
     ];
     let nodes = [
         "type = 'ramp', input = 'a', colormap = 'terrain'",
@@ -117,6 +121,15 @@ fn every_function_and_node_has_its_true_slope() {
         "type = 'gradient', input = 'pow(a, 2) * sin(x + b)'",
         "type = 'normal', input = 'a + sin(u * 9)', radius = '3px'",
         "type = 'perlin', warp = ['a', 'b', 'c'], frequency = 2",
+        "type = 'fbm', octaves = 3, weighting = 0.9",
+        "type = 'transform', input = 'a * sin(x + u)', warp = ['b', 'c'], offset = [1, 2], rotation = 25, frequency = [2, 3]",
+        "type = 'transform', input = 'a * y', at = ['sin(x) * b', 'length(sin(x), cos(y))']",
+        "type = 'transform', input = 'a * z', at = ['sin(x)', 'c', 'sin(y)']",
+        "type = 'scatter', input = 'a * u * id * (0.5 - length(x, y))', size = [1, 2], turn = [0, 360], density = 'b + 0.3'",
+        "type = 'scatter', input = 'max(0, 0.5 - length(x, y))', frequency = [2, 1], count = 2, combine = 'add'",
+        "type = 'bricks', length_jitter = 0.6, warp = ['a', 'b']",
+        "type = 'bricks', bond = 'herringbone', aspect = 3, rotation = 45",
+        "type = 'gabor', direction = '90 * a', frequency = 0.7",
     ];
     let all =
         expressions.map(|expr| format!("type = 'math', expr = '{expr}'")).into_iter().chain(nodes.map(String::from));
@@ -135,9 +148,10 @@ fn every_bundled_height_and_data_map_is_bound_to_its_range() {
     use crate::recipe::{Kind, Recipe};
 
     let mut loose = Vec::new();
-    for plain in Recipe::bundled().map(|name| Recipe::open(name).unwrap()) {
-        let knobs: Vec<_> =
-            plain.knobs().iter().filter_map(|knob| Some((&*knob.name, [knob.min?, knob.max?]))).collect();
+    // `polar` gives a position, which has no bounds.
+    for plain in Recipe::bundled().filter(|name| *name != "polar").map(|name| Recipe::open(name).unwrap()) {
+        let numbers = plain.knobs().iter().filter(|knob| knob.choices.is_empty());
+        let knobs: Vec<_> = numbers.filter_map(|knob| Some((&*knob.name, [knob.min?, knob.max?]))).collect();
         for corner in 0..1 << knobs.len() {
             let ends = knobs.iter().enumerate().map(|(n, (name, ends))| (*name, ends[corner >> n & 1].into()));
             let recipe = plain.set_all(ends).unwrap();

@@ -1,5 +1,6 @@
 //! Fields whose code is the same share one copy of it in a kernel, and differ only in their numbers.
 
+use super::listing;
 use crate::fields::family::Family;
 use crate::fields::shader_code::{ShaderCode, Uniform};
 use crate::fields::with_family;
@@ -32,17 +33,26 @@ pub(super) struct Group {
     pub warped: Vec<FieldIndex>,
 }
 
-/// For each evaluation, the length of the longest chain of warps that ends in it. Those of one depth do not depend on
-/// each other.
-pub(super) fn depths(program: &Program) -> Vec<usize> {
-    // For each term, the depth that an evaluation which it warped would have.
-    let (mut beyond, mut depths) = (Vec::with_capacity(program.terms.len()), vec![0; program.warps.len()]);
-    for &term in &program.terms {
+/// When an evaluation can be made. Those of one depth do not depend on each other.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Depth {
+    /// The first [run](listing::runs) that reads it.
+    pub run: usize,
+    /// The length of the longest chain of warps that ends in it.
+    warps: usize,
+}
+
+/// For each evaluation.
+pub(super) fn depths(program: &Program) -> Vec<Depth> {
+    let mut depths = vec![Depth { run: usize::MAX, warps: 0 }; program.warps.len()];
+    // For each term, the chain that an evaluation which it warped would have.
+    let mut beyond = Vec::with_capacity(program.terms.len());
+    for (&term, run) in program.terms.iter().zip(listing::runs(program)) {
         let deepest = program.inputs(term).map(|id| beyond[id]).max();
-        beyond.push(match term {
-            Term::Field { evaluation, .. } => {
-                depths[evaluation] = deepest.unwrap_or(0);
-                depths[evaluation] + 1
+        beyond.push(match (term, run) {
+            (Term::Field { evaluation, .. }, Some(run)) => {
+                depths[evaluation] = Depth { run: run.min(depths[evaluation].run), warps: deepest.unwrap_or(0) };
+                depths[evaluation].warps + 1
             }
             _ => deepest.unwrap_or(1),
         });

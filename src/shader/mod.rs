@@ -10,6 +10,7 @@ mod group;
 mod kernel;
 mod lexer;
 mod link;
+mod listing;
 mod shade;
 mod source;
 mod specialise;
@@ -110,7 +111,8 @@ pub(crate) struct Blueprint {
 impl Blueprint {
     /// Refuses a program that no GPU's compiler would get through in reasonable time.
     pub fn new(program: &BoundProgram, kind: AdapterKind, target: Target, uniform_bytes: usize) -> Result<Self> {
-        let (groups, dims, fields) = (Group::all(program), program.view.dims, program.fields().count());
+        let (groups, fields) = (Group::all(program), program.fields().count());
+        let dims = groups.iter().map(|group| group.structure.dims).fold(program.view.dims, usize::max);
         let (shape, is_bare) = (Arc::clone(&program.shape), program.bare().is_some());
         if groups.len() > MAX_GROUPS {
             refuse!(
@@ -132,7 +134,7 @@ impl Blueprint {
         }
         let mut tiling =
             if is_bare { Tiling::of_field(&groups[0].structure, kind) } else { Tiling::of_graph(&groups, dims, kind) };
-        if is_large {
+        if is_large || shape.has_loops() {
             tiling.rows = 1;
         }
         let mut blueprint = Self {
@@ -190,11 +192,13 @@ impl Blueprint {
     #[cfg(feature = "gpu")]
     /// Roughly what a pixel costs, in octaves of the grid form.
     pub fn cost(&self, program: &BoundProgram) -> usize {
-        let mut cost = self.shape.terms.len() / if self.bytecode.is_some() { 1 } else { 16 };
+        let (terms, repeats) = program.repeats();
+        let mut cost = terms as usize / if self.bytecode.is_some() { 1 } else { 16 };
         for group in &self.groups {
             let is_exact_search = group.code.grid.is_some_and(|grid| grid.leaves_pixels);
-            let weight = if self.dims == 3 { 3 } else { 1 } * if is_exact_search { 2 } else { 1 };
-            for (n, field) in group.fields().map(|index| index.of(program)).enumerate() {
+            let weight = if group.structure.dims == 3 { 3 } else { 1 } * if is_exact_search { 2 } else { 1 };
+            for (n, index) in group.fields().enumerate() {
+                let (field, weight) = (index.of(program), weight * repeats[index.evaluation] as usize);
                 let is_drawn = n < group.unwarped.len() && self.bytecode.is_none();
                 let cached = if is_drawn { self.tiling.band(group).grid_octaves(group, field) } else { 0 };
                 cost += weight * (cached + 8 * (field.octaves.len() - cached));

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::coordinates;
-use super::group::{FieldIndex, Group, depths, prefix};
+use super::group::{Depth, FieldIndex, Group, depths, prefix};
+use super::listing::{self, Line};
 use crate::fields::shader_code::{Sharing, WgslFile, wgsl};
-use crate::graph::{Func, Program, Term};
+use crate::graph::{Func, Loop, Program, Term};
 
 /// A loop picks each field's warp and result with a `select` for every field, which keeps them in registers.
 const MAX_BATCH: usize = 16;
@@ -38,7 +39,7 @@ const fn defines(text: &str, name: &str) -> bool {
 /// Fields of one group and one depth, which one loop evaluates. A compiler makes a copy of a field's code for each call, so
 /// a batch costs it as much as one field.
 pub(super) struct Batch {
-    depth: usize,
+    depth: Depth,
     group: usize,
     /// Where in the group its fields start.
     first: usize,
@@ -108,20 +109,33 @@ pub(super) fn statements(program: &Program, groups: &[Group], reads: &Reads) -> 
         planes.scan(0, |next, (field, channels)| Some((field, std::mem::replace(next, *next + channels)))).collect();
     let batches = batches(program, groups, reads.plane_rows.is_some());
 
-    // A term is worked out just before the first batch that needs it, so that it holds a register no longer than it must.
-    let mut due = vec![batches.len(); program.terms.len()];
-    for (n, batch) in batches.iter().enumerate().rev() {
-        batch.fields.iter().flat_map(|field| program.warps[field.evaluation]).flatten().for_each(|id| due[id] = n);
+    // A stage is some terms, and then a batch or, at the end of a run, the line that ends it.
+    let (mut ends, mut run_ends, mut waiting) = (Vec::new(), Vec::new(), batches.iter().peekable());
+    let mut due = vec![usize::MAX; program.terms.len()];
+    let markers = listing::lines(program).into_iter().filter(|line| !matches!(line, Line::Term(_)));
+    for (run, marker) in markers.map(marker_statements).chain([String::new()]).enumerate() {
+        // A term is worked out just before the first batch that needs it, so that it holds a register no longer than it must.
+        while let Some(batch) = waiting.next_if(|batch| batch.depth.run == run) {
+            let warps = batch.fields.iter().flat_map(|field| program.warps[field.evaluation]).flatten();
+            warps.for_each(|id| due[id] = due[id].min(ends.len()));
+            ends.push(batch.statements(program, reads));
+        }
+        run_ends.push(ends.len());
+        ends.push(marker);
     }
-    for (id, &term) in program.terms.iter().enumerate().rev() {
+    let runs = listing::runs(program);
+    let terms = || program.terms.iter().zip(&runs).enumerate().filter_map(|(id, (&term, &run))| Some((id, term, run?)));
+    for (id, term, run) in terms().rev() {
+        due[id] = due[id].min(run_ends[run]);
         program.inputs(term).for_each(|input| due[input] = due[input].min(due[id]));
     }
 
-    let mut stages = vec![String::new(); batches.len() + 1];
-    for (id, &term) in program.terms.iter().enumerate() {
+    let mut stages = vec![String::new(); ends.len()];
+    for (id, term, _) in terms() {
         let value = match term {
             Term::Number(index) => (reads.number)(index),
             Term::Coordinate(n) => coordinates::value(n),
+            Term::Lap { .. } | Term::Fold(_) => unreachable!("its loop sets it"),
             Term::Call(func, ids) => format!("{}({})", func.wgsl_name(), list(&ids[..func.arity()])),
             Term::Field { evaluation, output, channel } => {
                 let field = FieldIndex { evaluation, output };
@@ -133,8 +147,44 @@ pub(super) fn statements(program: &Program, groups: &[Group], reads: &Reads) -> 
         };
         _ = writeln!(stages[due[id]], "    let v{id} = {value};");
     }
-    stages.iter_mut().zip(&batches).for_each(|(text, batch)| *text += &batch.statements(program, reads));
-    stages.concat()
+    stages.into_iter().zip(ends).flat_map(<[String; 2]>::from).collect()
+}
+
+/// The variables that a loop keeps, as [`Loop::take_lap`] has them.
+fn kept_by(inner: &Loop) -> Vec<String> {
+    let greatest = inner.keys.iter().map(|key| format!("best{}k{key}", inner.lap));
+    inner.folds.iter().map(|(id, _)| format!("v{id}")).chain(greatest).collect()
+}
+
+fn marker_statements(line: Line) -> String {
+    match line {
+        Line::Term(_) => String::new(),
+        Line::Start(inner @ Loop { lap, .. }) => {
+            let declared: String = kept_by(inner).iter().map(|name| format!("    var {name} = 0.0;\n")).collect();
+            format!("{declared}    var v{lap} = 0.0;\n    loop {{\n")
+        }
+        Line::Guard(inner) => format!("    if v{} != 0.0 {{\n", inner.guard),
+        Line::End(inner @ Loop { lap, count, .. }) => {
+            // Each value is a term's id, or counts on from those among `names`.
+            const NAMED: usize = usize::MAX / 2;
+            let (mut names, mut text) = (kept_by(inner), String::new());
+            let mut kept: Vec<_> = (NAMED..).take(names.len()).collect();
+            inner.take_lap(
+                &mut kept,
+                |id| id,
+                |func, arguments| {
+                    let name = |&id: &usize| id.checked_sub(NAMED).map_or(format!("v{id}"), |n| names[n].clone());
+                    let arguments: Vec<_> = arguments[..func.arity()].iter().map(name).collect();
+                    let own = format!("lap{lap}n{}", names.len());
+                    _ = writeln!(text, "    let {own} = {}({});", func.wgsl_name(), arguments.join(", "));
+                    names.push(own);
+                    NAMED + names.len() - 1
+                },
+            );
+            kept.iter().enumerate().for_each(|(n, id)| _ = writeln!(text, "    {} = {};", names[n], names[id - NAMED]));
+            format!("{text}    }}\n    v{lap} += 1.0;\n    if v{lap} >= v{count} {{ break; }}\n    }}\n")
+        }
+    }
 }
 
 impl Batch {
@@ -142,12 +192,13 @@ impl Batch {
         let warp = |field: &FieldIndex| {
             format!("vec3({})", program.warps[field.evaluation].map_or("0.0".into(), |ids| list(&ids)))
         };
+        let is_warped = program.warps[self.fields[0].evaluation].is_some();
         let call = |index: &str, warp: &str| {
             let (prefix, numbers) = (prefix(self.group), (reads.field)(self.group, index));
-            format!("{prefix}sum_point({numbers}, place, {}, {warp})", self.depth > 0)
+            format!("{prefix}sum_point({numbers}, place, {is_warped}, {warp})")
         };
         if !self.followers.is_empty() {
-            return self.shared_search(reads, &warp(&self.fields[0]));
+            return self.shared_search(reads, is_warped, &warp(&self.fields[0]));
         }
         if let [only] = &self.fields[..] {
             return format!("    let {} = {};\n", variable(*only), call(&format!("{}u", self.first), &warp(only)));
@@ -170,7 +221,7 @@ impl Batch {
 
     /// One loop over the octaves, which adds to each output's sum. An evaluation's outputs have the same lattices, and no
     /// cellular one is clamped.
-    fn shared_search(&self, reads: &Reads, warp: &str) -> String {
+    fn shared_search(&self, reads: &Reads, is_warped: bool, warp: &str) -> String {
         let leader = Member { field: self.fields[0], group: self.group, place: self.first };
         let (mut declared, mut added) = (String::new(), String::new());
         for (n, Member { field, group, place }) in [leader].iter().chain(&self.followers).enumerate() {
@@ -184,7 +235,7 @@ impl Batch {
             _ = writeln!(declared, "    let {name}n = {numbers};\n    var {name} = {name}n.sum.bias;");
             _ = writeln!(added, "        {name} += {prefix}octave_of({name}n.sum, k).weight * {value};");
         }
-        let (name, prefix, is_warped) = (variable(leader.field), prefix(self.group), self.depth > 0);
+        let (name, prefix) = (variable(leader.field), prefix(self.group));
         format!(
             "{declared}    if {name}n.sum.octaves > 0u {{ var k = 0u; loop {{\n        \
              let octave = {prefix}octave_of({name}n.sum, k);\n        \

@@ -106,7 +106,7 @@ fn the_uniform_structs_are_laid_out_as_naga_expects() {
     }
     check!(Header: skip, size, corner, two, pitch, corner_word, stamp, gain, bias);
     check!(Axis: start, stride, period, inverse_period, warp_scale);
-    check!(Keyframes: keys, frac);
+    check!(Keyframes: keys, frac, sweep);
     check!(Octave: x, y, z, skew_x, skew_y, keyframes, classic_seed, modern_seed, weight);
     check!(Sum: bias, octaves, first, grid_octaves);
 }

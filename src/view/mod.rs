@@ -15,6 +15,8 @@ use crate::fixed::{Axis, Factor, Fixed};
 use crate::names::named_enum;
 
 const MAX_SIDE_PX: u32 = 1 << 20;
+/// Along a side of a pixel.
+const MAX_SAMPLES: u32 = 8;
 const MAX_ORIGIN_CELLS: f64 = 1e12;
 /// No octave's position may pass this.
 pub(crate) const MAX_POSITION_CELLS: f64 = (1u64 << 62) as f64;
@@ -27,6 +29,19 @@ named_enum! {
         Center = "center",
         /// On a vertex grid whose first and last columns lie on the view's edges, as a heightmap wants.
         Corner = "corner",
+    }
+}
+
+named_enum! {
+    /// What the picture is of.
+    #[non_exhaustive]
+    pub enum Projection as "projection" {
+        /// A plane, or a box of space.
+        Flat = "flat",
+        /// A sphere, with longitude across the picture and latitude down it.
+        Equirect = "equirect",
+        /// A sphere as six square slices: the faces +X, −X, +Y, −Y, +Z and −Z, as KTX2 and DDS have them.
+        Cubemap = "cubemap",
     }
 }
 
@@ -53,6 +68,8 @@ pub struct View {
     pub(crate) seamless: Option<[bool; 3]>,
     pub(crate) loop_seconds: Option<Option<f64>>,
     pub(crate) band_limit: Option<bool>,
+    pub(crate) samples: Option<u32>,
+    pub(crate) projection: Option<Projection>,
 }
 
 /// A view that has been checked, with every default filled in.
@@ -71,6 +88,9 @@ pub(crate) struct Scene {
     pub seamless: [bool; 3],
     pub loop_seconds: Option<f64>,
     pub band_limit: bool,
+    /// Along a side of a pixel.
+    pub samples: u32,
+    pub projection: Projection,
 }
 
 impl Scene {
@@ -153,6 +173,30 @@ impl View {
         Self { band_limit: Some(on), ..self }
     }
 
+    /// Makes each pixel the mean of `side` × `side` samples, up to 8 × 8.
+    pub fn samples(self, side: u32) -> Self {
+        Self { samples: Some(side), ..self }
+    }
+
+    /// Makes the picture one of a sphere about the origin, whose equator is as many cells long as the scale.
+    pub fn projection(self, projection: Projection) -> Self {
+        Self { projection: Some(projection), ..self }
+    }
+
+    /// With the size that its projection calls for, and with no origin to move a sphere's picture. A cubemap's faces are as
+    /// wide as the size is high.
+    pub(crate) fn fitted_to_projection(self) -> Self {
+        let [_, height] = self.size.unwrap_or(Self::DEFAULT_SIZE);
+        let zero = if self.dimensions() == 3 { Point::from([0.0; 3]) } else { Point::from([0.0; 2]) };
+        match self.projection {
+            Some(Projection::Equirect) => Self { size: self.size.or(Some([2 * height, height])), ..self.origin(zero) },
+            Some(Projection::Cubemap) => {
+                Self { depth: self.depth.or(Some(6)), ..self.size(height, height).origin(zero) }
+            }
+            Some(Projection::Flat) | None => self,
+        }
+    }
+
     /// 3 if the view has a depth or a 3D origin, and otherwise 2.
     pub fn dimensions(&self) -> usize {
         if self.depth.is_some() { 3 } else { self.origin.map_or(2, |origin| origin.dimensions()) }
@@ -174,6 +218,8 @@ impl View {
             seamless: self.seamless.or(defaults.seamless),
             loop_seconds: self.loop_seconds.or(defaults.loop_seconds),
             band_limit: self.band_limit.or(defaults.band_limit),
+            samples: self.samples.or(defaults.samples),
+            projection: self.projection.or(defaults.projection),
         }
     }
 
@@ -192,6 +238,15 @@ impl View {
         check_range("time", time, -1e9, 1e9)?;
         loop_seconds.into_iter().try_for_each(|seconds| check_range("loop", seconds, 1e-3, 1e9))?;
 
+        let (samples, projection) = (self.samples.unwrap_or(1), self.projection.unwrap_or(Projection::Flat));
+        check_range("samples", samples.into(), 1.0, MAX_SAMPLES.into())?;
+        if self
+            .depth
+            .is_some_and(|depth| projection != Projection::Flat && (projection, depth) != (Projection::Cubemap, 6))
+        {
+            refuse!("a sphere's picture is no volume: leave the depth out of the size, or use --projection flat");
+        }
+
         let on_corners = self.align == Some(Align::Corner);
         let steps = size.map(|side| if on_corners { (side - 1).max(1) } else { side });
         let scale = self.scale.unwrap_or(default_scale);
@@ -209,7 +264,8 @@ impl View {
             origin.map(|at| Axis { start: if on_corners { at } else { at + half_step }, step: half_step.times(2) });
         let extent = |count: u32| Length { cells: Fixed::from_f64(scale).times(count.into()), parts: steps[0].into() };
         let reach = |axis: usize| axes[axis].start.to_f64().abs().max(axes[axis].at(size[axis].into()).to_f64().abs());
-        let [x, y, z] = self.seamless.unwrap_or_default();
+        // A sphere has no edges to join.
+        let [x, y, z] = self.seamless.filter(|_| projection == Projection::Flat).unwrap_or_default();
         Ok(Scene {
             grid: Grid {
                 mapping: Mapping { axes, ..Mapping::default() },
@@ -227,6 +283,8 @@ impl View {
             seamless: [x, y, z && self.depth.is_some()],
             loop_seconds,
             band_limit: self.band_limit.unwrap_or(false),
+            samples,
+            projection,
         })
     }
 

@@ -7,8 +7,20 @@ use super::{Point, View};
 use crate::error::{Error, Result};
 use crate::names;
 
-pub(crate) const NAMES: [&str; 10] =
-    ["size", "scale", "origin", "align", "crop", "seed", "time", "seamless", "loop", "band_limit"];
+pub(crate) const NAMES: [&str; 12] = [
+    "size",
+    "scale",
+    "origin",
+    "align",
+    "crop",
+    "seed",
+    "time",
+    "seamless",
+    "loop",
+    "band_limit",
+    "samples",
+    "projection",
+];
 
 fn list<T: FromStr>(text: &str, separators: &[char]) -> Option<Vec<T>> {
     text.split(separators).map(|part| part.trim().parse().ok()).collect()
@@ -51,7 +63,7 @@ impl View {
     }
 
     /// Changes a setting, given as on the command line: `size`, `scale`, `origin`, `align`, `crop`, `seed`, `time`,
-    /// `seamless`, `loop` or `band_limit`.
+    /// `seamless`, `loop`, `band_limit`, `samples` or `projection`.
     ///
     /// ```
     /// use noisekiln::View;
@@ -76,6 +88,8 @@ impl View {
             "seamless" => (axes(text).map(|axes| self.seamless(axes)), "true, false, or some of the axes x, y and z"),
             "loop" if matches!(text, "false" | "none") => return Ok(Self { loop_seconds: Some(None), ..self }),
             "loop" => (text.parse().ok().map(|seconds| self.looping(seconds)), "one number of seconds, or false"),
+            "samples" => (text.parse().ok().map(|side| self.samples(side)), "a whole number from 1 to 8"),
+            "projection" => return Ok(self.projection(text.parse()?)),
             _ => (text.parse().ok().map(|on| self.band_limit(on)), "true or false"),
         };
         view.ok_or_else(|| Error::invalid(format!("{name} must be {expected}, not `{}`", value.escape_debug())))
@@ -103,6 +117,8 @@ impl View {
             }),
             self.loop_seconds.map(|seconds| seconds.map_or("false".into(), |seconds| seconds.to_string())),
             self.band_limit.map(|on| on.to_string()),
+            self.samples.map(|side| side.to_string()),
+            self.projection.map(|projection| projection.to_string()),
         ];
         NAMES.into_iter().zip(values).filter_map(|(name, value)| Some((name, value?)))
     }

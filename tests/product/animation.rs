@@ -89,5 +89,25 @@ fn a_much_changed_speed_is_reported() {
     );
     assert!(notes("voronoi", 2.0).contains("rotate_speed is 3.142 instead of 1"));
     assert!(notes("fbm drift=0.25,0", 4.0).contains("drift along x is 1.000 instead of 0.25"));
-    assert!(notes("perlin evolve=-0.1", 4.0).contains("evolve is -0.500 instead of -0.1"));
+    assert!(notes("perlin evolve=-0.6", 4.0).contains("evolve is -0.500 instead of -0.6"));
+}
+
+on_backends!(a_slow_evolve_stays_slow_in_a_short_loop: cpu, gpu);
+fn a_slow_evolve_stays_slow_in_a_short_loop(renderer: &mut Renderer) {
+    for field in fields_with("evolve", "0.1") {
+        let view = View::new(48, 48).scale(24.0);
+        let mut speed = |view: &View, seconds: f64| {
+            let plan = plan(&field, view);
+            assert!(plan.notes().is_empty(), "{:?}", plan.notes());
+            let [before, after] = [seconds, seconds + 0.1].map(|time| plan.at_time(time).unwrap());
+            let after = (renderer.render(&after).unwrap().into_values(), after);
+            assert_right(&after.1, &after.0, &field);
+            rms_difference(renderer.render(&before).unwrap().values(), &after.0)
+        };
+        // It neither pauses nor jumps, where the loop closes or anywhere else.
+        for seconds in [0.3, 0.95, 1.95] {
+            let share = speed(&view.clone().looping(2.0), seconds) / speed(&view, seconds);
+            assert!((0.75..1.33).contains(&share), "{field} at {seconds}: {share}");
+        }
+    }
 }

@@ -112,6 +112,7 @@ fn every_level_and_slice_of_any_size_is_near() {
 #[test]
 #[ignore = "needs OpenImageIO: tests/run installs it"]
 fn a_material_loses_no_more_than_the_manual_says() {
+    let mut wrong = Vec::new();
     for (map, compression, format) in [
         ("color", Compression::Bc1, "BC1_SRGB"),
         ("roughness", Compression::Bc4, "BC4_UNORM"),
@@ -125,8 +126,9 @@ fn a_material_loses_no_more_than_the_manual_says() {
         let manual = include_str!("../../docs/export.md");
         let row = manual.lines().find(|line| line.starts_with(&format!("| `{compression}` |"))).unwrap();
         let stated: f64 = row.rsplit('|').nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
-        assert!((error - stated).abs() < 0.06, "{compression}: {error}");
+        wrong.extend(((error - stated).abs() >= 0.06).then_some((compression, error)));
     }
+    assert!(wrong.is_empty(), "{wrong:?}");
 }
 
 #[test]

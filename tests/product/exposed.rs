@@ -95,14 +95,16 @@ fn each_engines_wrapper_gives_the_image_in_that_engines_conventions() {
 }
 
 #[test]
-fn every_bundled_knob_can_be_exposed() {
+fn every_bundled_knob_can_be_exposed_but_those_that_lay_out_a_lattice() {
+    const FIXED: [&str; 8] = ["bond", "aspect", "shift", "threads", "detail", "size", "length", "spread"];
     for recipe in Recipe::bundled().map(|name| Recipe::open(name).unwrap()) {
         let builder = Function::builder(&Plan::new(&recipe, &small(&recipe)).unwrap(), "a").all_maps().expose("seed");
-        let function = recipe.knobs().iter().fold(builder, |builder, knob| builder.expose(&knob.name)).build().unwrap();
+        let knobs = || recipe.knobs().iter().filter(|knob| !FIXED.contains(&&*knob.name));
+        let function = knobs().fold(builder, |builder, knob| builder.expose(&knob.name)).build().unwrap();
         let (wgsl, godot) = (function.wgsl(), function.godot_shader().unwrap());
-        for knob in recipe.knobs() {
+        for knob in knobs() {
             assert!(wgsl.contains(&format!("held({}_knob", knob.name)), "{} {}", recipe.name(), knob.name);
-            let hint = if let Value::Number(_) = knob.value { "hint_range(" } else { "source_color" };
+            let hint = if let Value::Vector(_) = knob.value { "source_color" } else { "hint_range(" };
             assert!(godot.contains(&format!(" a_{} : {hint}", knob.name)), "{} {}", recipe.name(), knob.name);
         }
     }

@@ -2,11 +2,11 @@
 
 use fastrand::Rng;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use noisekiln::{Backend, Function, Kernel, Plan, Recipe, Renderer, Target, View, fields};
+use noisekiln::{Backend, Function, Kernel, Plan, Projection, Recipe, Renderer, Target, View, fields};
 
 use crate::support::*;
 
-const FUNCTIONS: [(&str, usize); 20] = [
+const FUNCTIONS: [(&str, usize); 32] = [
     ("min", 2),
     ("max", 3),
     ("abs", 1),
@@ -27,6 +27,18 @@ const FUNCTIONS: [(&str, usize); 20] = [
     ("remap", 5),
     ("length", 2),
     ("if", 3),
+    ("round", 1),
+    ("ceil", 1),
+    ("sign", 1),
+    ("tan", 1),
+    ("asin", 1),
+    ("acos", 1),
+    ("tanh", 1),
+    ("triangle", 1),
+    ("smin", 3),
+    ("smax", 3),
+    ("linear", 1),
+    ("srgb", 1),
 ];
 
 fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
@@ -37,7 +49,7 @@ fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
 fn expression(rng: &mut Rng, nodes: usize, depth: u32) -> String {
     let inner = |rng: &mut Rng| expression(rng, nodes, depth - 1);
     match rng.u8(..if depth == 0 { 5 } else { 12 }) {
-        0 => pick(rng, &["0", "1", "-2", "0.5", "0.37", "13", "1e12", "knob", "pi"]).into(),
+        0 => pick(rng, &["0", "1", "-2", "0.5", "0.37", "13", "1e12", "knob", "pi", "pixel", "hash(3)"]).into(),
         1 => pick(rng, &["x", "y", "z", "u", "v", "w", "time", "phase"]).into(),
         2..5 if nodes > 0 => format!("n{}.x", nodes - 1 - rng.usize(..nodes.min(3))),
         2..5 => "u".into(),
@@ -52,7 +64,7 @@ fn expression(rng: &mut Rng, nodes: usize, depth: u32) -> String {
 fn node(rng: &mut Rng, n: usize) -> String {
     let [a, b, c] = [1, 1, 3].map(|depth| expression(rng, n, depth));
     let shape = pick(rng, &["linear", "smooth", "constant"]);
-    match rng.u8(..if n < 2 { 4 } else { 13 }) {
+    match rng.u8(..if n < 2 { 4 } else { 19 }) {
         0..4 => {
             let info = &fields()[rng.usize(..fields().len())];
             let extras = [
@@ -61,6 +73,7 @@ fn node(rng: &mut Rng, n: usize) -> String {
                 format!(", seed = {}", rng.i32(..)),
                 format!(", warp = ['{a}', '{b}'], warp_strength = {}", rng.f64()),
                 ", period = [3, 2]".into(),
+                if info.params.iter().any(|it| it.name == "weighting") { ", weighting = 0.6" } else { "" }.into(),
             ];
             let (output, extras) = (pick(rng, info.outputs()), extras.into_iter().filter(|_| rng.u8(..3) == 0));
             format!("type = '{}', output = '{output}'{}", info.name, extras.collect::<String>())
@@ -78,6 +91,29 @@ fn node(rng: &mut Rng, n: usize) -> String {
             pick(rng, &["mix", "screen", "overlay"])
         ),
         10 => format!("type = 'pack', r = '{a}', b = '{b}'"),
+        11 | 12 => {
+            let exact = format!("offset = [0.3, -2], rotation = {}, frequency = 1.5", pick(rng, &[90, 17]));
+            let keys = [
+                exact,
+                format!("warp = ['{b}', 0.5]"),
+                format!("at = ['abs(u)', '{b}']"),
+                "at = 'vec(v, u, 1)'".into(),
+            ];
+            format!("type = 'transform', input = 'n{}', {}", n - 1, rng.choice(keys).unwrap())
+        }
+        13 => format!(
+            "type = 'scatter', input = '{a}', density = '{b}', size = [0.5, {}], turn = [0, 50], combine = '{}', output = '{}'",
+            0.5 + rng.f64(),
+            pick(rng, &["max", "add", "top"]),
+            pick(rng, &["value", "value", "cell", "uv"])
+        ),
+        14 => format!(
+            "type = 'bricks', bond = '{}', output = '{}', length_jitter = 0.5, warp = ['{a}', 0.5]",
+            pick(rng, &["running", "herringbone", "basket"]),
+            pick(rng, &["edge", "cell", "uv", "to_point"])
+        ),
+        15 => format!("type = 'gabor', direction = '{a}', spread = 0.2"),
+        16 => format!("type = 'recipe', source = 'dirt', seed = 3, set = {{ amount = 'clamp({a}, 0, 1)' }}"),
         _ => format!(
             "type = {}, input = '{a}', radius = {}",
             pick(rng, &["'normal', relief = 0.2", "'slope', relief = 0.2", "'gradient'"]),
@@ -98,6 +134,11 @@ fn graphs() -> impl Iterator<Item = (String, Plan)> {
         let mut view = view.scale(0.2 + 9.0 * rng.f64()).time(rng.f64()).seed(rng.i64(..));
         view = view.origin([pick(&mut rng, &[0.0, -3.3, 1e9]), -1.0]).seamless([rng.u8(..6) == 0; 3]);
         view = if rng.u8(..5) == 0 { view.depth(2) } else { view };
+        view = match rng.u8(..12) {
+            0 => view.samples(2),
+            1 => view.origin([0.0; 2]).projection(pick(&mut rng, &[Projection::Equirect, Projection::Cubemap])),
+            _ => view,
+        };
         Some((format!("{text}\n{view}"), Plan::new(recipe(&text), &view).ok()?))
     })
 }

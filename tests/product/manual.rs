@@ -30,7 +30,9 @@ fn the_parameter_tables_are_current() {
     }
     let placement = &node_types()[0].params[fields()[0].params.len()..];
     section(&mut text, "Any field", "these place a field in the view, as a recipe's node or with `--set`", placement);
-    node_types()[fields().len()..].iter().for_each(|info| section(&mut text, info.name, info.summary, &info.params));
+    for info in &node_types()[fields().len()..] {
+        section(&mut text, info.name, info.summary, info.params.strip_suffix(placement).unwrap_or(&info.params));
+    }
 
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/parameters.md");
     if std::env::var_os("NOISEKILN_BLESS").is_some() {

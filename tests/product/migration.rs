@@ -126,7 +126,7 @@ fn a_version_1_node_keeps_its_old_contrast_when_its_output_is_changed() {
 
 #[test]
 fn a_bundled_recipe_whose_nodes_were_merged_keeps_its_picture() {
-    for name in ["cobblestone", "cracked-mud", "caustics"] {
+    for name in ["cracked-mud", "caustics"] {
         let [now, before] = [name.into(), format!("builtin:{name}.v1")].map(|name: String| Recipe::open(name).unwrap());
         assert!(now.nodes().count() < before.nodes().count());
         for map in before.maps() {
@@ -155,5 +155,16 @@ fn a_version_1_batch_can_still_set_a_node_that_was_merged() {
             fs::remove_file(&file).unwrap();
             ran
         });
+    }
+}
+
+#[test]
+fn a_version_1_batch_keeps_the_look_of_a_recipe_that_has_a_new_one() {
+    for name in ["cobblestone", "island"] {
+        let batch = format!("version = 1\n[[job]]\nsource = '{name}'\nsize = 32\noutput = '{{source}}.png'");
+        let ran = run_among(&[("b.toml", &batch)], "batch b.toml --backend cpu").ok();
+        let [written, old, new] = [ran.path(&format!("{name}.png")), format!("builtin:{name}.v1").into(), name.into()]
+            .map(|source| render(&Plan::new(Recipe::open(source).unwrap(), &View::new(32, 32)).unwrap()));
+        assert!(written == old && written != new, "{name}");
     }
 }

@@ -74,6 +74,38 @@ pub fn recipe(text: &str) -> Recipe {
     format!("version = 2\n{text}").parse().unwrap_or_else(|error| panic!("{error}"))
 }
 
+/// The plan of such a recipe's first map.
+pub fn plan_of(text: &str, view: &View) -> Plan {
+    Plan::new(recipe(text), view).unwrap_or_else(|error| panic!("{text}\n{view}: {error}"))
+}
+
+/// Its values, from the CPU.
+pub fn values_of(text: &str, view: &View) -> Vec<f32> {
+    render(&plan_of(text, view)).into_values()
+}
+
+/// Why such a recipe is refused, as it is read or in this view.
+pub fn refusal(text: &str, view: &View) -> String {
+    let plan = format!("version = 2\n{text}").parse().and_then(|recipe: Recipe| Plan::new(recipe, view));
+    plan.map(drop).expect_err(text).to_string()
+}
+
+pub fn most_apart(a: &[f32], b: &[f32]) -> f32 {
+    assert_eq!(a.len(), b.len());
+    a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
+}
+
+/// Asserts that a seamless view's picture is the same one whole image to the right, and one below.
+#[track_caller]
+pub fn assert_repeats(plan: &Plan, what: impl std::fmt::Display) {
+    let ([width, height, _], here) = (plan.size().map(i64::from), render(plan).into_values());
+    assert!(contrast(&here) > 1e-3, "{what} is flat");
+    for offset in [[width, 0, 0], [0, -height, 0]] {
+        let apart = most_apart(&here, render(&plan.chunk(offset).unwrap()).values());
+        assert!(apart < 1e-4, "{what} differs by {apart} at {offset:?}");
+    }
+}
+
 /// Every map of every bundled recipe, with a name for messages.
 pub fn each_bundled_map(view: impl Fn(&Recipe) -> View) -> Vec<(String, Plan)> {
     let of_recipe = |recipe: Recipe| {

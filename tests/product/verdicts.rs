@@ -14,6 +14,9 @@ fn keys(name: &str) -> &'static str {
         "blend" => "a = 'a * #fc8', b = '#48c', mask = 'b'",
         "pack" => "r = 'a', g = 'b'",
         "normal" | "slope" | "gradient" => "input = 'a * b'",
+        "transform" => "input = 'a * b', rotation = 20",
+        "scatter" => "input = 'a * (0.5 - length(x, y))', size = 2",
+        "recipe" => "source = 'dirt'",
         _ => "warp = ['a', 'b']",
     }
 }

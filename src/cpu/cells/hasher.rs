@@ -6,7 +6,7 @@ use crate::cpu::simd::tile::{MAX_LANES, TILE_WIDTH, centred};
 use crate::fields::common::Hash;
 use crate::fixed::wrap;
 use crate::hash::modern;
-use crate::plan::lower::{LoweredField, Octave};
+use crate::plan::lower::{Keyframes, LoweredField, Octave};
 
 pub(crate) const LINE_LEN: usize = 3 * TILE_WIDTH + MAX_LANES;
 
@@ -288,7 +288,7 @@ impl LineHasher<'_> {
         if !self.field.structure.evolves {
             return self.modern(line, 0, draw);
         }
-        let (keys, frac) = (self.octave.keyframes.keys, self.octave.keyframes.frac);
+        let Keyframes { keys, frac, sweep, .. } = self.octave.keyframes;
         self.modern::<N>(
             line,
             0,
@@ -296,8 +296,9 @@ impl LineHasher<'_> {
             |key| {
                 let (frac, carried) = frac.overflowing_add(modern::stream(key, modern::STAGGER_STREAM));
                 let [before, after] = if carried { [keys[1], keys[2]] } else { [keys[0], keys[1]] };
+                let lean = if before < after { -0.5 } else { 0.5 } * (1.0 - sweep);
                 let (mut blend, after, t) = (draw(key ^ before), draw(key ^ after), centred(frac));
-                let eased = t * (1.5 - 2.0 * t * t);
+                let eased = t * (1.5 - 2.0 * t * t) * sweep + lean;
                 for (before, after) in blend.iter_mut().zip(after) {
                     *before = *before * (0.5 - eased) + after * (0.5 + eased);
                 }

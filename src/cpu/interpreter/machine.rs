@@ -6,7 +6,7 @@ use fearless_simd::Simd;
 
 use super::coordinates::CoordinateRows;
 use super::memory::Memory;
-use super::schedule::{Draw, Schedule, Step};
+use super::schedule::{Draw, Schedule, Skip, Step};
 use super::{math, ops};
 use crate::cpu::cells::places::{Moves, Places};
 use crate::cpu::cells::workspace::Workspace;
@@ -56,12 +56,14 @@ impl Machine {
             self.seen.clear();
             self.seen.reserve(TILE_WIDTH * schedule.tile_height);
         }
-        for (n, stage) in schedule.stages.iter().enumerate() {
+        let mut next = 0;
+        while let Some(stage) = schedule.stages.get(next) {
+            next += 1;
             for draw in &stage.draws {
                 self.draw(simd, program, draw, places);
             }
             for y in 0..places.height() {
-                let is_last = n + 1 == schedule.stages.len();
+                let is_last = next == schedule.stages.len();
                 if stage.reads_position {
                     self.coordinates.work_out(program, &schedule.coordinates, &places, y);
                 }
@@ -76,6 +78,11 @@ impl Machine {
                     );
                 }
             }
+            let is_zero = |skip: &Skip| {
+                let rows = self.memory.planes[skip.plane].rows(0..places.height());
+                rows.iter().all(|row| row.0[..places.width()].iter().fold(true, |all, &value| all & (value == 0.0)))
+            };
+            next = stage.skip.filter(is_zero).map_or(next, |skip| skip.to);
         }
     }
 
@@ -90,10 +97,11 @@ impl Machine {
             (points.anchors, points.matrix) = (&self.seen, evaluation.frame.matrix());
         }
         if let Some(warp @ [x, y, z]) = draw.warp {
+            draw.fills.iter().for_each(|&(plane, number)| earlier[plane].fill(places.tile, number));
             warp.into_iter().for_each(|plane| earlier[plane].repeat_last(places.tile));
             let (x, y) = (Moves::new(simd, &earlier[x], places.tile), Moves::new(simd, &earlier[y], places.tile));
-            places.warp =
-                Some([x, y, if program.view.dims == 3 { Moves::new(simd, &earlier[z], places.tile) } else { y }]);
+            let has_z = evaluation.outputs[0].structure.dims == 3;
+            places.warp = Some([x, y, if has_z { Moves::new(simd, &earlier[z], places.tile) } else { y }]);
         }
         fields::draw(simd, &evaluation.outputs, &places, &mut self.workspace, planes);
     }

@@ -8,6 +8,7 @@ use fearless_simd::prelude::*;
 use super::memory::Memory;
 use crate::cpu::simd::tile::{MAX_LANES, TILE_WIDTH};
 use crate::graph::{self, Func};
+use crate::hash::GOLDEN_32;
 
 pub(crate) const HUGE: f32 = graph::HUGE as f32;
 pub(crate) const TINY: f32 = graph::TINY as f32;
@@ -54,6 +55,23 @@ long_funcs! {
     Sin(a, _, _) => sin_turns::<S>(a * (1.0 / TAU)),
     Cos(a, _, _) => sin_turns::<S>(-near_zero::<S>(a * (1.0 / TAU)).abs() + 0.25),
     Atan2(a, b, zero) => atan2::<S>(a, b, zero),
+    Hash(a, b, zero) => hash::<S>(a, b, zero),
+}
+
+/// As [`modern::of_pair`](crate::hash::modern::of_pair).
+#[inline(always)]
+fn hash<S: Simd>(a: S::f32s, b: S::f32s, zero: S::f32s) -> S::f32s {
+    let a: S::u32s = a.abs().simd_lt(TINY).select(zero, a).bitcast();
+    let b: S::u32s = b.abs().simd_lt(TINY).select(zero, b).bitcast();
+    let bits = mix::<S>(mix::<S>(a + GOLDEN_32) + b) >> 8;
+    bits.bitcast::<S::i32s>().to_float::<S::f32s>() * (1.0 / (1 << 24) as f32)
+}
+
+#[inline(always)]
+fn mix<S: Simd>(bits: S::u32s) -> S::u32s {
+    let bits = (bits ^ (bits >> 16)) * 0x85EB_CA6B;
+    let bits = (bits ^ (bits >> 13)) * 0xC2B2_AE35;
+    bits ^ (bits >> 16)
 }
 
 /// The terms are from the highest power down.

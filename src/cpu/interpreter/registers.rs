@@ -17,7 +17,8 @@ enum Use {
 impl Schedule {
     /// For a region's tiles, or else for points anywhere.
     pub fn new(program: &BoundProgram, region: Option<Region>) -> Self {
-        let (mut schedule, terms) = (assemble(program, region), program.shape.terms.len());
+        let mut schedule = assemble(program, region);
+        let terms = schedule.registers;
         let mut reads = vec![0u32; terms];
         schedule.each_use(|term, how| reads[*term as usize] += u32::from(how == Use::Read));
         for ops in schedule.runs() {

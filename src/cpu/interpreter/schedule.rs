@@ -29,6 +29,15 @@ pub(crate) struct Draw {
     pub first_plane: usize,
     /// Earlier planes.
     pub warp: Option<[usize; 3]>,
+    /// Those of them that are first filled with a number.
+    pub fills: Vec<(usize, f32)>,
+}
+
+/// If this plane is 0 all over the tile, the next stage to run is that one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Skip {
+    pub plane: usize,
+    pub to: usize,
 }
 
 /// A warped field comes in the stage after the one that computes its warp.
@@ -37,12 +46,14 @@ pub(crate) struct Stage {
     pub draws: Vec<Draw>,
     pub steps: Vec<Step>,
     pub reads_position: bool,
+    pub skip: Option<Skip>,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Schedule {
     pub(crate) stages: Vec<Stage>,
-    /// The rows that are run at once.
+    /// The pixels that are run at once.
+    pub(crate) tile_width: usize,
     pub(crate) tile_height: usize,
     pub(crate) planes: usize,
     pub(crate) coordinates: Vec<Needed>,

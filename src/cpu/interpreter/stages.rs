@@ -1,45 +1,49 @@
-//! Decides in which stage of a schedule each term is computed.
+//! Decides in which stage of a schedule each of some steps is taken.
 
-use crate::graph::{Id, Program, Term};
+use std::collections::HashMap;
 
-/// When a term is computed, and when it is last read. Stages count from 0.
+use crate::graph::{Id, Program, Step, Term};
+
+/// When a step is taken, and when its value is last read. Stages count from 0.
 #[derive(Clone, Copy)]
 pub(super) struct Life {
     pub stage: usize,
     pub last_read: usize,
-    /// Whether it moves a field.
-    pub is_warp: bool,
 }
 
-/// A field is drawn as soon as its warp is known. Any other term waits for the first stage that reads it, so that few
-/// have to be kept from one stage to the next. A term that nothing needs has no life.
-pub(super) fn lives(program: &Program) -> Vec<Option<Life>> {
-    let inputs = |term: Term| match term {
-        Term::Call(_, arguments) => Some(arguments),
-        Term::Field { evaluation, .. } => program.warps[evaluation],
-        Term::Number(_) | Term::Coordinate(_) => None,
-    };
-    let is_field = |id: Id| matches!(program.terms[id], Term::Field { .. });
-    let mut earliest: Vec<usize> = Vec::with_capacity(program.terms.len());
-    for (id, &term) in program.terms.iter().enumerate() {
-        let after = |ids: [Id; 3]| ids.map(|input| earliest[input] + usize::from(is_field(id)));
-        earliest.push(inputs(term).into_iter().flat_map(after).max().unwrap_or(0));
+/// The steps of a program or of a part of a loop, sorted by stage. `results` are read in the last.
+///
+/// A field is drawn as soon as its warp is known, and a loop runs as soon as its inputs are. Any other term waits for the
+/// first stage that reads it, so that few have to be kept from one stage to the next. A step that nothing needs is left out.
+pub(super) fn lives<'a>(program: &Program, steps: &'a [Step], results: &[Id]) -> Vec<(&'a Step, Life)> {
+    let places = steps.iter().enumerate().flat_map(|(n, step)| step.results().into_iter().map(move |id| (id, n)));
+    let places: HashMap<_, _> = places.collect();
+    let place = |id: Id| places.get(&id).copied();
+    let inputs = |n: usize| steps[n].inputs(program).into_iter().filter_map(place);
+    let is_field = |n: usize| matches!(steps[n], Step::Term(id) if matches!(program.terms[id], Term::Field { .. }));
+    // These work on the whole tile, so their inputs must be whole first.
+    let is_whole = |n: usize| is_field(n) || matches!(steps[n], Step::Loop(_));
+    let mut earliest: Vec<usize> = Vec::with_capacity(steps.len());
+    for n in 0..steps.len() {
+        earliest.push(inputs(n).map(|input| earliest[input] + usize::from(is_whole(n))).max().unwrap_or(0));
     }
 
-    let last = program.outputs.iter().map(|&id| earliest[id]).max().unwrap_or(0);
-    let mut lives = vec![None; program.terms.len()];
-    let read = |life: &mut Option<Life>, id: Id, stage: usize, is_warp: bool| {
-        let life = life.get_or_insert(Life { stage, last_read: stage, is_warp });
-        life.stage = if is_field(id) { earliest[id] } else { life.stage.min(stage) };
-        (life.last_read, life.is_warp) = (life.last_read.max(stage), life.is_warp || is_warp);
+    let results: Vec<_> = results.iter().copied().filter_map(place).collect();
+    let (last, mut lives) = (results.iter().map(|&n| earliest[n]).max().unwrap_or(0), vec![None; steps.len()]);
+    let read = |life: &mut Option<Life>, n: usize, [needed, last_read]: [usize; 2]| {
+        let life = life.get_or_insert(Life { stage: needed, last_read });
+        life.stage = if is_whole(n) { earliest[n] } else { life.stage.min(needed) };
+        life.last_read = life.last_read.max(last_read);
     };
-    program.outputs.iter().for_each(|&id| read(&mut lives[id], id, last, false));
-    for (id, &term) in program.terms.iter().enumerate().rev() {
-        if let (Some(Life { stage, .. }), Some(inputs)) = (lives[id], inputs(term)) {
-            for input in inputs {
-                read(&mut lives[input], input, stage - usize::from(is_field(id)), is_field(id));
-            }
+    results.iter().for_each(|&n| read(&mut lives[n], n, [last; 2]));
+    for n in (0..steps.len()).rev() {
+        let Some(Life { stage, .. }) = lives[n] else { continue };
+        for input in inputs(n) {
+            read(&mut lives[input], input, [stage - usize::from(is_whole(n)), stage]);
         }
     }
-    lives
+    let mut alive: Vec<_> = steps.iter().zip(lives).filter_map(|(step, life)| Some((step, life?))).collect();
+    // A stage's loops come first, since each has stages of its own.
+    alive.sort_by_key(|(step, life)| (life.stage, matches!(step, Step::Term(_))));
+    alive
 }

@@ -1,4 +1,4 @@
-//! DDS, the largest level first. It has the legacy header, which every reader knows, unless only the DX10 one can say what
+//! DDS, face by face, the largest level first. It has the legacy header, which every reader knows, unless only the DX10 one can say what
 //! it holds.
 
 use std::io;
@@ -52,6 +52,7 @@ const LEGACY_FORMATS: Formats<Option<PixelFormat>> = Formats {
 pub(super) fn write(layout: &Layout, sink: &mut dyn Sink, threads: &Threads, strips: Strips) -> io::Result<()> {
     let ([width, height, depth], lengths) = (layout.size, layout.level_bytes());
     let volume = |bits: u32| if layout.is_volume { bits } else { 0 };
+    let cube = |bits: u32| if layout.is_cube { bits } else { 0 };
     let mips = |bits: u32| if lengths.len() > 1 { bits } else { 0 };
     // A row's bytes or, for blocks, the first level's.
     let (pitch_flag, pitch) =
@@ -59,24 +60,24 @@ pub(super) fn write(layout: &Layout, sink: &mut dyn Sink, threads: &Threads, str
     // Caps, height, width and pixel format; the mip count; the depth.
     let flags = 0x1007 | pitch_flag | mips(0x2_0000) | volume(0x80_0000);
     // A texture; with mips; of several surfaces.
-    let caps = 0x1000 | mips(0x40_0008) | volume(0x8);
+    let caps = 0x1000 | mips(0x40_0008) | volume(0x8) | cube(0x8);
     let has_fourth_of_data = !layout.is_color() && layout.coding.channels == 4;
     let legacy = layout.texel_format(&LEGACY_FORMATS);
     let legacy = legacy.filter(|_| !layout.has_dx10_header.unwrap_or(layout.is_srgb() || has_fourth_of_data));
     // Straight, or else a channel of data.
     let alpha_mode = if layout.is_color() { 1 } else { 4 * u32::from(has_fourth_of_data) };
-    let dx10 = [layout.texel_format(&FORMATS), 3 + volume(1), 0, 1, alpha_mode];
+    let dx10 = [layout.texel_format(&FORMATS), 3 + volume(1), cube(0x4), 1, alpha_mode];
     let words: [&[u32]; 6] = [
         &[u32::from_le_bytes(*b"DDS "), 124, flags, height, width, pitch as u32, volume(depth), lengths.len() as u32],
         &[0; 11],
         &[32],
         &legacy.or(named(b"DX10")).unwrap_or_default(),
-        &[caps, volume(0x20_0000), 0, 0, 0],
+        &[caps, volume(0x20_0000) | cube(0xFE00), 0, 0, 0],
         if legacy.is_some() { &[] } else { &dx10 },
     ];
     let header: Vec<_> = words.concat().into_iter().flat_map(u32::to_le_bytes).collect();
     sink.write_all(&header)?;
-    let offsets: Vec<_> =
-        (0..lengths.len()).map(|level| header.len() as u64 + lengths[..level].iter().sum::<u64>()).collect();
-    write_levels(layout, sink, threads, &offsets, legacy == BGRA, strips)
+    let before = |level: usize| lengths[..level].iter().sum::<u64>();
+    let offset = |face, level| header.len() as u64 + face * before(lengths.len()) + before(level);
+    write_levels(layout, sink, threads, offset, legacy == BGRA, strips)
 }

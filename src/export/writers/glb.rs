@@ -11,6 +11,7 @@ use crate::recipe::Slot;
 const FLOAT: u32 = 5126;
 const REPEAT: u32 = 10497;
 const CLAMP_TO_EDGE: u32 = 33071;
+const STRENGTH: &str = "KHR_materials_emissive_strength";
 
 fn material(textures: &[Texture]) -> Value {
     let mut material = json!({ "name": "noisekiln", "pbrMetallicRoughness": { "metallicFactor": 0 } });
@@ -28,6 +29,9 @@ fn material(textures: &[Texture]) -> Value {
                 Slot::Emission => {
                     material["emissiveTexture"] = reference.clone();
                     material["emissiveFactor"] = json!([1, 1, 1]);
+                    if let Some(strength) = texture.strength {
+                        material["extensions"][STRENGTH]["emissiveStrength"] = strength.into();
+                    }
                 }
                 Slot::Height => {}
             }
@@ -75,7 +79,7 @@ pub(in crate::export) fn write(
     (accessors[0]["min"], accessors[0]["max"]) = (json!([-0.5, 0, -half_depth]), json!([0.5, 0, half_depth]));
     let image = |(n, texture): (usize, &Texture)| json!({ "name": texture.name, "mimeType": "image/png", "bufferView": attributes.len() + n });
     let [across, down] = seamless.map(|tiles| if tiles { REPEAT } else { CLAMP_TO_EDGE });
-    let mut text = json!({
+    let mut document = json!({
         "asset": { "version": "2.0", "generator": "noisekiln" },
         "scene": 0,
         "scenes": [{ "nodes": [0] }],
@@ -88,9 +92,11 @@ pub(in crate::export) fn write(
         "accessors": accessors,
         "bufferViews": views,
         "buffers": [{ "byteLength": len }],
-    })
-    .to_string()
-    .into_bytes();
+    });
+    if textures.iter().any(|texture| texture.strength.is_some()) {
+        document["extensionsUsed"] = json!([STRENGTH]);
+    }
+    let mut text = document.to_string().into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');
 
     let word = |len: usize| {

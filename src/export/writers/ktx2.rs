@@ -1,4 +1,4 @@
-//! KTX 2.0. The index runs from the largest level, and the data from the smallest.
+//! KTX 2.0. The index runs from the largest level, and the data from the smallest. Each level has every face.
 
 use std::io;
 
@@ -25,7 +25,8 @@ const FORMATS: Formats<Format> = Formats {
 };
 
 pub(super) fn write(layout: &Layout, sink: &mut dyn Sink, threads: &Threads, strips: Strips) -> io::Result<()> {
-    let (format, lengths) = (layout.texel_format(&FORMATS), layout.level_bytes());
+    let (format, of_face) = (layout.texel_format(&FORMATS), layout.level_bytes());
+    let lengths: Vec<_> = of_face.iter().map(|bytes| bytes * layout.faces()).collect();
     let (mut basic, type_size) = dfd::Basic::from_format(format).map_err(io::Error::other)?;
     basic.color_primaries = basic.color_primaries.filter(|_| layout.is_color());
     let block = dfd::Block::Basic(basic).to_vec();
@@ -44,7 +45,7 @@ pub(super) fn write(layout: &Layout, sink: &mut dyn Sink, threads: &Threads, str
         pixel_height: layout.size[1],
         pixel_depth: if layout.is_volume { layout.size[2] } else { 0 },
         layer_count: 0,
-        face_count: 1,
+        face_count: layout.faces() as u32,
         level_count: lengths.len() as u32,
         supercompression_scheme: None,
         index: Index {
@@ -61,5 +62,5 @@ pub(super) fn write(layout: &Layout, sink: &mut dyn Sink, threads: &Threads, str
         sink.write_all(&LevelIndex { byte_offset, byte_length, uncompressed_byte_length: byte_length }.as_bytes())?;
     }
     sink.write_all(&[&dfd_byte_length.to_le_bytes()[..], &block].concat())?;
-    write_levels(layout, sink, threads, &offsets, false, strips)
+    write_levels(layout, sink, threads, |face, level| offsets[level] + face * of_face[level], false, strips)
 }

@@ -28,6 +28,9 @@ pub(in crate::export) fn text(stem: &str, tiles: bool, textures: &[Texture]) -> 
         for (property, others) in texture.slots.iter().copied().map(properties) {
             _ = writeln!(settings, "{others}{property} = ExtResource(\"{id}\")");
         }
+        if let Some(strength) = texture.strength {
+            _ = writeln!(settings, "emission_energy_multiplier = {strength:?}");
+        }
         if texture.slots == [Slot::Color] && texture.has_alpha {
             settings += "transparency = 1\n";
         }

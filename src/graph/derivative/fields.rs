@@ -12,9 +12,12 @@ impl Graph {
     /// The terms that displace its position must have been differentiated.
     pub(super) fn slopes_of_field(&mut self, evaluation: usize, reading: usize, channel: usize) -> Slopes {
         let mut own = self.own_slopes(evaluation, self.readings[reading], channel);
-        let zero = self.shared(0.0);
-        own[2] = own[2].map(|slope| self.in_space(Space::ThreeD, slope, zero));
-        let moves = self.jacobian(self.evaluations[evaluation].position);
+        let (zero, position) = (self.shared(0.0), self.evaluations[evaluation].position);
+        own[2] = match self.world_of(position) {
+            Some(world) => own[2].filter(|_| world.dims == 3),
+            None => own[2].map(|slope| self.in_space(Space::ThreeD, slope, zero)),
+        };
+        let moves = self.jacobian(position);
         (0..3).fold([None; 3], |sum, axis| own[axis].map_or(sum, |slope| self.add_scaled(sum, slope, moves[axis])))
     }
 
@@ -85,8 +88,9 @@ impl Graph {
             transforms.iter().fold(unit, |vector, transform| transform.apply(vector))
         });
         let (warp, one): (Option<[Id; 3]>, _) = (self.displacement(position), self.shared(1.0));
+        let follows_view = self.world_of(position).is_none();
         let rows = [0, 1, 2].map(|axis| {
-            let is_used = |along: usize| along == axis || turns && along.max(axis) < 2;
+            let is_used = |along: usize| follows_view && (along == axis || turns && along.max(axis) < 2);
             let exact = [0, 1, 2].map(|along| is_used(along).then(|| self.constant(columns[along][axis])));
             warp.map_or(exact, |warp| self.add_scaled(exact, one, self.slopes(warp[axis])))
         });

@@ -6,7 +6,7 @@ mod rules;
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Func, Graph, Id, Number, PositionId, Space, Term};
+use super::{Fold, Func, Graph, Id, Number, PositionId, Space, Term};
 
 /// Along each axis. `None` is 0 whatever the numbers are, and needs no term.
 type Slopes = [Option<Id>; 3];
@@ -31,6 +31,8 @@ pub(super) struct Derivatives {
     constants: HashMap<u64, Id>,
     /// Terms that jump where nobody expects to see a step.
     hidden_steps: HashSet<Id>,
+    /// Terms that jump, though the steps that they are made of are hidden.
+    shown_steps: HashSet<Id>,
 }
 
 impl Graph {
@@ -38,7 +40,10 @@ impl Graph {
     pub fn gradient(&mut self, root: Id) -> [Id; 3] {
         for id in self.sources(root, |id| self.derivatives.of_terms.contains_key(&id)) {
             let slopes = match self.terms[id] {
-                Term::Number(_) => [None; 3],
+                Term::Number(_) | Term::Lap { .. } => [None; 3],
+                Term::Fold(fold) => {
+                    self.slopes(fold.value).map(|slope| Some(self.term(Term::Fold(Fold { value: slope?, ..fold }))))
+                }
                 Term::Coordinate(n) => {
                     let slope = if n < 3 { self.shared(1.0) } else { self.number(Number::Cell { axis: n % 3 }) };
                     [0, 1, 2].map(|axis| (axis == n % 3).then_some(slope))
@@ -57,6 +62,7 @@ impl Graph {
     pub fn has_step(&self, root: Id) -> bool {
         self.sources(root, |_| false).into_iter().any(|id| match self.terms[id] {
             _ if self.derivatives.hidden_steps.contains(&id) => false,
+            _ if self.derivatives.shown_steps.contains(&id) => true,
             Term::Call(Func::Floor | Func::Less | Func::AtMost, arguments) => {
                 arguments.iter().any(|&id| self.slopes(id) != [None; 3])
             }
@@ -73,6 +79,17 @@ impl Graph {
         id
     }
 
+    pub(super) fn show_step(&mut self, id: Id) {
+        self.derivatives.shown_steps.insert(id);
+    }
+
+    /// Gives a copy of a term the marks that the term has.
+    pub(super) fn mark_as(&mut self, copy: Id, original: Id) {
+        for marked in [&mut self.derivatives.hidden_steps, &mut self.derivatives.shown_steps] {
+            marked.extend(marked.contains(&original).then_some(copy));
+        }
+    }
+
     /// Whether it is the 0 that the rules use, which no user can change.
     pub(super) fn is_shared_zero(&self, id: Id) -> bool {
         self.derivatives.constants.get(&0f64.to_bits()) == Some(&id)
@@ -82,7 +99,8 @@ impl Graph {
         self.derivatives.of_terms[&id]
     }
 
-    fn shared(&mut self, value: f64) -> Id {
+    /// A number that no user can change.
+    pub fn shared(&mut self, value: f64) -> Id {
         let id = self.derivatives.constants.get(&value.to_bits()).copied().unwrap_or_else(|| self.constant(value));
         *self.derivatives.constants.entry(value.to_bits()).or_insert(id)
     }

@@ -46,7 +46,7 @@ fn rewritten(program: &BoundProgram, keeps_differences: bool) -> Option<BoundPro
         terms,
         warps: program.shape.warps.iter().map(|warp| warp.map(|ids| ids.map(|id| known[id].id))).collect(),
         outputs: program.shape.outputs.iter().map(|&id| known[id].id).collect(),
-        coordinates: Vec::new(),
+        ..Program::default()
     };
     compacted(program, &whole, &forms, &numbers, &origins)
 }
@@ -78,8 +78,7 @@ fn compacted(
                 Term::Number(bound.numbers.len() - 1)
             }
             Term::Coordinate(form) => Term::Coordinate(index(form)),
-            Term::Call(func, arguments) => Term::Call(func, arguments.map(|id| ids[id])),
-            Term::Field { .. } => term,
+            _ => term.renumbered(|id| ids[id]),
         });
     }
     shape.warps = whole.warps.iter().map(|warp| warp.map(|warp| warp.map(|id| ids[id]))).collect();
@@ -90,5 +89,6 @@ fn compacted(
         shape.coordinates.push(own);
         bound.coordinates.push(coordinate);
     }
+    shape.finish();
     Some(BoundProgram { shape: shape.into(), origins: kept().map(|(id, _)| origins[id]).collect(), ..bound })
 }

@@ -69,15 +69,16 @@ impl<'a> Rewriter<'a> {
         let (constant, form) = match term {
             Term::Call(func, ids) => return self.call(func, ids.map(|id| known[id])),
             Term::Coordinate(n) => (None, Some(n)),
-            Term::Field { .. } => (None, None),
+            Term::Field { .. } | Term::Lap { .. } | Term::Fold(_) => (None, None),
             Term::Number(index) => match (self.numbers[index], self.loop_seconds) {
                 ((Number::Time, _), seconds) => (None, self.forms.moment_times(seconds.unwrap_or(1.0))),
                 ((Number::Phase, _), Some(_)) => (None, self.forms.moment_times(1.0)),
-                ((Number::Knob { .. }, _), _) => (None, None),
+                ((Number::Knob { .. } | Number::Seed(_), _), _) => (None, None),
                 ((_, value), _) => (Some(value), None),
             },
         };
-        Known { id: self.push(term), constant, split: form.map(|form| Split { form: Some(form), rest: None }) }
+        let id = self.push(term.renumbered(|id| known[id].id));
+        Known { id, constant, split: form.map(|form| Split { form: Some(form), rest: None }) }
     }
 
     fn push(&mut self, term: Term) -> Id {
@@ -101,10 +102,11 @@ impl<'a> Rewriter<'a> {
     }
 
     fn call(&mut self, func: Func, arguments: [Known; 3]) -> Known {
-        let plain = self.plain_call(func, &arguments.map(|it| it.id));
         if let [Some(a), Some(b), Some(c)] = arguments.map(|it| it.constant) {
-            return Known { id: plain, constant: Some(func.apply([a, b, c])), split: None };
+            let value = func.apply([a, b, c]);
+            return Known { id: self.number(value), constant: Some(value), split: None };
         }
+        let plain = self.plain_call(func, &arguments.map(|it| it.id));
         let has_form = arguments.iter().any(|it| it.split.is_some());
         let Rewritten { better, split } = has_form.then(|| self.by_rule(func, arguments)).flatten().unwrap_or_default();
         let varies = |split: &Split| split.form.is_some_and(|form| !self.forms.is_constant(form));

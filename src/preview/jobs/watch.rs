@@ -1,6 +1,6 @@
-//! Notices when a file is saved. It watches the folder, since many editors save by renaming a new file over the old.
+//! Notices when one of some files is saved. It watches their folders, since many editors save by renaming a new file over the old.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
@@ -17,9 +17,10 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn new(path: &Path, window: &egui::Context) -> notify::Result<Self> {
+    pub fn new(files: &[PathBuf], window: &egui::Context) -> notify::Result<Self> {
         // A link may be replaced, and so may the file that it points to.
-        let paths: Vec<PathBuf> = [std::path::absolute(path), path.canonicalize()].into_iter().flatten().collect();
+        let paths: Vec<PathBuf> =
+            files.iter().flat_map(|path| [std::path::absolute(path), path.canonicalize()]).flatten().collect();
         let names: Vec<_> = paths.iter().filter_map(|path| path.file_name().map(ToOwned::to_owned)).collect();
         let ((sender, events), window) = (channel(), window.clone());
         let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {

@@ -99,7 +99,7 @@ impl Look {
             colormap: channel.and(self.colormap.clone()),
             relief: channel.and(self.relief),
             has_alpha: channels == 4 && plan.kind() == Kind::Color,
-            flips_green: self.green == Some(Green::Down) && plan.kind() == Kind::Normal,
+            flips_green: plan.kind().flips_green(self.green.unwrap_or(Green::Up)),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::recipe::UNSET;
-use crate::{Align, Knob, Recipe, Value, View};
+use crate::{Align, Knob, Projection, Recipe, Value, View};
 
 /// What undo goes back to.
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ impl Draft {
         let scales = recipe.contents().graph.field_nodes.iter().map(|source| source.field.info().default_scale);
         let plain = View::default().scale(scales.fold(8.0, f64::min)).origin([0.0; 2]).align(Align::Center);
         let plain = View { loop_seconds: Some(None), ..plain.seed(0).time(0.0).seamless([false; 3]).band_limit(false) };
-        Self { view: recipe.view().or(&plain), recipe }
+        Self { view: recipe.view().or(&plain.samples(1).projection(Projection::Flat)), recipe }
     }
 
     pub fn changes_from(&self, old: &Self) -> Changes {

@@ -8,7 +8,7 @@ use super::changes::{Changes, Draft};
 use crate::disk::real_path;
 use crate::disk::write_file;
 use crate::error::Result;
-use crate::recipe::built_in_name;
+use crate::recipe::{Part, built_in_name};
 use crate::{Export, Recipe, View};
 
 const MAX_UNDO_STEPS: usize = 200;
@@ -83,6 +83,11 @@ impl Document {
         self.file.as_ref().map(|file| file.path.as_path())
     }
 
+    /// That file, and those that it uses.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.file.iter().flat_map(|_| self.draft.recipe.paths()).map(PathBuf::from).collect()
+    }
+
     /// The name without its folder or extension.
     pub fn stem(&self) -> String {
         Path::new(self.base.recipe.name()).file_stem().unwrap_or_default().to_string_lossy().into()
@@ -133,11 +138,14 @@ impl Document {
         self.end_gesture();
     }
 
-    /// The document with the file's new contents under its changes, or `None` if the file is as it was.
+    /// The document with the file's new contents under its changes, or `None` if it and the files that it uses are as they were.
     pub fn reloaded(&self) -> Result<Option<Self>> {
         let Some(file) = &self.file else { return Ok(None) };
         let text = crate::document::load(&file.path)?;
-        if text == file.text {
+        let is_as_read = |part: &Part| {
+            part.path.as_ref().is_none_or(|path| crate::document::load(path).is_ok_and(|text| text == *part.text))
+        };
+        if text == file.text && self.draft.recipe.contents().parts.values().all(is_as_read) {
             return Ok(None);
         }
         let base = Draft::new(Recipe::load(&file.path)?);
@@ -169,7 +177,7 @@ impl Document {
         let draft = Draft { recipe: self.draft.recipe.clone(), view: view.clone() };
         let changes = draft.changes_from(&self.base);
         let recipe = self.base.with(&changes)?.recipe.edit().view(&changes.onto(View::default())?).build()?;
-        let mut text = recipe.to_string();
+        let mut text = recipe.text_for(path);
         if self.file.as_ref().is_some_and(|file| file.text.contains("\r\n")) {
             text = text.replace("\r\n", "\n").replace('\n', "\r\n");
         }

@@ -15,7 +15,7 @@ pub use self::document::{Document, Saved};
 use crate::error::Result;
 use crate::names::shell_word;
 use crate::recipe::VARIABLES;
-use crate::{Export, Kind, Map, Recipe, Request, Value, View};
+use crate::{Export, Kind, Map, Projection, Recipe, Request, Value, View};
 
 /// A line for the user, about what they last did.
 #[derive(Clone, Debug, PartialEq)]
@@ -70,7 +70,9 @@ impl Session {
     pub fn stage(&self) -> Stage {
         let view = self.document.draft().view.clone();
         let reads_frame = |variable: usize| matches!(VARIABLES[variable], "u" | "v" | "w");
-        let is_framed = view.seamless.is_some_and(|axes| axes.contains(&true))
+        let view = view.fitted_to_projection();
+        let is_framed = view.projection != Some(Projection::Flat)
+            || view.seamless.is_some_and(|axes| axes.contains(&true))
             || self.recipe().contents().readers.iter().any(|reader| reads_frame(reader.variable));
         Stage { view, canvas_px: self.canvas_px, is_framed, repeats: self.look.repeats }
     }
@@ -250,7 +252,7 @@ impl Session {
         let base = self.document.base();
         let mut changes = Draft { recipe: self.recipe().clone(), view: view.clone() }.changes_from(base);
         if let ([], [(node, _)]) = (base.recipe.knobs(), &base.recipe.nodes().collect::<Vec<_>>()[..])
-            && base.recipe.contents().graph.field_nodes.len() == 1
+            && base.recipe.contents().only_field().is_some()
         {
             changes.settings.iter_mut().for_each(|(name, _)| *name = name.split_off(node.len() + 1));
         }

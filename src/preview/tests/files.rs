@@ -135,3 +135,19 @@ fn a_cancelled_export_leaves_nothing() {
     window.until(|window| window.session().message == Some(Message::Done("Export cancelled".into())));
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }
+
+#[test]
+fn an_inner_recipes_file_is_watched_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let (outer, inner) = (folder.path().join("outer.toml"), folder.path().join("parts/inner.toml"));
+    fs::create_dir(folder.path().join("parts")).unwrap();
+    fs::write(&inner, "version = 2\nmaps.m = '0.25'").unwrap();
+    fs::write(&outer, "version = 2\nnodes.n = { type = 'recipe', source = 'parts/inner.toml' }").unwrap();
+    let (mut window, shown) =
+        (Window::open(&outer), |window: &Window| window.session().canvas_plan().read_pixel([0, 0]).unwrap().1);
+    window.enter("n.seed value", "3");
+    assert_eq!(shown(&window), [0.25]);
+    fs::write(&inner, "version = 2\nmaps.m = '0.75'").unwrap();
+    window.until(|window| shown(window) == [0.75]);
+    assert_eq!(window.session().recipe().get("n", "seed"), Some(&3.into()));
+}

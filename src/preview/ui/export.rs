@@ -9,7 +9,7 @@ use super::{App, controls, style};
 use crate::disk::Paths;
 use crate::export::Files;
 use crate::preview::jobs::export::{Exporting, Order};
-use crate::{Engine, Export, Green, Kind, Pixel, Plan};
+use crate::{Engine, Export, Green, Pixel, Plan};
 
 const WIDTHS: [u32; 4] = [512, 1024, 2048, 4096];
 
@@ -127,8 +127,8 @@ impl App {
                 ui.checkbox(&mut order.options.embeds_recipe, "put it in the image, comments and all");
             });
         }
-        let has_normal = self.session.canvas_plan().plan.kind() == Kind::Normal
-            || order.has_every_map() && maps.iter().any(|map| map.kind == Kind::Normal);
+        let has_normal = self.session.canvas_plan().plan.kind().is_direction()
+            || order.has_every_map() && maps.iter().any(|map| map.kind.is_direction());
         if has_normal && order.options.engine.is_none() {
             row(ui, "normal's green", &mut |ui| {
                 ui.radio_value(&mut order.options.green, None, "up (OpenGL)");

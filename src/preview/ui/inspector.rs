@@ -62,12 +62,17 @@ fn knob_row(ui: &mut Ui, knob: &Knob, saved: &Knob) -> Option<String> {
     let (name, text) = (&*knob.name, knob_text(knob));
     let row = Row { label: name, name, help: &knob.help, saved: (knob.value != saved.value).then(|| knob_text(saved)) };
     row.show(ui, |ui| match (&knob.value, &saved.value, controls::as_color(&knob.value)) {
+        _ if !knob.choices.is_empty() => {
+            controls::choice(ui, name, &text, &Vec::from_iter(knob.choices.iter().map(String::as_str)))
+        }
+        (&Value::Flag(is_on), ..) => controls::switch(ui, name, is_on).map(|on| on.to_string()),
         (&Value::Number(number), &Value::Number(usual), _) => {
             let (bounds, near) =
                 (Bounds::new(knob.min.unwrap_or(-1e18), knob.max.unwrap_or(1e18)), Scale::around(usual).useful);
             let useful = knob.min.unwrap_or(*near.start())..=knob.max.unwrap_or(*near.end());
-            let scale = Scale { bounds, useful, is_logarithmic: false, is_whole: false };
-            controls::slider(ui, name, number, &scale).map(|number| written(&number.into()))
+            let scale = Scale { bounds, useful, is_logarithmic: false, is_whole: knob.step == Some(1.0) };
+            let stepped = |number: f64| knob.step.map_or(number, |step| (number / step).round() * step);
+            controls::slider(ui, name, number, &scale).map(|number| written(&stepped(number).into()))
         }
         (.., Some(color)) => {
             ui.horizontal(|ui| controls::color(ui, name, &color).or(controls::text(ui, name, &text, ""))).inner
@@ -137,6 +142,12 @@ fn view_rows(ui: &mut Ui, session: &mut Session) {
         });
         row(ui, "band_limit", "Fades out detail that is too fine for the pixels", &mut |ui, now| {
             controls::switch(ui, "band limit", now == "true").map(|on| on.to_string())
+        });
+        row(ui, "samples", "Makes each pixel the mean of this many samples each way", &mut |ui, now| {
+            controls::choice(ui, "samples", now, &["1", "2", "3", "4"])
+        });
+        row(ui, "projection", "Draws a sphere, whose equator is as many cells long as the scale", &mut |ui, now| {
+            controls::choice(ui, "projection", now, crate::Projection::NAMES)
         });
         normal_map_row(ui, session);
     });

@@ -3,9 +3,10 @@
 use eframe::egui::{self, Align2, Color32, ColorImage, FontId, Rect, Sense, StrokeKind, TextureHandle, Ui, pos2, vec2};
 
 use super::style;
+use crate::Recipe;
 use crate::preview::jobs::{Job, thumbnails};
 use crate::preview::state::Session;
-use crate::{Recipe, fields};
+use crate::recipe::{BUNDLED, field_types};
 
 pub const WIDTH: f32 = 186.0;
 const THUMBNAIL: egui::Vec2 = vec2(77.0, 44.0);
@@ -16,7 +17,7 @@ pub struct Library {
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    Recipe::bundled().chain(fields().iter().map(|info| info.name))
+    Recipe::bundled().chain(field_types().map(|info| info.name))
 }
 
 /// What a recipe says it is, or its one node's type does.
@@ -38,11 +39,11 @@ impl Library {
             self.thumbnails.push(ui.ctx().load_texture("thumbnail", image, egui::TextureOptions::LINEAR));
         }
         let entries: Vec<_> = names().enumerate().collect();
-        let (recipes, fields) = entries.split_at(Recipe::bundled().count());
+        let group = |&(index, _): &(usize, _)| BUNDLED.get(index).map_or("Fields", |recipe| recipe.group);
         let (open, mut picked) = (session.document.base().recipe.name(), None);
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            for (title, entries) in [("Recipes", recipes), ("Fields", fields)] {
-                ui.label(style::heading(title));
+            for entries in entries.chunk_by(|a, b| group(a) == group(b)) {
+                ui.label(style::heading(group(&entries[0])));
                 for row in entries.chunks(2) {
                     ui.horizontal(|ui| {
                         for &(index, name) in row {

@@ -42,7 +42,7 @@ pub struct App {
     library: Library,
     samples: Samples,
     /// The file that is watched, and the watch unless the system refused it.
-    watched: Option<(PathBuf, Option<Watch>)>,
+    watched: Option<(Vec<PathBuf>, Option<Watch>)>,
     dialog: Option<Dialog>,
     /// The system's own file dialog.
     browsing: Option<Job<Option<PathBuf>>>,
@@ -106,12 +106,12 @@ impl App {
     }
 
     fn follow_file(&mut self, ctx: &egui::Context) {
-        let path = self.session.document.path().map(PathBuf::from);
-        if path.as_ref() != self.watched.as_ref().map(|(path, _)| path) {
-            self.watched = path.map(|path| {
+        let paths = Some(self.session.document.paths()).filter(|paths| !paths.is_empty());
+        if paths.as_ref() != self.watched.as_ref().map(|(paths, _)| paths) {
+            self.watched = paths.map(|paths| {
                 let refused = |error| Message::Refused(format!("cannot watch the file, so F5 must reload it: {error}"));
-                let watch = Watch::new(&path, ctx).map_err(|error| self.session.message = Some(refused(error)));
-                (path, watch.ok())
+                let watch = Watch::new(&paths, ctx).map_err(|error| self.session.message = Some(refused(error)));
+                (paths, watch.ok())
             });
         }
         if self.watched.as_mut().and_then(|(_, watch)| watch.as_mut()).is_some_and(|watch| watch.is_due(ctx)) {

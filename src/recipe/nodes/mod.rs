@@ -1,11 +1,20 @@
 //! The registry of node types. Each declares its parameters once, and builds its terms from their values.
 
 mod blend;
+mod bricks;
 mod curve;
 mod field;
+mod gabor;
+mod inner;
+mod lattice;
 mod math;
+mod placing;
 mod ramp;
+mod scatter;
+mod settings;
 mod surface;
+mod transform;
+mod weighting;
 
 use std::borrow::Cow;
 use std::str::FromStr;
@@ -13,7 +22,10 @@ use std::sync::LazyLock;
 
 #[cfg(feature = "preview")]
 pub(crate) use self::ramp::COLORMAPS;
-use super::scope::{self, Scope};
+pub(super) use self::settings::Settings;
+use super::maps::Map;
+use super::outputs::Outputs;
+use super::scope::{self, Namespace, Scope};
 use super::signal::Signal;
 use crate::document::{Checked, Data, Entry, Fault, Span, fault};
 use crate::fields::param::{Param, ParamKind, Value};
@@ -37,10 +49,27 @@ pub struct NodeInfo {
     build: fn(&mut Args) -> Checked<Signal>,
 }
 
+impl NodeInfo {
+    /// Whether it is a field, and so needs no other node.
+    pub(crate) fn is_field(&self) -> bool {
+        self.params[0].name == "output" && self.params.iter().all(|param| param.name != "input")
+    }
+}
+
+/// Those of [`fields`], which have kernels, and then those that are made of terms.
+pub(crate) fn field_types() -> impl Iterator<Item = &'static NodeInfo> {
+    node_types().iter().filter(|info| info.is_field())
+}
+
+/// Reads a recipe that is inside another, with some of its knobs set, and returns its maps.
+pub(super) type ReadInner = fn(&Entry, &Settings, &mut Scope) -> Checked<Vec<Map>>;
+
 /// Every type of node: the fields, then the others.
 pub fn node_types() -> &'static [NodeInfo] {
     static TYPES: LazyLock<Vec<NodeInfo>> = LazyLock::new(|| {
         let others = [
+            bricks::bricks(),
+            gabor::gabor(),
             math::math(),
             ramp::ramp(),
             curve::curve(),
@@ -49,6 +78,9 @@ pub fn node_types() -> &'static [NodeInfo] {
             surface::normal(),
             surface::slope(),
             surface::gradient(),
+            transform::transform(),
+            scatter::scatter(),
+            inner::recipe(),
         ];
         fields().iter().map(field::field).chain(others).collect()
     });
@@ -86,16 +118,22 @@ impl<'a> Draft<'a> {
     }
 
     /// The names that it uses, and where.
-    pub fn names(&self) -> Vec<(&'a str, Span)> {
+    pub fn names(&self, knobs: &Namespace) -> Vec<(&'a str, Span)> {
         let mut found = Vec::new();
-        for (param, value) in self.info.params.iter().zip(&self.values) {
-            let is_expression = |value: &&Entry| match param.kind {
-                ParamKind::Choice(_) | ParamKind::Flag => false,
-                ParamKind::Length(_) => !matches!(&value.data, Data::Text(text, _) if scope::in_pixels(text).is_some()),
-                kind => kind != ParamKind::Range || !scope::is_classic(value),
-            };
-            if let Some(value) = value.filter(is_expression) {
-                scope::names_in(value, &mut found);
+        let given =
+            self.info.params.iter().zip(&self.values).filter_map(|(param, value)| Some((param.kind, (*value)?)));
+        for (kind, value) in given {
+            match (kind, &value.data) {
+                (ParamKind::Settings, _) => settings::names_in(value, knobs, &mut found),
+                (ParamKind::Choice(_) | ParamKind::Flag, Data::Text(text, _))
+                    if knobs.choices.contains_key(text.trim()) =>
+                {
+                    scope::names_in(value, &mut found);
+                }
+                (ParamKind::Choice(_) | ParamKind::Flag | ParamKind::Source, _) => {}
+                (ParamKind::Length(_), Data::Text(text, _)) if scope::in_pixels(text).is_some() => {}
+                (ParamKind::Range, _) if scope::is_classic(value) => {}
+                _ => scope::names_in(value, &mut found),
             }
         }
         found
@@ -109,7 +147,8 @@ impl<'a> Draft<'a> {
                 &Data::Float(number) => Value::Number(number),
                 &Data::Flag(flag) => Value::Flag(flag),
                 Data::Text(text, _) => Value::Text(text.clone()),
-                Data::List(items) | Data::Table(items) => Value::List(items.iter().map(value).collect()),
+                Data::List(items) => Value::List(items.iter().map(value).collect()),
+                Data::Table(_) => Value::Text(entry.literal()),
             }
         }
         self.info
@@ -121,8 +160,8 @@ impl<'a> Draft<'a> {
     }
 
     /// Every node that it names must have been built.
-    pub fn build(&self, scope: &mut Scope) -> Checked<Signal> {
-        (self.info.build)(&mut Args { node: self, scope })
+    pub fn build(&self, scope: &mut Scope, read_inner: ReadInner) -> Checked<Signal> {
+        (self.info.build)(&mut Args { node: self, scope, read_inner })
     }
 }
 
@@ -130,6 +169,7 @@ impl<'a> Draft<'a> {
 struct Args<'a> {
     node: &'a Draft<'a>,
     scope: &'a mut Scope,
+    read_inner: ReadInner,
 }
 
 impl<'a> Args<'a> {
@@ -161,6 +201,14 @@ impl<'a> Args<'a> {
             scope::check_commas(&entry)?;
         }
         let value = match (param.kind, &entry.data) {
+            (ParamKind::Choice(_) | ParamKind::Flag, Data::Text(text, _))
+                if let Some(chosen) = self.scope.names_of(&entry).choices.get(text.trim()).cloned()
+                    && param.check(text.as_str().into()).is_err() =>
+            {
+                // This refuses a knob that is exposed.
+                self.scope.constant(&entry)?;
+                chosen.into()
+            }
             (ParamKind::Choice(_) | ParamKind::Flag, _) | (_, Data::Flag(_) | Data::Float(_) | Data::Integer(_)) => {
                 entry.text()?.into()
             }
@@ -178,9 +226,37 @@ impl<'a> Args<'a> {
         Ok(number)
     }
 
-    /// The same as a term, so that it can follow an exposed knob.
+    /// The same for a vector. One number stands for all three; with two, the third is `otherwise`, or else the first.
+    fn vector(&mut self, name: &str, otherwise: Option<f64>) -> Checked<[f64; 3]> {
+        let Value::Vector(numbers) = self.value(name)? else { unreachable!("{name} is declared as a vector") };
+        Ok([0, 1, 2].map(|axis| numbers.get(axis).copied().or(otherwise).unwrap_or(numbers[0])))
+    }
+
+    /// Its `seed`, with those of the recipes that it is inside.
+    fn seed(&mut self) -> Checked<i64> {
+        self.number("seed").map(|own| self.scope.seed(own as i64))
+    }
+
+    fn note(&mut self, note: &str) {
+        self.scope.note(self.node.entry, format!("node `{}`: {note}", self.scope.label(self.node.entry).name));
+    }
+
+    /// Lets other nodes read these of it, as `NAME.OUTPUT`.
+    fn offer(&mut self, outputs: Outputs) {
+        self.scope.names.outputs.insert(self.node.entry.key.clone(), outputs);
+    }
+
+    /// The same, and returns the one that its `output` names.
+    fn offer_and_pick(&mut self, outputs: Outputs) -> Checked<Signal> {
+        let chosen = self.value("output")?.to_string();
+        let signal = outputs.read(&mut self.scope.graph, &mut self.scope.placements, &chosen);
+        self.offer(outputs);
+        Ok(signal.expect("it has each output that it declares"))
+    }
+
+    /// A number as a term, so that it can follow a knob that varies.
     fn adjustable_number(&mut self, name: &str) -> Checked<Id> {
-        if !self.scope.exposed.is_empty() {
+        if self.scope.follows_a_knob(&*self.entry(name)?) {
             return self.scalar(name);
         }
         self.number(name).map(|number| self.scope.graph.constant(number))

@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use super::{Args, NodeInfo, input};
 use crate::document::{Checked, Data};
 use crate::fields::param::{Bounds, Param, ParamKind, number};
-use crate::graph::{Func, Graph, Id, Number, Space};
-use crate::recipe::functions::length;
+use crate::graph::{Expr, Id, Number, Space};
 use crate::recipe::scope::in_pixels;
 use crate::recipe::signal::{Kind, Signal};
+use crate::recipe::sphere;
 
 const RADIUS: Param = Param::new(
     "radius",
@@ -34,13 +34,14 @@ pub(super) fn normal() -> NodeInfo {
         summary: "the unit normal of a height: x to the right, y up the image, z out of it. In a volume, down its gradient",
         params: PARAMS.into(),
         build: |args| {
-            let [x, y, z] = rises(args)?;
-            let graph = &mut args.scope.graph;
-            let [one, minus_one] = [1.0, -1.0].map(|value| graph.constant(value));
-            let [left, up, back] = [x, y, z].map(|rise| graph.call(Func::Mul, &[rise, minus_one]));
-            // In a volume, the input is a density, and the normal is that of the surface on which it is level.
-            let along = [left, graph.in_space(Space::Volume, up, y), graph.in_space(Space::Volume, back, one)];
-            Ok(Signal::new(normalised(graph, along).into(), Kind::Normal))
+            let rises = rises(args)?;
+            let normal = args.scope.graph.math(|math| {
+                let [x, y, z] = rises.map(|id| math.of(id));
+                // In a volume, the input is a density, and the normal is that of the surface on which it is level.
+                let along = [-x, math.in_space(Space::Volume, -y, y), math.in_space(Space::Volume, -z, 1.0)];
+                Expr::normalised(&along).iter().map(|part| part.id).collect()
+            });
+            Ok(Signal::new(normal, Kind::Normal))
         },
     }
 }
@@ -51,9 +52,11 @@ pub(super) fn slope() -> NodeInfo {
         summary: "the steepness of a height, as rise over run: 0 is flat and 1 is 45 degrees",
         params: PARAMS.into(),
         build: |args| {
-            let (rises, graph) = (rises(args)?, &mut args.scope.graph);
-            let [solid, flat] = [3, 2].map(|axes| length(graph, &rises[..axes]));
-            Ok(Signal::scalar(graph.in_space(Space::Volume, solid, flat)))
+            let rises = rises(args)?;
+            Ok(Signal::scalar(args.scope.graph.math(|math| {
+                let [solid, flat] = [3, 2].map(|axes| Expr::length(&rises.map(|id| math.of(id))[..axes]));
+                math.in_space(Space::Volume, solid, flat).id
+            })))
         },
     }
 }
@@ -71,19 +74,17 @@ pub(super) fn gradient() -> NodeInfo {
     }
 }
 
-fn normalised(graph: &mut Graph, vector: [Id; 3]) -> [Id; 3] {
-    let (one, length) = (graph.constant(1.0), length(graph, &vector));
-    let per_length = graph.call(Func::Div, &[one, length]);
-    vector.map(|part| graph.call(Func::Mul, &[part, per_length]))
-}
-
-/// Rise over run along each axis.
+/// Rise over run along each axis of the picture.
 fn rises(args: &mut Args) -> Checked<[Id; 3]> {
     let (height, relief) = (args.scalar("input")?, args.adjustable_number("relief")?);
     let slopes = slopes(args, height)?;
     let graph = &mut args.scope.graph;
     args.scope.reliefs.extend(graph.value(relief).map(|relief| (height, relief)));
-    Ok(slopes.map(|slope| graph.call(Func::Mul, &[slope, relief])))
+    Ok(graph.math(|math| {
+        let slopes = slopes.map(|id| math.of(id));
+        let [x, y] = sphere::along_surface(math, slopes);
+        [x, y, slopes[2]].map(|slope| (slope * math.of(relief)).id)
+    }))
 }
 
 fn slopes(args: &mut Args, input: Id) -> Checked<[Id; 3]> {
@@ -92,12 +93,12 @@ fn slopes(args: &mut Args, input: Id) -> Checked<[Id; 3]> {
     }
     let slopes = args.scope.graph.gradient(input);
     if args.given("radius").is_none() && args.scope.graph.has_step(input) {
-        let name = &args.node.entry.key;
+        let name = args.scope.label(args.node.entry).name;
         let note = format!(
             "the input of `{name}` has steps, which have no slope and so come out flat. To draw them as lines, add \
              --normal-radius 1px to a --normal-map, or give the node radius = \"1px\". A radius of 0 hides this note"
         );
-        args.scope.notes.push((name.clone(), note));
+        args.scope.note(args.node.entry, note);
     }
     Ok(slopes)
 }

@@ -23,15 +23,12 @@ fn uniform(argument: &Argument, name: &str, seed: i64) -> String {
             " : source_color, color_conversion_disabled".into(),
             format!("vec{}({})", channels.len(), channels.iter().map(float).collect::<Vec<_>>().join(", ")),
         ),
-        Some(Knob { value, min, max, .. }) => (
-            min.zip(*max)
-                .map_or(String::new(), |(min, max)| format!(" : hint_range({}, {})", float(&min), float(&max))),
-            if let Value::Number(number) = value {
-                float(number)
-            } else {
-                unreachable!("a knob is a colour or a number")
-            },
-        ),
+        Some(knob) => {
+            let step = knob.step.map_or(String::new(), |step| format!(", {}", float(&step)));
+            let range = |(min, max)| format!(" : hint_range({}, {}{step})", float(&min), float(&max));
+            let number = knob.number().expect("an exposed knob is a colour or a number");
+            (knob.min.zip(knob.max).map_or(String::new(), range), float(&number))
+        }
     };
     format!("uniform {} {name}{hint} = {default};\n", vector_type(argument.channels(), FLOATS))
 }

@@ -86,10 +86,11 @@ impl Function {
                     channels.iter().map(|channel| format!("{:02x}", (channel * 255.0).round() as u8)).collect();
                 format!("{} = #{digits}", pin.name)
             }
-            Some(Knob { value, min: Some(min), max: Some(max), .. }) => {
-                format!("{} = {value} (from {min} to {max})", pin.name)
+            Some(knob) => {
+                let range =
+                    knob.min.zip(knob.max).map_or(String::new(), |(min, max)| format!(" (from {min} to {max})"));
+                format!("{} = {}{range}", pin.name, Value::from(knob.number().unwrap_or_default()))
             }
-            Some(Knob { value, .. }) => format!("{} = {value}", pin.name),
         };
         let values: Vec<_> = self.interface.arguments.iter().zip(&self.pins()[0][2..]).map(value).collect();
         if values.is_empty() { String::new() } else { format!("\nStart with {}.", values.join(", ")) }

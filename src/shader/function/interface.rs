@@ -85,6 +85,14 @@ impl Interface {
             refuse!("an exposed seed is a 32-bit whole number, and this one is {}: choose a smaller --seed", view.seed);
         }
 
+        if let Some(knob) = indices
+            .iter()
+            .filter_map(|&index| knobs.get(index))
+            .find(|knob| knob.number().is_none() && !matches!(knob.value, Value::Vector(_)))
+        {
+            refuse!("knob `{}` follows the time, so it cannot be exposed: set it to a number", knob.name);
+        }
+
         let mut taken = HashSet::new();
         let argument = |index: usize| Argument {
             name: unique(&ascii_name(names[index], "knob"), &mut taken),
@@ -97,7 +105,7 @@ impl Interface {
             name: unique(&ascii_name(&map.name, "other"), &mut taken),
             kind: map.kind,
             range: plan.range(),
-            channels: map.channels(view.dims).len(),
+            channels: map.channels(&view).len(),
             slot: slots.iter().find(|(_, name)| *name == map.name).map(|(slot, _)| *slot),
         };
         Ok(Self { view, arguments, results: maps.iter().map(result).collect(), is_struct })

@@ -45,6 +45,7 @@ pub(super) fn octave(octave: &Octave, velocity: [Fixed; 3], clock: &Axis) -> Mem
         ("octave.classic_seed", unsigned(&octave.classic_seed)),
         ("octave.modern_seed", unsigned(&octave.modern_seed)),
         ("octave.weight", floats(&octave.weight)),
+        ("octave.keyframes.sweep", float(octave.keyframes.sweep)),
         ("velocity[0]", fixed(velocity[0])),
         ("velocity[1]", fixed(velocity[1])),
         ("velocity[2]", fixed(velocity[2])),

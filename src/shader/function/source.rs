@@ -80,6 +80,9 @@ fn entry_points(program: &BoundProgram, groups: &[Group], interface: &Interface)
             let part = if argument.channels() > 1 { format!("[{channel}]") } else { String::new() };
             format!("held({}{part})", argument.variable())
         }
+        ((Number::Seed(own), _), _) if interface.has_seed() => {
+            format!("f32(node_seed(widen(seed), {}).x >> 8u)", long(own))
+        }
         ((_, value), _) => float(value as f32),
     };
     let seed = if interface.has_seed() { "widen(seed)" } else { "U64()" };
@@ -196,7 +199,7 @@ fn octave_of(fields: &[&LoweredField], takes_seed: bool) -> Result<String> {
         }
     }
     if fields[0].structure.evolves {
-        text += "    octave.keyframes = keyframes_at(clock, sum.time, octave.modern_seed);\n";
+        text += "    octave.keyframes = keyframes_at(clock, sum.time, octave.modern_seed, octave.keyframes.sweep);\n";
     }
     Ok(text + "    return octave;\n}\n")
 }

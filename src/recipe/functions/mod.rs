@@ -1,7 +1,10 @@
 //! The functions and operators of expressions, in terms of the graph's own.
 
+mod vectors;
+
+use self::vectors::OF_VECTORS;
 use super::signal::{Kind, Signal};
-use crate::graph::{Func, Graph, Id};
+use crate::graph::{Expr, Func, Graph, Id, Number};
 use crate::names;
 
 type Build = fn(&mut Graph, &[Id]) -> Id;
@@ -31,10 +34,13 @@ impl Function {
     }
 }
 
-/// All but `length`, which alone does not work channel by channel.
+/// Those that work channel by channel, but for `hash`. `vectors.rs` has the rest.
 const FUNCTIONS: &[Function] = &[
     function("abs", &["x"], |graph, x| graph.call(Func::Abs, x)),
+    function("acos", &["x"], |graph, x| formula(graph, x, |[x]| other_side(x).atan2(x.clamp(-1.0, 1.0)))),
+    function("asin", &["x"], |graph, x| formula(graph, x, |[x]| x.clamp(-1.0, 1.0).atan2(other_side(x)))),
     function("atan2", &["y", "x"], |graph, x| graph.call(Func::Atan2, x)),
+    function("ceil", &["x"], |graph, x| formula(graph, x, |[x]| 0.0 - (-x).floor())),
     function("clamp", &["x", "low", "high"], |graph, x| graph.call(Func::Clamp, x)),
     function("cos", &["radians"], |graph, x| graph.call(Func::Cos, x)),
     function("exp", &["x"], |graph, x| graph.call(Func::Exp, x)),
@@ -50,20 +56,49 @@ const FUNCTIONS: &[Function] = &[
     function("remap", &["x", "from_low", "from_high", "to_low", "to_high"], |graph, x| {
         remap(graph, x[0], [x[1], x[2]], [x[3], x[4]])
     }),
+    function("round", &["x"], |graph, x| formula(graph, x, |[x]| x.round())),
+    function("sign", &["x"], |graph, x| formula(graph, x, |[x]| (-x).less(0.0) - x.less(0.0))),
     function("sin", &["radians"], |graph, x| graph.call(Func::Sin, x)),
+    function("smax", &["a", "b", "width"], |graph, x| formula(graph, x, |[a, b, width]| -smooth_min(-a, -b, width))),
+    function("smin", &["a", "b", "width"], |graph, x| formula(graph, x, |[a, b, width]| smooth_min(a, b, width))),
     function("smoothstep", &["low", "high", "x"], |graph, x| rise(graph, Func::SmoothRise, x[2], [x[0], x[1]])),
     function("sqrt", &["x"], |graph, x| graph.call(Func::Sqrt, x)),
     function("step", &["edge", "x"], |graph, x| graph.call(Func::AtMost, x)),
+    function("tan", &["radians"], |graph, x| formula(graph, x, |[x]| x.sin() / x.cos())),
+    function("tanh", &["x"], |graph, x| {
+        formula(graph, x, |[x]| 1.0 - 2.0 / ((x.clamp(-10.0, 10.0) * 2.0).exp() + 1.0))
+    }),
+    function("triangle", &["x"], |graph, x| formula(graph, x, |[x]| ((x + 0.5).fract() * 2.0 - 1.0).abs())),
 ];
+
+/// It takes the seed as its first argument.
+const HASH: Function = function("hash", &["a"], |graph, x| fold(graph, Func::Hash, x)).or_more();
+
+fn formula<const N: usize>(graph: &mut Graph, x: &[Id], build: for<'m> fn([Expr<'m>; N]) -> Expr<'m>) -> Id {
+    graph.math(|math| build(std::array::from_fn(|n| math.of(x[n]))).id)
+}
+
+/// Of a right triangle whose longest side is 1.
+fn other_side(x: Expr) -> Expr {
+    ((1.0 - x) * (1.0 + x)).sqrt()
+}
+
+/// The two are joined by a parabola where they differ by less than `width`.
+fn smooth_min<'m>(a: Expr<'m>, b: Expr<'m>, width: Expr<'m>) -> Expr<'m> {
+    let width = width.max(0.0);
+    let share = (b - a).rise(-width, (width * 2.0).steepness());
+    b.mix(a, share) - width * share * (1.0 - share)
+}
 
 fn fold(graph: &mut Graph, func: Func, x: &[Id]) -> Id {
     x[1..].iter().fold(x[0], |so_far, &next| graph.call(func, &[so_far, next]))
 }
 
-/// Whether the function takes this many arguments, and would take one fewer too. Nobody means `length` of one number.
+/// Whether the function takes this many arguments, and would take one fewer too. Nobody means a vector of one number.
 pub(super) fn takes_one_fewer(name: &str, count: usize) -> bool {
     let takes_both = |function: &Function| function.name == name && function.takes(count) && function.takes(count - 1);
-    (name == "length" && count > 2) || FUNCTIONS.iter().any(takes_both)
+    let of_vectors = || OF_VECTORS.iter().any(|function| function.name == name && function.takes_both(count));
+    FUNCTIONS.iter().chain([&HASH]).any(takes_both) || of_vectors()
 }
 
 fn operator(name: &str) -> Option<Build> {
@@ -85,17 +120,19 @@ fn operator(name: &str) -> Option<Build> {
     })
 }
 
-pub(super) fn call(graph: &mut Graph, name: &str, arguments: &[Signal]) -> Result<Signal, String> {
-    if name == "length" {
-        let parts: Vec<_> = arguments.iter().flat_map(|signal| signal.channels.clone()).collect();
-        if parts.is_empty() {
-            return Err("length takes a vector, or its parts: length(x, y)".into());
-        }
-        return Ok(Signal::scalar(length(graph, &parts)));
+/// `seed` is that of the recipe that the expression is in.
+pub(super) fn call(graph: &mut Graph, name: &str, arguments: &[Signal], seed: i64) -> Result<Signal, String> {
+    if let Some(function) = OF_VECTORS.iter().find(|function| function.name == name) {
+        return function.call(graph, arguments);
     }
     let build = operator(name).map_or_else(|| find(name, arguments.len()), Ok)?;
-    let widest = arguments.iter().max_by_key(|signal| signal.channels.len()).expect("each takes an argument");
-    let width = widest.channels.len();
+    if name == HASH.name {
+        let seed = graph.number(Number::Seed(seed));
+        let parts: Vec<_> =
+            [seed].into_iter().chain(arguments.iter().flat_map(|signal| signal.channels.clone())).collect();
+        return Ok(Signal::scalar(build(graph, &parts)));
+    }
+    let (widest, width) = vectors::widest(arguments);
     let widen = |signal: &Signal| {
         let count = signal.channels.len();
         signal.widened(width, graph).ok_or_else(|| format!("`{name}` cannot combine {count} channels with {width}"))
@@ -105,17 +142,23 @@ pub(super) fn call(graph: &mut Graph, name: &str, arguments: &[Signal]) -> Resul
     let is_color = arguments.iter().any(|signal| signal.kind == Kind::Color);
     let result = Signal::new(channels.collect(), if is_color { Kind::Color } else { Kind::Data });
     let is_spatial = |signal: &Signal| signal.is_spatial || signal.channels.len() == 1;
-    Ok(Signal { is_spatial: widest.is_spatial && arguments.iter().all(is_spatial), ..result })
+    Ok(Signal { is_spatial: widest.is_spatial && width == 3 && arguments.iter().all(is_spatial), ..result })
 }
 
 fn find(name: &str, count: usize) -> Result<Build, String> {
-    let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else {
+    let Some(function) = FUNCTIONS.iter().chain([&HASH]).find(|function| function.name == name) else {
         return Err(match name {
             "lerp" => "there is no `lerp`: use mix(a, b, t)".into(),
+            "normal" | "slope" | "gradient" => {
+                format!("`{name}` is a type of node: add one with type = \"{name}\" and an input")
+            }
             "saturate" => "there is no `saturate`: use clamp(x, 0, 1)".into(),
-            "vec2" | "vec3" | "vec4" => format!("there is no `{name}`: use a pack node, or a colour such as #ff8800"),
+            "vec2" | "vec3" | "vec4" => {
+                format!("there is no `{name}`: use vec(a, b, ...), or a colour such as #ff8800")
+            }
             _ => {
-                let known: Vec<_> = FUNCTIONS.iter().map(|function| function.name).chain(["length"]).collect();
+                let known = FUNCTIONS.iter().chain([&HASH]).map(|function| function.name);
+                let known: Vec<_> = known.chain(OF_VECTORS.iter().map(|function| function.name)).collect();
                 names::unknown("function", name, &known).to_string()
             }
         });
@@ -130,12 +173,6 @@ fn find(name: &str, count: usize) -> Result<Build, String> {
 pub(super) fn one_minus(graph: &mut Graph, x: Id) -> Id {
     let one = graph.constant(1.0);
     graph.call(Func::Sub, &[one, x])
-}
-
-pub(super) fn length(graph: &mut Graph, parts: &[Id]) -> Id {
-    let first = graph.call(Func::Mul, &[parts[0], parts[0]]);
-    let square = parts[1..].iter().fold(first, |sum, &part| graph.call(Func::MulAdd, &[part, part, sum]));
-    graph.call(Func::Sqrt, &[square])
 }
 
 /// 0 up to `from`, 1 from `to` on, and between them as `shape` has it.
