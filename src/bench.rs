@@ -69,6 +69,7 @@ impl Renderer {
     pub fn bench_set(&mut self, set: &PlanSet) -> Result<Speeds> {
         let plans = set.plans();
         plans[0].check_pixels("a benchmark", 30)?;
+        plans.iter().try_for_each(|plan| self.ready(&plan.program))?;
         let region = plans[0].region;
         #[cfg(feature = "gpu")]
         if let Some(mut gpu) = self.gpu().map(|driver| driver.lock()) {

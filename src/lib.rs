@@ -40,11 +40,12 @@
 //! | feature | adds |
 //! |---|---|
 //! | `gpu` | the GPU backend, and `Recorder` for your own device |
-//! | `export` | `Export` and `Batch`, which write files |
+//! | `export` | `Export` and `Batch`, which write files, and the `image` node, which reads them |
 //! | `translate` | shaders in GLSL, HLSL, MSL and SPIR-V |
 //! | `preview` | the command's window |
 //! | `cli` | the `noisekiln` command |
 
+mod bake;
 #[cfg(feature = "export")]
 mod batch;
 mod bench;
@@ -75,6 +76,7 @@ mod plan;
 #[cfg(feature = "preview")]
 mod preview;
 pub mod q10;
+mod raster;
 mod recipe;
 mod reference;
 mod render;
@@ -106,7 +108,7 @@ pub use render::{Backend, Renderer, RendererBuilder, Sample, Sampler};
 pub use request::Request;
 #[cfg(feature = "translate")]
 pub use shader::Language;
-pub use shader::{Dispatch, Format, Function, FunctionBuilder, Kernel, Target};
+pub use shader::{Binding, Dispatch, Format, Function, FunctionBuilder, Kernel, Target};
 pub use suite::verify_suite;
 pub use verify::{PixelError, Verdict};
 pub use view::{Align, Point, Projection, View};

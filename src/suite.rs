@@ -44,6 +44,10 @@ const EXTRAS: &[&str] = &[
     "gabor spread=0.4 seamless",
     "perlin octaves=3 weighting=0.8 evolve=0.05 loop --samples=2",
     "simplex --projection=equirect --normal-map=0.1",
+    // Rasters: nearest and repeating, and then cubic with its slopes.
+    "blue-noise resolution=8",
+    "eroded-island land.resolution=48 --map=normal",
+    "alps --map=height",
     "marble",
     "cobblestone --map=normal",
     "island --map=color",

@@ -135,6 +135,7 @@ impl Plan {
     fn judge(&self, mut values: &[f32], is_linear: bool) -> Result<Verdict> {
         self.check_len(values.len())?;
         let mut verdict = Verdict::new(self)?;
+        crate::bake::finish(&self.program)?;
         for strip in self.region.strips(STRIP_PIXELS) {
             let (these, rest) = values.split_at(strip.pixels() as usize * self.channels());
             verdict.judge(self, strip, these, is_linear);

@@ -26,7 +26,7 @@ pub struct Land {
 
 impl Land {
     pub fn new(device: &wgpu::Device) -> Result<Self> {
-        let recipe = Recipe::open("mountains")?.set("relief", RELIEF)?;
+        let recipe = Recipe::open("alps")?.set("relief", RELIEF)?;
         let mut plans = Vec::new();
         for (layer, map) in (0..).zip(LAYERS) {
             // A mip level is the same cell in fewer pixels, without the octaves that are too fine for them.

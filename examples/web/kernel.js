@@ -10,11 +10,11 @@
  * @property {string} kind
  * @property {[number, number]} range
  * @property {[number, number, number]} workgroups
- * @property {[{type: "uniform" | "read-only-storage"}, Target]} bindings
+ * @property {[{type: "uniform" | "read-only-storage"}, Target, ...{file: string}[]]} bindings
  * @property {number[]} block The words for binding 0.
  */
 /** @typedef {{type: "buffer"} | {type: "texture2d" | "texture3d", format: keyof typeof FORMATS}} Target */
-/** @typedef {Description & {wgsl: string}} Kernel */
+/** @typedef {Description & {wgsl: string, rasters: ArrayBuffer[]}} Kernel */
 
 /** Each format's values in a texel, bytes in a value, and reader. */
 const FORMATS = {
@@ -37,21 +37,29 @@ export async function openDevice() {
 }
 
 /**
- * @param {string} stem The address of the two files, without their extensions.
+ * @param {string} stem The address of its files, without their extensions.
  * @returns {Promise<Kernel>}
  */
 export async function loadKernel(stem) {
   const [wgsl, json] = await Promise.all([fetchText(`${stem}.wgsl`), fetchText(`${stem}.json`)]);
-  return { ...JSON.parse(json), wgsl };
+  /** @type {Description} */
+  const description = JSON.parse(json);
+  const rasters = description.bindings.slice(2).map(async () => (await load(`${stem}.rasters`)).arrayBuffer());
+  return { ...description, wgsl, rasters: await Promise.all(rasters) };
 }
 
 /** @param {string} address */
 export async function fetchText(address) {
+  return (await load(address)).text();
+}
+
+/** @param {string} address */
+async function load(address) {
   const response = await fetch(address, { cache: "no-cache" });
   if (!response.ok) {
     throw new Error(`Cannot load ${address}: HTTP ${response.status}.`);
   }
-  return response.text();
+  return response;
 }
 
 /**
@@ -85,9 +93,18 @@ export async function run(device, pipeline, kernel) {
   const block = device.createBuffer({ size: 4 * kernel.block.length, usage: blockUsage | GPUBufferUsage.COPY_DST });
   device.queue.writeBuffer(block, 0, new Uint32Array(kernel.block));
 
+  const rasters = kernel.rasters.map((bytes) => {
+    const buffer = device.createBuffer({
+      size: bytes.byteLength,
+      usage: GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_DST,
+    });
+    device.queue.writeBuffer(buffer, 0, bytes);
+    return { buffer };
+  });
+
   /** @param {GPUBindingResource} image */
   const dispatch = (image) => {
-    const entries = [{ buffer: block }, image].map((resource, binding) => ({ binding, resource }));
+    const entries = [{ buffer: block }, image, ...rasters].map((resource, binding) => ({ binding, resource }));
     const pass = encoder.beginComputePass();
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));

@@ -1,5 +1,5 @@
 // The uniform block and the entry points. The host writes `draw_planes`, which runs each unwarped field's grid form,
-// and `shade`, which does all the rest for one pixel. It also fills in BLOCK_SPACE, OCTAVE_ARRAY, and MORE_MEMBERS,
+// and `shade`, which does all the rest for one pixel. It also fills in BLOCK_SPACE, STAMPS_BINDING, OCTAVE_ARRAY and MORE_MEMBERS,
 // which is an array of `Numbers` for each group of fields, and any instructions for interpreter.wgsl.
 //
 // Hot loops, here and in the other files, test at the bottom. llvmpipe runs the whole body once more, masked, after a
@@ -45,7 +45,7 @@ struct Block {
 
 @group(0) @binding(0) var<BLOCK_SPACE> block: Block;
 // Only for a result that is read back: a word that says that loops were cut short, and then one for each workgroup.
-@group(0) @binding(2) var<storage, read_write> stamps: array<u32>;
+@group(0) @binding(STAMPS_BINDING) var<storage, read_write> stamps: array<u32>;
 
 // Not zeroed: every word is written before it is read. The fields take turns with it.
 var<workgroup> cache: array<f32, CACHE_WORDS>;

@@ -51,7 +51,16 @@ impl Cell {
         let view = plan.view().thumbnail(size);
         let small = Plan::of_map(plan.recipe(), &plan.map().name, &view)?;
         let (mut values, channels) = (crate::image::allocate(small.region, small.channels())?, small.channels());
-        cpu::render(cpu::Level::new(), &small.program, small.region, &mut values, None);
+        if small.program.rasters.is_empty() || plan.is_volume() {
+            crate::bake::finish(&small.program)?;
+            cpu::render(cpu::Level::new(), &small.program, small.region, &mut values, None);
+        } else {
+            // The thumbnail's proportions are rounded, and erosion would make other land of those.
+            let ([across, down, _], own) = (small.size().map(u64::from), [width, height].map(u64::from));
+            let pixel = |n: u64| [n % across * own[0] / across, n / across * own[1] / down, 0].map(|at| at as u32);
+            let points: Vec<_> = (0..across * down).map(|n| plan.position(pixel(n))).collect();
+            crate::render::Sampler::new(plan).sample_into(&points, &mut values)?;
+        }
 
         let [width, height, _] = small.size().map(|side| side as usize);
         let color = |x: usize, y: usize| {

@@ -180,6 +180,7 @@ fn param_json(param: &Param) -> serde_json::Value {
         ParamKind::Stops => ("stops", None),
         ParamKind::Points => ("points", None),
         ParamKind::Source => ("source", None),
+        ParamKind::File => ("file", None),
         ParamKind::Settings => ("settings", None),
         _ => ("input", None),
     };

@@ -154,7 +154,9 @@ impl Machine {
     }
 
     pub fn builder_on(&self, backend: Backend, adapter: Option<&str>) -> RendererBuilder {
-        let builder = Renderer::builder().backend(backend).notifying(|note| say(format_args!("note: {note}")));
+        let builder = Renderer::builder()
+            .backend(backend)
+            .notifying(|note| say(format_args!("note: {note}")), super::progress::show_bake);
         let builder = adapter.into_iter().fold(builder, |builder, name| builder.adapter(name));
         self.threads.into_iter().fold(builder, |builder, count| builder.threads(count))
     }

@@ -1,10 +1,23 @@
 //! The progress bar: only on a terminal, and only once the work has proved slow.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 const STEPS: u64 = 100_000;
+
+/// While rasters are being baked, their bar stands in for any other.
+static BAKING: Mutex<Option<Bar>> = Mutex::new(None);
+
+/// Shows which node is being baked and what share of the baking is done, or else clears that.
+pub fn show_bake(news: Option<(&str, f64)>) {
+    let mut baking = BAKING.lock().unwrap_or_else(PoisonError::into_inner);
+    let Some((node, done)) = news else { return *baking = None };
+    let bar = baking.get_or_insert_with(Bar::new);
+    bar.0.set_message(format!("baking `{}`, ", crate::names::brief(node)));
+    bar.advance(done);
+}
 
 /// It is cleared when dropped.
 pub struct Bar(ProgressBar);
@@ -19,6 +32,12 @@ impl Bar {
 
     /// `done` is from 0 to 1.
     pub fn show(&self, done: f64) {
+        if BAKING.lock().unwrap_or_else(PoisonError::into_inner).is_none() {
+            self.advance(done);
+        }
+    }
+
+    fn advance(&self, done: f64) {
         if self.0.is_hidden() && self.0.elapsed() > Duration::from_millis(500) {
             self.0.set_draw_target(ProgressDrawTarget::stderr());
         }

@@ -60,8 +60,14 @@ pub fn new(New { name, output }: &New) -> Outcome {
         }
         return Ok(ExitCode::SUCCESS);
     }
-    let recipe = open(name)?;
-    let path = write_new(recipe.name(), output.as_deref(), |path| recipe.text_for(path))?;
+    let path = match open(name) {
+        Ok(recipe) => write_new(recipe.name(), output.as_deref(), |path| recipe.text_for(path))?,
+        // A recipe in an image may need files, which it can read only once it is in a file of its own.
+        Err(error) => {
+            let text = Recipe::carried_text(&Paths::typed(name)).ok_or(error)?;
+            write_new(name, output.as_deref(), |_| text)?
+        }
+    };
     say(format_args!(
         "wrote {0}; to see it: noisekiln render {0} -o '{1}_{{map}}.png'",
         path.display(),

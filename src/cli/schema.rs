@@ -53,6 +53,7 @@ fn param(param: &Param) -> Value {
         ParamKind::Choice(names) => json!({ "anyOf": [{ "enum": names }, { "type": "string" }] }),
         ParamKind::Flag => json!({ "type": ["boolean", "string"] }),
         ParamKind::Inputs => json!({ "anyOf": [list(expression(), 2, 3), { "type": "string" }] }),
+        ParamKind::File => json!({ "type": "string" }),
         ParamKind::Source => {
             json!({ "anyOf": [{ "enum": Vec::from_iter(crate::Recipe::bundled()) }, { "type": "string" }] })
         }

@@ -5,10 +5,10 @@ use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::disk::{Paths, write_file};
+use crate::disk::{Paths, hex, write_file};
 use crate::error::refuse;
 use crate::names::{ascii_name, brief};
-use crate::{Engine, Error, Format, Function, FunctionBuilder, Kernel, Language, Plan, Target};
+use crate::{Binding, Engine, Error, Format, Function, FunctionBuilder, Kernel, Language, Plan, Target};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -191,27 +191,44 @@ fn kernel(args: &Args, plan: &Plan, language: Language, mut paths: Paths) -> Out
         "bindings": [{ "binding": 0, "type": if kernel.block_is_uniform() { "uniform" } else { "read-only-storage" } }, binding],
         "block": bytemuck::pod_collect_to_vec::<u8, u32>(&dispatch.block),
     });
+    let (bindings, data) = (kernel.extra_bindings(plan)?, args.output.with_extension("rasters"));
+    for Binding { binding, contents } in &bindings {
+        let (file, sha256) = (data.file_name().unwrap_or_default().to_string_lossy(), hex(&Sha256::digest(contents)));
+        let extra = json!({ "binding": binding, "type": "read-only-storage", "file": file, "sha256": sha256 });
+        description["bindings"].as_array_mut().expect("it is written above").push(extra);
+        let is_ours = |old: &Path| {
+            let stated =
+                earlier_description(&sidecar, &description["kernel"]).map(|it| it["bindings"][2]["sha256"].clone());
+            stated.is_some_and(|stated| std::fs::read(old).is_ok_and(|bytes| stated == hex(&Sha256::digest(bytes))))
+        };
+        paths.write_unless_foreign(
+            &data,
+            "the kernel's rasters would replace it, but it is another program's",
+            is_ours,
+        )?;
+    }
     description["checksum"] = checksum(&description).into();
     let why =
         "the kernel's description would replace it, but it is edited, or is another kernel's or another program's";
-    paths.write_unless_foreign(&sidecar, why, |old| is_description_of(old, &description["kernel"]))?;
+    paths.write_unless_foreign(&sidecar, why, |old| earlier_description(old, &description["kernel"]).is_some())?;
     write_file(&args.output, code)?;
+    bindings.iter().try_for_each(|binding| write_file(&data, &binding.contents))?;
     write_file(&sidecar, format!("{description}\n"))?;
     say(format_args!("{}: a kernel in {language}; {} says how to run it", args.output.display(), sidecar.display()));
     Ok(ExitCode::SUCCESS)
 }
 
 fn checksum(description: &Value) -> String {
-    crate::disk::hex(&Sha256::digest(description.to_string())[..8])
+    hex(&Sha256::digest(description.to_string())[..8])
 }
 
-/// Whether this command wrote the JSON file for a kernel of this name, and nobody has changed it since.
-fn is_description_of(path: &Path, kernel: &Value) -> bool {
+/// The JSON file, if this command wrote it for a kernel of this name, and nobody has changed it since.
+fn earlier_description(path: &Path, kernel: &Value) -> Option<Value> {
     let old = File::open(path)
         .ok()
         .and_then(|file| serde_json::from_reader::<_, Value>(BufReader::new(file).take(1 << 26)).ok());
-    old.is_some_and(|mut old| {
+    old.and_then(|mut old| {
         let stated = old.as_object_mut().and_then(|keys| keys.shift_remove("checksum"));
-        old["kernel"] == *kernel && stated == Some(checksum(&old).into())
+        (old["kernel"] == *kernel && stated == Some(checksum(&old).into())).then_some(old)
     })
 }

@@ -81,8 +81,7 @@ impl Engine {
             Self::Unreal if is_terrain && overlap > 0 && tiles != [1; 2] => Some(
                 "Unreal lays tiles side by side, so it would have their shared rows twice: leave out --overlap".into(),
             ),
-            Self::Unreal if is_terrain => landscape_note(tile, tiles),
-            Self::Unreal if is_beside_height && landscape_note(tile, tiles).is_none() => None,
+            Self::Unreal if is_terrain || is_beside_height => landscape_note(tile, tiles),
             _ => self.side_note(tile, [is_height, is_beside_height], tiles, overlap),
         };
         let shape = (self == Self::Unity && is_height && tile[0] != tile[1])

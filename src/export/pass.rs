@@ -166,6 +166,9 @@ impl<'a> Pass<'a> {
 
     fn render(&self, renderer: &Renderer, part: Part, maps: &mut [Vec<f32>], advance: Advance) -> Result<()> {
         let (first, blanks) = (self.files[0], Vec::from_iter(self.files.iter().map(|file| file.layout.coding.blank())));
+        for plan in self.set.joint().map_or(self.set.plans(), std::slice::from_ref) {
+            renderer.bake(plan, |_| advance(0.0))?;
+        }
         first.picture.render(&self.set, renderer, part, &blanks, maps)?;
         advance(maps[0].len() as f64 / first.values()).continue_value().ok_or(Error::Cancelled)
     }

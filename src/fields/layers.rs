@@ -29,6 +29,12 @@ pub(crate) struct Layer {
     pub visibility: f64,
 }
 
+/// What band-limiting leaves of an octave, for pixels that are so many cells wide.
+pub(crate) fn visibility(step_cells: f64, frequency: f64) -> f64 {
+    let pixels_a_cell = 1.0 / (step_cells * frequency);
+    (libm::log2(4.0 * pixels_a_cell) / 3.0).clamp(0.0, 1.0)
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Clock {
     pub keyframes: Fixed,
@@ -250,8 +256,7 @@ impl FitContext {
             layer.shift[axis] = shift + offset.scaled(factor);
         }
         if self.view.band_limit {
-            let pixels_a_cell = 1.0 / (window.step_cells * frequency);
-            layer.visibility = (libm::log2(4.0 * pixels_a_cell) / 3.0).clamp(0.0, 1.0);
+            layer.visibility = visibility(window.step_cells, frequency);
         }
         Ok(layer)
     }

@@ -72,6 +72,8 @@ pub enum ParamKind {
     Points,
     /// In a recipe: a bundled recipe's name, or a file's path.
     Source,
+    /// In a recipe: an image file's path.
+    File,
     /// In a recipe: a table of another recipe's knobs and `"NODE.KEY"`s.
     Settings,
 }
@@ -102,6 +104,7 @@ impl fmt::Display for ParamKind {
             Self::Stops => f.write_str("a list of [position, colour]"),
             Self::Points => f.write_str("a list of [input, result]"),
             Self::Source => f.write_str("a bundled recipe's name, or a file"),
+            Self::File => f.write_str("an image file"),
             Self::Settings => f.write_str("a table of knobs and \"NODE.KEY\"s"),
         }
     }

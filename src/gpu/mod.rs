@@ -12,6 +12,7 @@ mod recording;
 mod staging;
 mod stamps;
 mod stopwatch;
+mod uploads;
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -30,6 +31,7 @@ pub use self::recorder::Recorder;
 use self::staging::Staging;
 use self::stamps::Stamps;
 use self::stopwatch::Stopwatch;
+use self::uploads::Uploads;
 use crate::error::{Error, Result};
 use crate::plan::BoundProgram;
 use crate::shader::{AdapterKind, Blueprint, Entry, Format, MAX_UNIFORM_BYTES, Placement, Target, Tiling};
@@ -49,6 +51,7 @@ pub(crate) struct Gpu {
     trial_tiling: Option<Tiling>,
     /// The last two pieces' textures, kept for the next.
     spare: Vec<Staging>,
+    uploads: Uploads,
 }
 
 impl Gpu {
@@ -65,6 +68,8 @@ impl Gpu {
                 .limits()
                 .max_uniform_buffer_binding_size
                 .min(MAX_UNIFORM_BYTES as _),
+            max_storage_buffer_binding_size: adapter.limits().max_storage_buffer_binding_size,
+            max_buffer_size: adapter.limits().max_buffer_size,
             max_compute_workgroup_storage_size: 16384,
             max_compute_invocations_per_workgroup: 128,
             max_compute_workgroup_size_x: 128,
@@ -83,7 +88,17 @@ impl Gpu {
         let failure = Failure::default();
         failure.watch(&device);
         let kind = if info.is_software { AdapterKind::Software } else { AdapterKind::Hardware };
-        Ok(Self { info, device, queue, failure, pipelines: HashMap::new(), kind, trial_tiling, spare: Vec::new() })
+        Ok(Self {
+            info,
+            device,
+            queue,
+            failure,
+            pipelines: HashMap::new(),
+            kind,
+            trial_tiling,
+            spare: Vec::new(),
+            uploads: Uploads::default(),
+        })
     }
 
     pub fn render(&mut self, program: &BoundProgram, region: Region, values: &mut [f32]) -> Result<()> {
@@ -150,6 +165,7 @@ impl Gpu {
         lap: Option<wgpu::ComputePassTimestampWrites>,
     ) -> Result<(wgpu::CommandEncoder, Staging, Stamps)> {
         self.failure.check()?;
+        let rasters = self.uploads.of(&self.device, program)?;
         let compile = || Pipeline::new(&self.device, blueprint, entry);
         let pipeline = self.pipelines.entry((blueprint.clone(), entry)).or_insert_with(compile).clone();
         let staging = match self.spare.pop() {
@@ -160,7 +176,8 @@ impl Gpu {
         let stamps = Stamps::new(&self.device, workgroups);
         let block = blueprint.block(program, piece, &Placement { stamp: stamps.number, ..Placement::PLAIN });
         let image = wgpu::BindingResource::TextureView(&staging.view);
-        let dispatch = pipeline.bind(&self.device, &block, image, Some(&stamps.buffer), workgroups);
+        let dispatch =
+            pipeline.bind(&self.device, &block, image, &[rasters.as_ref(), Some(&stamps.buffer)], workgroups);
         self.failure.check()?;
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record_pass(&mut encoder, &[dispatch?], lap);

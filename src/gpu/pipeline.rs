@@ -1,5 +1,7 @@
 //! A compiled kernel, and the recording of its dispatches.
 
+use wgpu::BufferBindingType::Storage;
+
 use crate::error::{Error, Result};
 use crate::shader::{Blueprint, Entry, Format, Splitter, Target};
 
@@ -48,23 +50,24 @@ impl From<Format> for wgpu::TextureFormat {
 
 impl Pipeline {
     pub fn new(device: &wgpu::Device, blueprint: &Blueprint, entry: Entry) -> Self {
-        let stamps = blueprint.stamps.then_some(wgpu::BufferBindingType::Storage { read_only: false });
+        let further = [(blueprint.has_rasters(), true), (blueprint.stamps, false)];
+        let further = further.into_iter().filter_map(|(is_there, read_only)| is_there.then_some(Storage { read_only }));
         let is_uniform = blueprint.uniform_octaves.is_some();
-        Self::compile(device, (blueprint.source(entry), entry.name()), is_uniform, blueprint.target, stamps)
+        Self::compile(device, (blueprint.source(entry), entry.name()), is_uniform, blueprint.target, further)
     }
 
     pub fn of_splitter(device: &wgpu::Device, splitter: &Splitter) -> Self {
-        let drawn = wgpu::BufferBindingType::Storage { read_only: true };
-        Self::compile(device, (splitter.source(), Splitter::ENTRY), true, splitter.target, Some(drawn))
+        let drawn = Storage { read_only: true };
+        Self::compile(device, (splitter.source(), Splitter::ENTRY), true, splitter.target, [drawn])
     }
 
-    /// The bindings are the block, the target, and any further buffer.
+    /// The bindings are the block, the target, and any further buffers.
     fn compile(
         device: &wgpu::Device,
         (source, entry): (String, &str),
         block_is_uniform: bool,
         target: Target,
-        further: Option<wgpu::BufferBindingType>,
+        further: impl IntoIterator<Item = wgpu::BufferBindingType>,
     ) -> Self {
         let label = Some("noisekiln");
         let buffer = |ty| wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
@@ -75,12 +78,12 @@ impl Pipeline {
         };
         let (block, block_usage) = match block_is_uniform {
             true => (wgpu::BufferBindingType::Uniform, wgpu::BufferUsages::UNIFORM),
-            false => (wgpu::BufferBindingType::Storage { read_only: true }, wgpu::BufferUsages::STORAGE),
+            false => (Storage { read_only: true }, wgpu::BufferUsages::STORAGE),
         };
         let image = match target {
             Target::Texture2d(format) => texture(format, wgpu::TextureViewDimension::D2),
             Target::Texture3d(format) => texture(format, wgpu::TextureViewDimension::D3),
-            Target::Buffer => buffer(wgpu::BufferBindingType::Storage { read_only: false }),
+            Target::Buffer => buffer(Storage { read_only: false }),
         };
         let entry_of = |(binding, ty)| wgpu::BindGroupLayoutEntry {
             binding,
@@ -88,8 +91,9 @@ impl Pipeline {
             ty,
             count: None,
         };
-        let entries =
-            &Vec::from_iter((0..).zip([buffer(block), image].into_iter().chain(further.map(buffer))).map(entry_of));
+        let entries = &Vec::from_iter(
+            (0..).zip([buffer(block), image].into_iter().chain(further.into_iter().map(buffer))).map(entry_of),
+        );
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -117,7 +121,7 @@ impl Pipeline {
         device: &wgpu::Device,
         block: &[u8],
         image: wgpu::BindingResource,
-        further: Option<&wgpu::Buffer>,
+        further: &[Option<&wgpu::Buffer>],
         workgroups: [u32; 3],
     ) -> Result<BoundDispatch> {
         let label = Some("noisekiln");
@@ -130,8 +134,9 @@ impl Pipeline {
         });
         buffer.get_mapped_range_mut(..).map_err(|error| Error::Gpu(error.to_string()))?.copy_from_slice(block);
         buffer.unmap();
-        let resources =
-            [buffer.as_entire_binding(), image].into_iter().chain(further.map(wgpu::Buffer::as_entire_binding));
+        let resources = [buffer.as_entire_binding(), image]
+            .into_iter()
+            .chain(further.iter().flatten().map(|buffer| buffer.as_entire_binding()));
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         let bindings =

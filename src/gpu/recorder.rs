@@ -8,6 +8,7 @@ use super::pipeline::{BoundDispatch, Pipeline, record_pass};
 use super::readback::Readback;
 use super::recording::{Recording, check_binding, max_binding};
 use super::stamps::Stamps;
+use super::uploads::Uploads;
 use crate::error::{Result, refuse};
 use crate::plan::{Plan, PlanSet};
 use crate::shader::{AdapterKind, Blueprint, Entry, Interleaved, Placement, Splitter, Target, joint_for_a_kernel};
@@ -20,7 +21,8 @@ const JOINT_BYTES: u64 = 32 << 20;
 ///
 /// It only records: it never submits, polls or blocks, and leaves the device's error handler alone. WebGPU's default
 /// limits suffice. It keeps a pipeline for each structure of plan that it has met, so changing a number or the chunk
-/// compiles nothing, unless it starts or stops the evolving or the tiling.
+/// compiles nothing, unless it starts or stops the evolving or the tiling. It uploads a plan's rasters once, and
+/// [bakes](crate::Renderer::bake) them first if nothing has.
 ///
 /// ```no_run
 /// use noisekiln::{Plan, Recipe, Recorder, View, wgpu};
@@ -41,6 +43,7 @@ pub struct Recorder {
     pipelines: HashMap<Blueprint, Pipeline>,
     splitters: HashMap<Splitter, Pipeline>,
     joint_buffer: Option<wgpu::Buffer>,
+    uploads: Uploads,
 }
 
 impl Recorder {
@@ -54,12 +57,14 @@ impl Recorder {
             pipelines: HashMap::new(),
             splitters: HashMap::new(),
             joint_buffer: None,
+            uploads: Uploads::default(),
         }
     }
 
-    /// Compiles now what [`record`](Self::record) would compile at its first use of this plan and kind of target.
+    /// Compiles, bakes and uploads now what [`record`](Self::record) would at its first use of this plan and kind of target.
     pub fn prepare(&mut self, plan: &Plan, target: Target) -> Result<()> {
         target.check(plan)?;
+        self.uploads.of(&self.device, &plan.program)?;
         self.blueprint(plan, target).map(|blueprint| _ = self.pipeline(&blueprint))
     }
 
@@ -136,7 +141,7 @@ impl Recorder {
                     (to.of_strip(plan, region), target),
                     |piece, image, placement| {
                         let (block, workgroups) = Splitter::dispatch(from, piece, &placement);
-                        pipeline.bind(&self.device, &block, image, Some(&drawn), workgroups)
+                        pipeline.bind(&self.device, &block, image, &[Some(&drawn)], workgroups)
                     },
                 )?;
                 first_channel += plan.channels();
@@ -217,6 +222,10 @@ impl Recorder {
         let stamps = blueprint.stamps.then(|| Stamps::new(&self.device, workgroups));
         let (stamp, buffer) = stamps.as_ref().map(|stamps| (stamps.number, &stamps.buffer)).unzip();
         let block = blueprint.block(&plan.program, piece, &Placement { stamp: stamp.unwrap_or(0), ..placement });
-        Ok((self.pipeline(blueprint).bind(&self.device, &block, image, buffer, workgroups)?, stamps))
+        let rasters = self.uploads.of(&self.device, &plan.program)?;
+        Ok((
+            self.pipeline(blueprint).bind(&self.device, &block, image, &[rasters.as_ref(), buffer], workgroups)?,
+            stamps,
+        ))
     }
 }

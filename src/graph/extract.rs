@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{
-    CoordinateShape, Evaluation, Func, Graph, Id, Number, PLAIN_COORDINATES, Program, Reading, Term, find_or_push,
+    CoordinateShape, Evaluation, Func, Graph, Id, Number, PLAIN_COORDINATES, Program, Read, Reading, Term, find_or_push,
 };
 use crate::fields::common::Output;
 use crate::fields::part::Part;
@@ -16,6 +16,8 @@ pub(crate) struct Extract {
     pub numbers: Vec<Number>,
     /// Each with what is read from it.
     pub evaluations: Vec<(Evaluation, Vec<Reading>)>,
+    /// The graph's index of each raster that it reads.
+    pub rasters: Vec<usize>,
     /// For each of the program's terms, the graph's.
     pub origins: Vec<Id>,
 }
@@ -60,6 +62,10 @@ impl Graph {
                 (Simplified::Zero, _) => extract.number(Number::Constant(0.0)),
                 (_, Term::Number(index)) => extract.number(self.numbers[index]),
                 (_, Term::Coordinate(_) | Term::Call(..) | Term::Fold(_)) => term.renumbered(|id| ids[id]),
+                (_, Term::Read(read)) => {
+                    let raster = find_or_push(&mut extract.rasters, read.raster);
+                    Term::Read(Read { raster, ..read }).renumbered(|id| ids[id])
+                }
                 // Its serial number must not depend on the terms that are left out.
                 (_, Term::Lap { count, within, .. }) => {
                     Term::Lap { serial: extract.program.terms.len(), count, within }.renumbered(|id| ids[id])

@@ -10,6 +10,7 @@ mod order;
 mod placement;
 mod position;
 mod program;
+mod raster;
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
@@ -21,6 +22,7 @@ pub(crate) use self::math::{Expr, Math};
 pub(crate) use self::placement::Placement;
 pub(crate) use self::position::{ExactStep, Position, PositionId, Shift, Transform, World};
 pub(crate) use self::program::{CoordinateShape, PLAIN_COORDINATES, Program};
+pub(crate) use self::raster::{Filtered, RasterSource, Read};
 use crate::document::Span;
 use crate::fields::Field;
 use crate::fields::common::Output;
@@ -42,7 +44,11 @@ pub(crate) enum Term {
     Coordinate(usize),
     /// One channel of one output of an evaluation. In a graph, `output` is one of its readings. In a [`Program`], it
     /// counts among those that are read from the evaluation.
-    Field { evaluation: usize, output: usize, channel: usize },
+    Field {
+        evaluation: usize,
+        output: usize,
+        channel: usize,
+    },
     /// Arguments past the function's arity repeat the first.
     Call(Func, [Id; 3]),
     /// Which lap of a loop it is, from 0. Whatever depends on this is worked out again in each lap.
@@ -56,6 +62,7 @@ pub(crate) enum Term {
     },
     /// What a loop makes of a term that is inside it.
     Fold(Fold),
+    Read(Read),
 }
 
 type Inputs = std::iter::Flatten<std::array::IntoIter<Option<Id>, 4>>;
@@ -69,6 +76,7 @@ impl Term {
             Self::Field { evaluation, .. } => warp(evaluation).map_or([None; 4], three),
             Self::Lap { count, within, .. } => [Some(count), within, None, None],
             Self::Fold(Fold { lap, guard, key, value }) => [Some(lap), Some(guard), key, Some(value)],
+            Self::Read(Read { at: [x, y], .. }) => [Some(x), Some(y), None, None],
             Self::Number(_) | Self::Coordinate(_) => [None; 4],
         };
         inputs.into_iter().flatten()
@@ -82,6 +90,7 @@ impl Term {
             Self::Fold(Fold { lap, guard, key, value }) => {
                 Self::Fold(Fold { lap: new(lap), guard: new(guard), key: key.map(&new), value: new(value) })
             }
+            Self::Read(read) => Self::Read(Read { at: read.at.map(new), ..read }),
             Self::Number(_) | Self::Coordinate(_) | Self::Field { .. } => self,
         }
     }
@@ -111,6 +120,18 @@ pub(crate) enum Number {
         axis: usize,
         /// The cells of the pattern that is fitted to it a whole number of times.
         repeat: f64,
+    },
+    /// What band-limiting leaves of detail of this frequency, from 0 to 1.
+    Visibility(f64),
+    /// How many of a raster's texels lie across the image, along an axis.
+    Texels {
+        raster: usize,
+        axis: usize,
+    },
+    /// Where among those texels the image starts.
+    FirstTexel {
+        raster: usize,
+        axis: usize,
     },
     /// The view's seed mixed with this one, as a whole number of 24 bits.
     Seed(i64),
@@ -192,6 +213,13 @@ pub(crate) struct FieldNode {
     pub only_octave: Option<usize>,
 }
 
+/// A node of a recipe that is a raster.
+#[derive(Clone, Debug)]
+pub(crate) struct RasterNode {
+    pub label: Label,
+    pub source: RasterSource,
+}
+
 /// A field node at one position. Any of its outputs can be read from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Evaluation {
@@ -243,6 +271,7 @@ pub(crate) struct Graph {
     pub terms: Interned<Term>,
     pub numbers: Vec<Number>,
     pub field_nodes: Vec<FieldNode>,
+    pub rasters: Vec<RasterNode>,
     pub transforms: Vec<Transform>,
     pub worlds: Vec<World>,
     positions: Interned<Position>,
@@ -310,6 +339,13 @@ impl Graph {
     /// The terms that one is made from.
     pub fn inputs(&self, id: Id) -> Inputs {
         self.terms[id].inputs(|evaluation| self.displacement(self.evaluations[evaluation].position))
+    }
+
+    /// The rasters that some terms read, without those that the rasters' own inputs do.
+    pub fn rasters_read_by(&self, roots: &[Id]) -> Vec<usize> {
+        let raster = |id: Id| if let Term::Read(read) = self.terms[id] { Some(read.raster) } else { None };
+        let sources = roots.iter().flat_map(|&root| self.sources(root, |_| false));
+        sources.filter_map(raster).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// The sort of view that a term asks about, if it does.

@@ -3,7 +3,9 @@
 
 use std::collections::HashMap;
 
-use super::{Evaluation, ExactStep, Func, Graph, Id, Number, Position, PositionId, Shift, Space, Term, World};
+use super::{
+    Evaluation, ExactStep, Func, Graph, Id, Number, Position, PositionId, RasterSource, Read, Shift, Space, Term, World,
+};
 
 /// What takes the place of the view's position, and what has been copied there so far.
 #[derive(Clone, Debug)]
@@ -22,6 +24,7 @@ pub(crate) struct Placement {
     positions: HashMap<[PositionId; 2], PositionId>,
     numbers: HashMap<usize, usize>,
     worlds: HashMap<usize, usize>,
+    rasters: HashMap<usize, usize>,
 }
 
 impl Placement {
@@ -45,6 +48,7 @@ impl Placement {
             positions: HashMap::new(),
             numbers: HashMap::new(),
             worlds: HashMap::new(),
+            rasters: HashMap::new(),
         }
     }
 
@@ -105,6 +109,10 @@ impl Placement {
                     self.terms[&if holds { b } else { c }]
                 }
                 term @ (Term::Call(..) | Term::Fold(_)) => graph.term(term.renumbered(|id| self.terms[&id])),
+                Term::Read(read) => {
+                    let raster = self.raster(graph, read.raster);
+                    graph.term(Term::Read(Read { raster, ..read }).renumbered(|id| self.terms[&id]))
+                }
                 Term::Lap { count, within, .. } => graph.term(Term::Lap {
                     serial: graph.terms.len(),
                     count: self.terms[&count],
@@ -126,7 +134,8 @@ impl Placement {
     /// The same for a number, which may depend on the lattice that a field has at its position.
     pub fn number(&mut self, graph: &mut Graph, mut number: Number) -> Number {
         match &mut number {
-            Number::Pixels(count) => *count *= self.zoom,
+            Number::Pixels(scale) | Number::Visibility(scale) => *scale *= self.zoom,
+            Number::Texels { raster, .. } | Number::FirstTexel { raster, .. } => *raster = self.raster(graph, *raster),
             Number::Tile { position, .. } => *position = self.exact_position(graph, *position),
             Number::Probe { evaluation, .. }
             | Number::ToPointSlope { evaluation, .. }
@@ -148,11 +157,26 @@ impl Placement {
         let (old, mut copy) = (graph.numbers[index], index);
         let new = self.number(graph, old);
         // Whether a length is copied must not depend on the zoom, which a user can change.
-        if new != old || matches!(old, Number::Pixels(_)) {
+        if new != old || matches!(old, Number::Pixels(_) | Number::Visibility(_)) {
             copy = graph.numbers.len();
             graph.numbers.push(new);
         }
         *self.numbers.entry(index).or_insert(copy)
+    }
+
+    /// The same for a raster. A filter in a scattered copy is baked again, over the copy's own square.
+    fn raster(&mut self, graph: &mut Graph, index: usize) -> usize {
+        let mut node = graph.rasters[index].clone();
+        match &mut node.source {
+            RasterSource::Filtered(filtered) if self.copy_id.is_some() && !filtered.is_in_copy => {
+                filtered.is_in_copy = true
+            }
+            _ => return index,
+        }
+        *self.rasters.entry(index).or_insert_with(|| {
+            graph.rasters.push(node);
+            graph.rasters.len() - 1
+        })
     }
 
     /// The same for a world, whose fields now see other pixels, and tile only if those around it do.

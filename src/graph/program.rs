@@ -1,6 +1,6 @@
 //! The part of a graph that some maps need, as a program: its shape alone, with the numbers kept apart.
 
-use super::{Id, Inputs, Step, Term};
+use super::{Id, Inputs, Read, Step, Term};
 
 /// x, y, z, u, v and w.
 pub(crate) const PLAIN_COORDINATES: usize = 6;
@@ -41,6 +41,10 @@ impl Program {
     /// The terms that one is made from.
     pub fn inputs(&self, term: Term) -> Inputs {
         term.inputs(|evaluation| self.warps[evaluation])
+    }
+
+    pub fn reads(&self) -> impl Iterator<Item = Read> {
+        self.terms.iter().filter_map(|&term| if let Term::Read(read) = term { Some(read) } else { None })
     }
 
     pub fn has_loops(&self) -> bool {

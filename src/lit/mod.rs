@@ -111,14 +111,20 @@ impl Lit {
             lifted.fold([f64::MAX, sea.unwrap_or(f64::MIN)], |[low, high], at| [low.min(at), high.max(at)]);
         let depth = high - low;
 
+        let wideness = (f64::from(self.size[0]) / f64::from(self.size[1])).max(1.0);
         // From where the camera looks, how much it takes in, and where the sun is.
         let (from, half_seen, sun) = match self.shape {
             Shape::Plane if is_endless => (direction(0.0, 62.0), 0.46, direction(-115.0, 38.0)),
             Shape::Plane => (direction(0.0, 62.0), 0.58, direction(-115.0, 38.0)),
             Shape::Sphere => (direction(0.0, 12.0), 1.09, direction(-48.0, 34.0)),
-            Shape::Terrain => (direction(20.0, 44.0), 0.71 + 0.2 * depth, direction(-75.0, 27.0)),
+            // The block is wider than it is high, so a wide picture can come closer.
+            Shape::Terrain => (direction(20.0, 44.0), (0.71 / wideness).max(0.5) + 0.2 * depth, direction(-75.0, 27.0)),
         };
-        let below = if self.shape == Shape::Sphere { 0.0 } else { 0.6 * depth + if is_endless { 0.0 } else { 0.04 } };
+        let below = match self.shape {
+            Shape::Sphere => 0.0,
+            Shape::Plane => 0.6 * depth + if is_endless { 0.0 } else { 0.04 },
+            Shape::Terrain => 0.7 * depth + 0.14,
+        };
         let eye = [0, 1, 2].map(|axis| from[axis] * half_seen / SPREAD - if axis == 1 { below } else { 0.0 });
         LitScene {
             eye: eye.map(|part| part as f32),

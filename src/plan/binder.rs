@@ -4,15 +4,27 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::bound_field::BoundField;
+use super::exact;
 use super::frame::Frame;
 use super::outlook::Outlook;
 use super::program::{BoundEvaluation, BoundProgram};
+use super::raster::{BoundRaster, Job};
+use super::raster_layout::{Baking, Layout};
 use crate::error::{Result, refuse, show};
-use crate::fields::layers::{AXIS_NAMES, NOTABLE_CHANGE};
-use crate::graph::{Evaluation, ExactStep, Extract, Id, Number, PositionId, Reading, Term};
+use crate::fields::layers::{AXIS_NAMES, NOTABLE_CHANGE, visibility};
+use crate::graph::{
+    Evaluation, ExactStep, Extract, Filtered, Id, Number, PositionId, RasterNode, RasterSource, Reading, Term,
+};
 use crate::hash::modern;
+use crate::raster::{Filter, Slot, digest};
 use crate::recipe::Recipe;
 use crate::view::Scene;
+
+/// Evaluations of field nodes, in one program.
+const MAX_EVALUATIONS: usize = 1024;
+/// The filters that one plan may bake, and the texels that they may keep between them.
+const MAX_BAKES: usize = 64;
+const MAX_BAKED_TEXELS: usize = 1 << 29;
 
 /// A node, its transforms, an output and a world. Evaluations that differ only by a shift or a warp have the same one.
 type FieldKey = (usize, Vec<usize>, usize, Option<usize>);
@@ -20,16 +32,38 @@ type FieldKey = (usize, Vec<usize>, usize, Option<usize>);
 /// Each field is bound when it is first needed, so that an unused one is never refused.
 pub(super) struct Binder<'a> {
     recipe: &'a Recipe,
+    /// For errors.
+    map: &'a str,
     view: Scene,
     fields: BTreeMap<FieldKey, Arc<BoundField>>,
+    pub bakes: Bakes,
+}
+
+/// The filters that have been bound for a plan, with those that their own inputs read.
+#[derive(Default)]
+pub(super) struct Bakes {
+    /// By a digest of the graph's index and of the texels' places.
+    known: BTreeMap<u128, Arc<BoundRaster<BoundProgram>>>,
+    /// The inputs of each, as they were before their positions were made exact.
+    pub inputs: Vec<BoundProgram>,
+    notes: Vec<String>,
+    /// Whether any of their fields moves.
+    moves: bool,
 }
 
 impl<'a> Binder<'a> {
-    pub fn new(recipe: &'a Recipe, view: Scene) -> Self {
-        Self { recipe, view, fields: BTreeMap::new() }
+    pub fn new(recipe: &'a Recipe, map: &'a str, view: Scene) -> Self {
+        Self { recipe, map, view, fields: BTreeMap::new(), bakes: Bakes::default() }
     }
 
     pub fn program(&mut self, extract: &Extract) -> Result<BoundProgram> {
+        if extract.evaluations.len() > MAX_EVALUATIONS {
+            refuse!(
+                "map `{}` evaluates fields {} times, and the limit is {MAX_EVALUATIONS}; a `radius` takes its input four times, or six in a volume",
+                self.map,
+                extract.evaluations.len()
+            );
+        }
         let (graph, mut evaluations) = (&self.recipe.contents().graph, Vec::new());
         let is_third = |term: &Term| matches!(*term, Term::Number(n) if extract.numbers[n] == Number::ThirdDerivative);
         if let Some(id) = extract.program.terms.iter().position(is_third) {
@@ -61,7 +95,60 @@ impl<'a> Binder<'a> {
             });
             numbers.push((number, value?));
         }
-        Ok(BoundProgram::new(extract, numbers, evaluations, self.view))
+        let rasters = extract.rasters.iter().map(|&index| self.raster(index)).collect::<Result<_>>()?;
+        Ok(BoundProgram::new(extract, numbers, evaluations, rasters, self.view))
+    }
+
+    fn layout(&self, raster: usize) -> Result<Layout> {
+        let rasters = &self.recipe.contents().graph.rasters;
+        Layout::new(rasters, raster, &self.view).map_err(|error| self.recipe.blame(&rasters[raster].label, error))
+    }
+
+    fn raster(&mut self, index: usize) -> Result<Arc<BoundRaster<BoundProgram>>> {
+        let RasterNode { label, source } = &self.recipe.contents().graph.rasters[index];
+        let Layout { shape, baking, .. } = self.layout(index)?;
+        let bound =
+            |slot, job, is_bounded| Arc::new(BoundRaster { label: label.clone(), shape, slot, job, is_bounded });
+        let (filtered, baking) = match source {
+            RasterSource::Image { picture, .. } => return Ok(bound(Arc::clone(&picture.slot), None, [false; 2])),
+            &RasterSource::BlueNoise { side, seed } => {
+                let seed = modern::node_seed(self.view.seed, seed) as u32;
+                return Ok(bound(Slot::shared(digest((side, seed))), Some(Job::BlueNoise { seed }), [false; 2]));
+            }
+            RasterSource::Filtered(filtered) => (filtered, baking.expect("a filter's layout has it")),
+        };
+        let place = digest((index, format!("{:?}", (baking.scene.grid, shape))));
+        if let Some(known) = self.bakes.known.get(&place) {
+            return Ok(Arc::clone(known));
+        }
+        let (key, job) = self.job(filtered, baking)?;
+        let is_bounded = [0, 1].map(|axis| !filtered.is_in_copy && !self.view.seamless[axis]);
+        let raster = bound(Slot::shared(digest((key, shape.size))), Some(job), is_bounded);
+        self.bakes.known.insert(place, Arc::clone(&raster));
+        let texels: usize = self.bakes.known.values().map(|raster| raster.shape.size[0] * raster.shape.size[1]).sum();
+        if self.bakes.known.len() > MAX_BAKES || texels > MAX_BAKED_TEXELS {
+            let limit = format!("a map can bake at most {MAX_BAKES} filters, with 2^29 texels between them");
+            return Err(self.recipe.blame(label, limit));
+        }
+        Ok(raster)
+    }
+
+    /// Binds a filter's inputs to its own texels. It returns a digest of all that decides the result too.
+    fn job(&mut self, filtered: &Filtered, baking: Baking) -> Result<(u128, Job<BoundProgram>)> {
+        let (Baking { scene, domain, margin }, mut filter) = (baking, filtered.filter);
+        if let Filter::Erode(erosion) = &mut filter {
+            erosion.seed = modern::node_seed(scene.seed, filtered.seed) as u32;
+        }
+        let mut inner = Self { bakes: std::mem::take(&mut self.bakes), ..Self::new(self.recipe, self.map, scene) };
+        let inputs = inner.program(&self.recipe.contents().graph.extract(&filtered.inputs, &scene))?;
+        let (notes, moves) = (inner.notes_of_nodes(&inputs), inner.moves(&inputs));
+        self.bakes = Bakes { notes, moves, ..inner.bakes };
+        self.bakes.inputs.push(inputs.clone());
+        let inputs = Arc::new(exact::keep_exact(inputs).0);
+        Ok((
+            digest((inputs.digest(), format!("{:?}", (filter, domain, margin)))),
+            Job::Filter { inputs, filter, domain, margin },
+        ))
     }
 
     fn field(&mut self, evaluation: Evaluation, output: usize) -> Result<Arc<BoundField>> {
@@ -86,7 +173,7 @@ impl<'a> Binder<'a> {
         let graph = &self.recipe.contents().graph;
         if graph.world_of(position).is_some_and(|world| world.is_sphere) {
             refuse!(
-                "bricks, gabor and scatter have no 3D form, so they cannot lie on a sphere: wrap one round it with a \
+                "bricks, gabor, gullies and scatter have no 3D form, so they cannot lie on a sphere: wrap one round it with a \
                  transform that has at = [\"16 * u\", \"8 * v\"]"
             );
         }
@@ -122,6 +209,10 @@ impl<'a> Binder<'a> {
             Number::Pixels(count) => count * view.grid.step_cells,
             Number::Cell { axis } => 1.0 / view.grid.extent[axis].to_f64(),
             Number::Tile { position, axis, .. } => self.tile(position, axis)?,
+            Number::Visibility(frequency) if view.band_limit => visibility(view.grid.step_cells, frequency),
+            Number::Visibility(_) => 1.0,
+            Number::Texels { raster, axis } => self.layout(raster)?.texels[axis],
+            Number::FirstTexel { raster, axis } => self.layout(raster)?.first[axis],
             Number::Seed(own) => f64::from(modern::node_seed(view.seed, own) as u32 >> 8),
             Number::CopyId => 0.5,
             Number::Samples(power) => view.samples.pow(power).into(),
@@ -153,7 +244,7 @@ impl<'a> Binder<'a> {
 
     /// Refuses a program that is made of flat fields alone.
     pub fn check_not_flat(&self, program: &BoundProgram) -> Result<()> {
-        let reads_position = program.shape.terms.iter().any(|term| matches!(term, Term::Coordinate(_)));
+        let reads_position = program.shape.terms.iter().any(|term| matches!(term, Term::Coordinate(_) | Term::Read(_)));
         let cures: Option<Vec<_>> = program.fields().map(|field| Some((field, self.flatness(&field.bound)?))).collect();
         match cures.as_deref() {
             Some([(field, cure), ..]) if !reads_position => Err(self.recipe.blame(&field.bound.node.label, cure)),
@@ -161,8 +252,8 @@ impl<'a> Binder<'a> {
         }
     }
 
-    pub fn notes(&self, program: &BoundProgram) -> Vec<String> {
-        let mut notes = Vec::new();
+    fn notes_of_nodes(&self, program: &BoundProgram) -> Vec<String> {
+        let mut notes = self.bakes.notes.clone();
         for field in self.fields.values() {
             let own = field.notes.iter().cloned().chain(self.flatness(field));
             notes.extend(own.map(|note| self.recipe.about(&field.node.label, note)));
@@ -175,13 +266,22 @@ impl<'a> Binder<'a> {
         // The outputs of one node each have its notes.
         let mut seen = std::collections::HashSet::new();
         notes.retain(|note| seen.insert(note.clone()));
-        let reads = |wanted: Number| program.numbers.iter().any(|(number, _)| *number == wanted);
-        let moves = reads(Number::Time) || reads(Number::Phase) || self.fields.values().any(|field| field.moves);
+        notes
+    }
+
+    fn moves(&self, program: &BoundProgram) -> bool {
+        let is_time = |(number, _): &(Number, f64)| matches!(number, Number::Time | Number::Phase);
+        self.bakes.moves || program.numbers.iter().any(is_time) || self.fields.values().any(|field| field.moves)
+    }
+
+    pub fn notes(&self, program: &BoundProgram) -> Vec<String> {
+        let mut notes = self.notes_of_nodes(program);
+        let mut numbers = self.bakes.inputs.iter().chain([program]).flat_map(|program| &program.numbers);
         match self.view.loop_seconds {
-            Some(_) if !moves => {
+            Some(_) if !self.moves(program) => {
                 notes.push("nothing here moves, so every frame of the loop is the same: set evolve or a speed".into())
             }
-            None if reads(Number::Phase) => {
+            None if numbers.any(|(number, _)| *number == Number::Phase) => {
                 notes.push("phase stays 0, since there is no loop: give --loop a length".into())
             }
             _ => {}

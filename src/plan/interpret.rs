@@ -2,7 +2,7 @@
 
 use super::lower::LoweredField;
 use super::program::{BoundEvaluation, BoundProgram};
-use crate::graph::{Func, Loop, Step, Term};
+use crate::graph::{Func, Loop, Read, Step, Term};
 use crate::view::Mapping;
 
 pub(crate) trait Arithmetic: Copy {
@@ -33,6 +33,7 @@ struct Run<'a, T> {
     number: &'a dyn Fn(usize) -> T,
     coordinate: &'a dyn Fn(usize) -> T,
     field: FieldOf<'a, T>,
+    read: &'a dyn Fn(Read, [T; 2]) -> T,
     values: Vec<T>,
     /// For each evaluation, each output's channels, if they have been worked out in this lap.
     evaluated: Vec<Option<Vec<[T; 4]>>>,
@@ -42,18 +43,20 @@ struct Run<'a, T> {
 
 impl BoundProgram {
     /// Each term's value, from the last lap that it was worked out in. The functions say what each sort of term is; a field
-    /// is given its pixels, and its warp if it has one.
+    /// is given its pixels, and its warp if it has one, and a raster its position.
     pub fn interpret<T: Arithmetic>(
         &self,
         number: impl Fn(usize) -> T,
         coordinate: impl Fn(usize) -> T,
         field: impl Fn(&LoweredField, &Mapping, Option<[T; 3]>) -> [T; 4],
+        read: impl Fn(Read, [T; 2]) -> T,
     ) -> Vec<T> {
         let mut run = Run {
             program: self,
             number: &number,
             coordinate: &coordinate,
             field: &field,
+            read: &read,
             values: vec![T::whole(0); self.shape.terms.len()],
             evaluated: vec![None; self.evaluations.len()],
             done: Vec::new(),
@@ -84,6 +87,7 @@ impl<T: Arithmetic> Run<'_, T> {
                 let BoundEvaluation { mapping, outputs, .. } = &self.program.evaluations[evaluation];
                 outputs.iter().map(|output| (self.field)(output, mapping, warp)).collect()
             })[output][channel],
+            Term::Read(read) => (self.read)(read, read.at.map(|id| self.values[id])),
             Term::Lap { .. } | Term::Fold(_) => unreachable!("its loop sets it"),
         }
     }

@@ -11,6 +11,8 @@ pub(crate) mod lower;
 mod origin;
 mod outlook;
 mod program;
+mod raster;
+mod raster_layout;
 mod seam_proof;
 mod seams;
 mod set;
@@ -25,6 +27,7 @@ pub(crate) use self::coordinate::Coordinate;
 pub(crate) use self::frame::Frame;
 pub(crate) use self::interpret::Arithmetic;
 pub(crate) use self::program::BoundProgram;
+pub(crate) use self::raster::{BoundRaster, Job};
 use self::seams::Seams;
 pub use self::set::PlanSet;
 use crate::error::{Result, check_span, refuse, show};
@@ -33,8 +36,6 @@ use crate::graph::{Id, Term};
 use crate::recipe::{Kind, Map, Pixel, Recipe};
 use crate::view::{MAX_POSITION_CELLS, Point, Region, View};
 
-/// Evaluations of field nodes, in one plan.
-const MAX_EVALUATIONS: usize = 1024;
 /// What a pixel may work out, counting every lap of every loop.
 const MAX_LOOPED_TERMS: f64 = 1e6;
 const MAX_LOOPED_EVALUATIONS: f64 = 16384.0;
@@ -115,9 +116,11 @@ impl Plan {
         let scales = recipe.contents().graph.field_nodes.iter().map(|node| node.field.info().default_scale);
         let asked = view.or(recipe.view()).fitted_to_projection();
         let view = asked.checked(scales.fold(8.0, f64::min))?;
+        let mut late_checks = Vec::new();
         if view.samples > 1 && to_check != Seams::None {
             // A pixel's samples lie on both sides of a seam, so that is checked without them.
-            Self::build(recipe, maps, &asked.clone().samples(1), to_check)?;
+            late_checks
+                .clone_from(&Self::build(recipe, maps, &asked.clone().samples(1), to_check)?.program.late_checks);
             to_check = Seams::None;
         }
         let (written, recipe) = (recipe, &recipe.as_drawn_in(&view));
@@ -126,19 +129,14 @@ impl Plan {
 
         let channels: Vec<_> = maps.iter().map(|map| map.channels(&view)).collect();
         let extract = contents.graph.extract(&channels.concat(), &view);
-        if extract.evaluations.len() > MAX_EVALUATIONS {
-            refuse!(
-                "map `{}` evaluates fields {} times, and the limit is {MAX_EVALUATIONS}; a `radius` takes its input four times, or six in a volume",
-                maps[0].name,
-                extract.evaluations.len()
-            );
-        }
-        let mut binder = Binder::new(recipe, view);
+        let mut binder = Binder::new(recipe, &maps[0].name, view);
         let program = binder.program(&extract)?;
         binder.check_not_flat(&program)?;
-        check_loops(&program, &maps[0].name)?;
+        binder.bakes.inputs.iter().chain([&program]).try_for_each(|program| check_loops(program, &maps[0].name))?;
+        for inputs in &binder.bakes.inputs {
+            late_checks.extend(seams::check(recipe, maps[0], inputs, 0..inputs.channels(), to_check, 1.0)?);
+        }
 
-        let in_program = |id: &Id| extract.origins.binary_search(id).ok();
         let (mut bound_maps, mut first) = (Vec::new(), 0);
         for (map, channels) in maps.iter().zip(channels) {
             let [low, high] = map.signal.range;
@@ -146,7 +144,7 @@ impl Plan {
             let classic_range = [binder.number(low.classic())?, binder.number(high.classic())?];
             let own = first..first + channels.len();
             first = own.end;
-            seams::check(recipe, map, &program, own, to_check, range[1] - range[0], in_program)?;
+            late_checks.extend(seams::check(recipe, map, &program, own, to_check, range[1] - range[0])?);
             bound_maps.push(BoundMap { name: map.name.clone(), range, classic_range, pixel: map.pixel });
         }
 
@@ -172,7 +170,7 @@ impl Plan {
             safe_pixels,
         };
         Ok(Self {
-            program: program.into(),
+            program: BoundProgram { late_checks, ..program }.into(),
             region: view.region,
             is_volume: view.is_volume,
             range: None,
@@ -270,6 +268,9 @@ impl Plan {
                 refuse!("a chunk can be at most 2^62 pixels from the view's corner, not {corner}");
             }
         }
+        self.check_baked_extent("this chunk", |axis| {
+            region.corner[axis] >= 0 && region.corner[axis] + i64::from(region.size[axis]) <= view.size[axis].into()
+        })?;
         let pixels = [0, 1, 2].map(|axis| region.corner[axis].unsigned_abs() + u64::from(region.size[axis]));
         if pixels.iter().any(|&pixels| pixels > *self.about.safe_pixels.get_or_init(|| self.safe_pixels())) {
             let reach = |axis: usize| {
@@ -347,8 +348,19 @@ impl Plan {
     /// The same box of pixels of another view, or of the same maps in a recipe that adds to its own.
     fn rebuilt(&self, recipe: &Recipe, view: &View, to_check: Seams) -> Result<Self> {
         let maps = self.about.maps.iter().map(|map| recipe.map(&map.name)).collect::<Result<Vec<_>>>()?;
-        let Self { program, about, is_volume, .. } = Self::build(recipe, &maps, view, to_check)?;
+        let mut built = Self::build(recipe, &maps, view, to_check)?;
+        if to_check != Seams::All {
+            built.take_checks_of(self);
+        }
+        let Self { program, about, is_volume, .. } = built;
         Self { program, about, is_volume, ..self.clone() }.chunk([0; 3])
+    }
+
+    /// For a plan that was built without the checks that the other has been given.
+    fn take_checks_of(&mut self, other: &Self) {
+        for check in other.program.late_checks.iter().filter(|check| check.has_passed.get().is_none()) {
+            Arc::make_mut(&mut self.program).late_checks.push(Arc::clone(check));
+        }
     }
 
     /// A point in fixed point, if the plan can be evaluated there.
@@ -359,7 +371,27 @@ impl Plan {
         }
         let position = point.checked("a point", MAX_POSITION_CELLS)?;
         self.program.check_reach(position.map(|at| at.to_f64().abs()))?;
+        self.check_baked_extent("this point", |axis| {
+            let view = &self.program.view;
+            let share = (position[axis] - view.origin[axis]).to_f64() / view.grid.extent[axis].to_f64();
+            (-1e-9..=1.0 + 1e-9).contains(&share)
+        })?;
         Ok(position)
+    }
+
+    /// Refuses a place that, along some axis, is not inside the image that a filter was baked over.
+    fn check_baked_extent(&self, place: &str, is_inside: impl Fn(usize) -> bool) -> Result<()> {
+        let is_outside = |raster: &&Arc<BoundRaster<_>>| (0..2).any(|axis| raster.is_bounded[axis] && !is_inside(axis));
+        let Some(raster) = self.program.rasters.iter().find(is_outside) else { return Ok(()) };
+        let view = &self.program.view;
+        let [(left, right), (top, bottom)] = [0, 1]
+            .map(|axis| (view.origin[axis].to_f64(), view.grid.extent[axis].to_f64()))
+            .map(|(start, length)| (show(start), show(start + length)));
+        refuse!(
+            "node `{}` is baked over the view, from {left},{top} to {right},{bottom}, and {place} is not inside that: use a \
+             view that holds it, or a seamless one",
+            raster.label.name
+        );
     }
 
     /// The plan of one pixel at exactly this position.

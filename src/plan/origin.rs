@@ -79,7 +79,8 @@ impl Plan {
 
     /// Everything that decides its values, and nothing else: no names, comments, or nodes that the map does not use.
     pub(crate) fn definition(&self) -> impl std::fmt::Debug {
-        let BoundProgram { shape, numbers, evaluations, view, coordinates, origins: _ } = &*self.program;
+        let BoundProgram { shape, numbers, evaluations, rasters, view, coordinates, origins: _, late_checks: _ } =
+            &*self.program;
         let of_evaluation = |BoundEvaluation { frame, outputs, .. }: &BoundEvaluation| {
             let fields = outputs
                 .iter()
@@ -89,6 +90,7 @@ impl Plan {
         // The other numbers are told by their values: they hold the index of a node, which another node can change.
         let of_number = |&(number, value)| (number == Number::Time, number == Number::Phase, value);
         let numbers: Vec<_> = numbers.iter().map(of_number).collect();
-        (shape, numbers, coordinates, evaluations.iter().map(of_evaluation).collect::<Vec<_>>(), view, self.region)
+        let rasters: Vec<_> = rasters.iter().map(|raster| (raster.slot.key, raster.shape)).collect();
+        (shape, numbers, coordinates, Vec::from_iter(evaluations.iter().map(of_evaluation)), rasters, view, self.region)
     }
 }

@@ -1,12 +1,14 @@
 //! A program with every number and field bound to a view: what the backends run.
 
 use std::ops::Add;
-use std::sync::Arc;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::{Arc, OnceLock};
 
 use super::bound_field::BoundField;
 use super::coordinate::Coordinate;
 use super::frame::Frame;
 use super::lower::LoweredField;
+use super::raster::BoundRaster;
 use crate::error::Result;
 use crate::fields::part::Part;
 use crate::fixed::Fixed;
@@ -57,8 +59,26 @@ pub(crate) struct BoundProgram {
     /// Where each number comes from, and what it is.
     pub numbers: Vec<(Number, f64)>,
     pub evaluations: Vec<BoundEvaluation>,
+    pub rasters: Vec<Arc<BoundRaster<Self>>>,
+    /// These must pass before it is drawn.
+    pub late_checks: Vec<Arc<LateCheck>>,
     pub coordinates: Vec<Coordinate>,
     pub view: Scene,
+}
+
+type Check = dyn Fn(&BoundProgram) -> Result<()> + Send + Sync + UnwindSafe + RefUnwindSafe;
+
+/// A check that can be made only once a program's rasters are baked.
+pub(crate) struct LateCheck {
+    pub program: BoundProgram,
+    pub run: Box<Check>,
+    pub has_passed: OnceLock<()>,
+}
+
+impl std::fmt::Debug for LateCheck {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("LateCheck")
+    }
 }
 
 impl BoundProgram {
@@ -66,6 +86,7 @@ impl BoundProgram {
         extract: &Extract,
         numbers: Vec<(Number, f64)>,
         evaluations: Vec<BoundEvaluation>,
+        rasters: Vec<Arc<BoundRaster<Self>>>,
         view: Scene,
     ) -> Self {
         let coordinates = (0..PLAIN_COORDINATES).map(|n| Coordinate::plain(n, &view)).collect();
@@ -74,6 +95,8 @@ impl BoundProgram {
             origins: extract.origins[..].into(),
             numbers,
             evaluations,
+            rasters,
+            late_checks: Vec::new(),
             coordinates,
             view,
         }
@@ -122,7 +145,7 @@ impl BoundProgram {
     /// Roughly what a pixel costs the CPU, in octaves of a 2D grid.
     pub fn effort(&self) -> f64 {
         let (terms, repeats) = self.repeats();
-        let mut effort = (terms / 8.0).floor();
+        let mut effort = (terms / 8.0).floor() + 8.0 * self.shape.reads().count() as f64;
         for ((evaluation, warp), repeats) in self.evaluations.iter().zip(&self.shape.warps).zip(repeats) {
             let form = if warp.is_some() || evaluation.frame.is_turned() { 8 } else { 1 };
             let octaves = evaluation.outputs.iter().map(|field| field.octaves.len() * (field.structure.dims - 1));
@@ -135,6 +158,26 @@ impl BoundProgram {
     pub fn check_reach(&self, reach: [f64; 3]) -> Result<()> {
         self.fields().try_for_each(|field| field.bound.check_reach(reach))?;
         self.coordinates[PLAIN_COORDINATES..].iter().try_for_each(|coordinate| coordinate.size.check(reach))
+    }
+
+    /// Whether it can be drawn with no wait.
+    pub fn is_baked(&self) -> bool {
+        self.rasters.iter().all(|raster| raster.is_baked())
+            && self.late_checks.iter().all(|it| it.has_passed.get().is_some())
+    }
+
+    /// A digest of all that decides its values over its whole image. The view's settings count only by their effects, so
+    /// a program in which nothing moves has the same one at every moment.
+    pub(super) fn digest(&self) -> u128 {
+        let of_field = |field: &LoweredField| {
+            format!("{} {:?}", field.bound.node.field, (field.structure, field.bias, &field.octaves, &field.inner))
+        };
+        let fields: Vec<_> =
+            self.fields().map(|field| (of_field(field), format!("{:?}", field.bound.params))).collect();
+        let numbers: Vec<_> = self.numbers.iter().map(|(_, value)| value.to_bits()).collect();
+        let rasters: Vec<_> = self.rasters.iter().map(|raster| (raster.slot.key, raster.shape.edges)).collect();
+        let places = format!("{:?}", Vec::from_iter(self.shape.used_coordinates().map(|n| &self.coordinates[n])));
+        crate::raster::digest((&self.shape, fields, numbers, rasters, places, self.view.size))
     }
 
     /// Each channel's value, given each term's.
@@ -161,6 +204,7 @@ impl BoundProgram {
             |LoweredField { bound, structure, .. }, mapping, warp| {
                 formulas::sum::part(formulas::of(&bound.params), &bound.checked, structure.part, mapping, pixel, warp)
             },
+            |read, at| self.rasters[read.raster].define(read.channel, read.reader, at).0,
         ))
     }
 
@@ -170,6 +214,8 @@ impl BoundProgram {
         let mut moved = Self {
             evaluations: self.evaluations.iter().map(|evaluation| evaluation.on(&mapping)).collect(),
             numbers: self.numbers.clone(),
+            rasters: self.rasters.clone(),
+            late_checks: self.late_checks.clone(),
             shape: Arc::clone(&self.shape),
             origins: Arc::clone(&self.origins),
             coordinates: self.coordinates.clone(),

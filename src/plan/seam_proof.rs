@@ -6,6 +6,7 @@
 use std::f64::consts::PI;
 
 use super::BoundProgram;
+use super::raster::Job;
 use crate::graph::{Func, Number, Term};
 
 /// The loop, as an axis after the three of space.
@@ -103,6 +104,15 @@ pub(super) fn agreeing_terms(program: &BoundProgram, axis: usize, shares: [f64; 
                 if shape.warps[evaluation].iter().flatten().all(|&id| relations[id].is_same()) =>
             {
                 SAME
+            }
+            Term::Read(read) => {
+                let repeats = |axis: usize| {
+                    let (at, period) = (relations[read.at[axis]], program.rasters[read.raster].shape.period(axis));
+                    at.is_same() || period.and_then(|period| at.periods(period as f64)).is_some()
+                };
+                // A dither has no seam to see, wherever it is cut.
+                let is_dither = matches!(program.rasters[read.raster].job, Some(Job::BlueNoise { .. }));
+                if is_dither || repeats(0) && repeats(1) { SAME } else { Relation::Unknown }
             }
             Term::Lap { .. } => SAME,
             Term::Fold(_) if shape.inputs(term).all(|id| relations[id].is_same()) => SAME,

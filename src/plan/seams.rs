@@ -4,10 +4,11 @@
 //! `u` does not. Most that do are shown to by `seam_proof.rs`. The rest are evaluated all along the seam.
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use super::BoundProgram;
+use super::program::{BoundProgram, LateCheck};
 use super::seam_proof::{TIME, agreeing_terms};
 use crate::error::{Result, show};
 use crate::fields::layers::AXIS_NAMES;
@@ -42,7 +43,8 @@ pub(super) enum Seams {
 }
 
 /// `channels` are the map's among the program's, and `span` is the width of its range.
-/// `in_program` finds a term of the graph among those that the map needs.
+///
+/// What can be told only from rasters that have to be baked is left for then, and is returned.
 pub(super) fn check(
     recipe: &Recipe,
     map: &Map,
@@ -50,9 +52,28 @@ pub(super) fn check(
     channels: Range<usize>,
     seams: Seams,
     span: f64,
-    in_program: impl Fn(&Id) -> Option<Id>,
-) -> Result<()> {
-    let view = &program.view;
+) -> Result<Option<Arc<LateCheck>>> {
+    let can_evaluate = program.rasters.iter().all(|raster| raster.job.is_none());
+    if is_seamless(recipe, map, program, channels.clone(), (seams, span), can_evaluate)? {
+        return Ok(None);
+    }
+    let (recipe, map) = (recipe.clone(), map.clone());
+    let run = move |program: &BoundProgram| {
+        is_seamless(&recipe, &map, program, channels.clone(), (seams, span), true).map(drop)
+    };
+    Ok(Some(LateCheck { program: program.clone(), run: Box::new(run), has_passed: OnceLock::new() }.into()))
+}
+
+/// False if that cannot be told without evaluating it. A seam is an error.
+fn is_seamless(
+    recipe: &Recipe,
+    map: &Map,
+    program: &BoundProgram,
+    channels: Range<usize>,
+    (seams, span): (Seams, f64),
+    can_evaluate: bool,
+) -> Result<bool> {
+    let (view, in_program) = (&program.view, |id: &Id| program.origins.binary_search(id).ok());
     // A knob that follows the time may run from one end to the other, as an effect that plays once does.
     let used = || recipe.contents().used_by(&[map]);
     let plays_once = || recipe.contents().timed.iter().any(|name| used().contains(&**name));
@@ -71,6 +92,9 @@ pub(super) fn check(
             |ids: &[Id]| ids.iter().all(|&id| continuous[id]) || ids.iter().all(|&id| after[id] && before[id]);
         if is_proven(&program.shape.outputs[channels.clone()]) {
             continue;
+        }
+        if !can_evaluate {
+            return Ok(false);
         }
         let unseen = UNSEEN * span.min(swing(program, &channels, axis)).clamp(1e-4, 1.0);
         let Some(jump) = find_jump(program, &channels, axis, unseen) else {
@@ -100,7 +124,7 @@ pub(super) fn check(
             ),
         ));
     }
-    Ok(())
+    Ok(true)
 }
 
 /// The program with its first pixel on the seam, as its expressions see it at this share of the way across.

@@ -90,7 +90,8 @@ impl PlanSet {
 fn joint(plans: &[Plan]) -> Option<Plan> {
     let [first, _, ..] = plans else { return None };
     let maps: Vec<_> = plans.iter().map(Plan::map).collect();
-    let joint = Plan::build(first.recipe(), &maps, &first.about.view, Seams::None).ok()?;
+    let mut joint = Plan::build(first.recipe(), &maps, &first.about.view, Seams::None).ok()?;
+    plans.iter().for_each(|plan| joint.take_checks_of(plan));
     let apart: f64 = plans.iter().map(|plan| plan.program.effort()).sum();
     (joint.about.is_all_exact && joint.program.effort() < apart).then_some(Plan { region: first.region, ..joint })
 }

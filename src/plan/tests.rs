@@ -25,7 +25,7 @@ fn plan_of_terms(text: &str, add: impl FnOnce(&mut crate::graph::Graph) -> Vec<I
     let mut recipe = recipe(text);
     let terms = add(recipe.graph_mut());
     let plan = Plan::new(&recipe, &view()).unwrap();
-    let program = Binder::new(&recipe, plan.program.view)
+    let program = Binder::new(&recipe, "", plan.program.view)
         .program(&recipe.contents().graph.extract(&terms, &plan.program.view))
         .unwrap();
     Plan { program: program.into(), ..plan }

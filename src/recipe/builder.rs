@@ -8,7 +8,7 @@ use toml_edit::{Array, InlineTable, Item, Table, TableLike};
 
 use super::Recipe;
 use super::read::{Contents, VERSION, read};
-use super::sources::{Parts, Sources};
+use super::sources::{Parts, Pictures, Sources};
 use super::target::Target;
 use crate::document::{self, Entry, TextFile};
 use crate::error::Result;
@@ -62,10 +62,11 @@ pub struct RecipeBuilder {
     /// Whether it is a field or a bundled recipe, changed by nothing but settings, and so holds no work of the user's.
     #[cfg_attr(not(feature = "export"), allow(dead_code))]
     pub(super) is_built_in: bool,
-    /// Whether a `recipe` node may name a file on the disk.
+    /// Whether a node may name a file on the disk.
     reads_files: bool,
-    /// The recipes that it used when it was last built, so that a change of a knob reads no file again.
+    /// The recipes and images that it used when it was last built, so that a change of a knob reads no file again.
     parts: Parts,
+    pictures: Pictures,
     /// What the user should know about how the text was read.
     pub(super) notes: Vec<String>,
     pub(super) with_output: Vec<WithOutput>,
@@ -82,6 +83,7 @@ impl RecipeBuilder {
             is_built_in: false,
             reads_files: true,
             parts: Parts::new(),
+            pictures: Pictures::new(),
             notes: Vec::new(),
             with_output: Vec::new(),
             edits: Vec::new(),
@@ -147,11 +149,12 @@ impl RecipeBuilder {
     pub(crate) fn build_exposing(self, knobs: &[String]) -> Result<Recipe> {
         let mut table = document::parse(&self.file)?;
         self.apply(&mut table);
-        let sources = Sources::new(self.path.as_deref(), self.reads_files, self.parts.clone());
+        let sources = Sources::new(self.path.as_deref(), self.reads_files, self.parts.clone(), self.pictures.clone());
         let mut contents = read(&Entry::root(&table, &self.file), knobs, sources)?;
         contents.notes.extend(self.notes.iter().map(|note| (None, note.clone())));
-        let is_built_in = self.is_built_in && contents.parts.values().all(|part| part.path.is_none());
-        Ok(Recipe::new(Self { current: Vec::new(), parts: contents.parts.clone(), is_built_in, ..self }, contents))
+        let (parts, pictures) = (contents.parts.clone(), contents.pictures.clone());
+        let is_built_in = self.is_built_in && parts.values().all(|part| part.path.is_none()) && pictures.is_empty();
+        Ok(Recipe::new(Self { current: Vec::new(), parts, pictures, is_built_in, ..self }, contents))
     }
 
     /// Sets a knob or a node's key, named as for [`Recipe::set`].

@@ -31,7 +31,7 @@ macro_rules! bundle {
 }
 
 pub(crate) const BUNDLED: &[Bundled] = bundle! {
-    "Terrain": "mountains", "island", "planet";
+    "Terrain": "alps", "eroded-island", "canyons", "dunes", "mountains", "island", "planet";
     "Materials": "cobblestone", "cracked-mud", "marble", "wood", "brick-wall", "planks", "tiles", "leaves", "pebbles",
         "rusty-metal", "fabric", "bark", "lava";
     "Effects": "caustics", "dissolve", "cloud-shape", "cloud-detail", "fire", "flow";

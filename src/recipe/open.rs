@@ -69,15 +69,22 @@ impl Recipe {
         read_any_version(of_text(document::load(path)?))
     }
 
+    /// The text that an image carries, unchecked, if the path is that of such an image.
+    #[cfg(feature = "cli")]
+    pub(crate) fn carried_text(path: &Path) -> Option<String> {
+        Some(super::embed::unmarked(&super::embedded::text_in(path).ok()??).0.into())
+    }
+
     /// The file that it was read from, if any.
     pub fn path(&self) -> Option<&Path> {
         self.0.source.path.as_deref()
     }
 
-    /// That file, and those of the recipes that it uses.
+    /// That file, and those of the recipes and images that it uses.
     #[cfg(feature = "export")]
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.path().into_iter().chain(self.contents().parts.values().filter_map(|part| part.path.as_deref()))
+        let parts = self.contents().parts.values().filter_map(|part| part.path.as_deref());
+        self.path().into_iter().chain(parts).chain(self.contents().pictures.values().map(|picture| &*picture.path))
     }
 
     /// What [`open_typed`](Self::open_typed) needs to be given, in the current folder, to open it again.

@@ -6,7 +6,7 @@ use super::knobs::{self, Knob};
 use super::maps::{self, Map};
 use super::nodes::{Draft, NodeInfo, Settings};
 use super::scope::{Reader, Scope};
-use super::sources::{Parts, Sources};
+use super::sources::{Parts, Pictures, Sources};
 use crate::document::{Checked, Data, Entry, Fault, Span, fault};
 use crate::fields::param::Value;
 use crate::graph::{Graph, Id, Label};
@@ -33,6 +33,7 @@ pub(crate) struct Contents {
     pub has_implied_map: bool,
     /// The other recipes that it uses.
     pub parts: Parts,
+    pub pictures: Pictures,
     pub graph: Graph,
     pub readers: Vec<Reader>,
     /// Each term that a `normal` or a `slope` takes as a height, with its relief.
@@ -89,6 +90,7 @@ pub(super) fn read(root: &Entry, exposed: &[String], sources: Sources) -> Checke
     let tables = read_tables(root, &Settings::new(), &mut scope)?;
     Ok(Contents {
         parts: scope.sources.used,
+        pictures: scope.sources.pictures,
         graph: scope.graph,
         readers: scope.readers,
         reliefs: scope.reliefs,

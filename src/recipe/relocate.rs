@@ -20,16 +20,17 @@ impl Recipe {
         let folder = |file: &Path| real_path(&Path::new(".").join(file.parent().unwrap_or(Path::new(""))));
         let (old, new) = (folder(self.path().unwrap_or(Path::new(""))), folder(path));
         let mut builder = self.adapt();
-        for (node, _) in self.nodes().filter(|_| old != new) {
-            let Some(Value::Text(source)) = self.get(node, "source") else { continue };
+        let keys = self.nodes().flat_map(|(node, _)| [(node, "source"), (node, "file")]);
+        for (node, key) in keys.filter(|_| old != new) {
+            let Some(Value::Text(source)) = self.get(node, key) else { continue };
             let source = source.trim().replace('\\', "/");
             let is_read =
                 self.contents().parts.get(source.trim_start_matches("./")).is_some_and(|it| it.path.is_some());
-            if is_path(&source) && is_read && Path::new(&source).is_relative() {
+            if (key == "file" || is_path(&source) && is_read) && Path::new(&source).is_relative() {
                 let file = old.join(source);
                 let moved = relative(&new, &folder(&file).join(file.file_name().unwrap_or_default()));
                 let moved = moved.to_string_lossy().replace('\\', "/");
-                builder = builder.put(["nodes", node, "source"].map(str::to_owned).into(), Some(moved.into()));
+                builder = builder.put(["nodes", node, key].map(str::to_owned).into(), Some(moved.into()));
             }
         }
         builder.text()

@@ -383,7 +383,7 @@ pub(super) fn one_channel(entry: &Entry, signal: &Signal) -> Checked<Id> {
         [only] => Ok(only),
         _ => fault!(
             entry.span,
-            "{} must have one channel, and has {}: pick one with `.r` or `.x`",
+            "{} must have one channel, and has {}: pick one with `.r` or `.x` after the name that has them, or `.a` for a picture's alpha",
             entry.key,
             signal.channels.len()
         ),

@@ -1,4 +1,5 @@
-//! Finds the recipes that a recipe uses: among those that it carries in `[files]`, the bundled ones, or the disk's files.
+//! Finds the recipes that a recipe uses: among those that it carries in `[files]`, the bundled ones, or the disk's files. It
+//! reads its images too.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,12 +9,15 @@ use super::bundled::{BUILT_IN_PREFIX, BUNDLED, refuse_namesake};
 use crate::document::{self, Checked, Entry, TextFile, fault};
 use crate::error::{Result, refuse};
 use crate::names::{self, brief};
+use crate::raster::Picture;
 
 /// Recipes inside each other.
 const MAX_DEPTH: usize = 16;
 /// `recipe` nodes in all, and the text that they read, counting every use.
 const MAX_USES: usize = 1024;
 const MAX_BYTES: usize = 8 << 20;
+/// The values of all a recipe's images. Past this, no further one is read.
+const MAX_PICTURE_VALUES: usize = 1 << 30;
 
 /// A recipe that another uses.
 #[derive(Clone, Debug)]
@@ -27,6 +31,9 @@ pub(crate) struct Part {
 /// of that recipe's name, so that it stands in for nobody else's file.
 pub(crate) type Parts = BTreeMap<String, Part>;
 
+/// By the path from the outermost recipe's folder, and the bits of any no-data value.
+pub(crate) type Pictures = BTreeMap<(String, Option<u64>), Arc<Picture>>;
+
 #[derive(Default)]
 pub(super) struct Sources {
     /// The outermost recipe's. With none, no file is read.
@@ -34,6 +41,8 @@ pub(super) struct Sources {
     /// What is carried, or has been read before.
     known: Parts,
     pub used: Parts,
+    known_pictures: Pictures,
+    pub pictures: Pictures,
     /// The recipes that are being read, outermost first: each one's key, and what tells it from others.
     open: Vec<(String, PathBuf)>,
     uses: usize,
@@ -51,9 +60,15 @@ pub(super) fn is_path(source: &str) -> bool {
 
 impl Sources {
     /// `path` is the outermost recipe's, if it has one.
-    pub fn new(path: Option<&Path>, reads_files: bool, known: Parts) -> Self {
+    pub fn new(path: Option<&Path>, reads_files: bool, known: Parts, known_pictures: Pictures) -> Self {
         let folder = reads_files.then(|| path.and_then(Path::parent).unwrap_or(Path::new("")).into());
-        Self { folder, known, open: vec![(String::new(), path.map(identity).unwrap_or_default())], ..Self::default() }
+        Self {
+            folder,
+            known,
+            known_pictures,
+            open: vec![(String::new(), path.map(identity).unwrap_or_default())],
+            ..Self::default()
+        }
     }
 
     /// A path in the recipe that is so deep, as a key.
@@ -150,6 +165,29 @@ impl Sources {
         self.used.insert(key.clone(), part);
         self.open.push((key, identity));
         Ok(file.into())
+    }
+
+    /// The image that a `file` names.
+    pub fn picture(&mut self, file: &Entry, no_data: Option<f64>) -> Checked<Arc<Picture>> {
+        let name = self.key_of(file.text()?.trim(), file.written_at_depth.unwrap_or(self.open.len() - 1));
+        let Some(path) = self.folder.as_ref().map(|folder| folder.join(&name)) else {
+            fault!(
+                file.span,
+                "this recipe needs the file `{}`, and a recipe from an image or a string reads none: save it beside that \
+                 file, as `noisekiln new` does, and open it from there",
+                brief(&name)
+            );
+        };
+        let key = (name, no_data.map(f64::to_bits));
+        if !self.known_pictures.contains_key(&key) {
+            let channels = self.pictures.values().flat_map(|picture| &picture.raster().0);
+            if channels.map(|channel| channel.values.len()).sum::<usize>() > MAX_PICTURE_VALUES {
+                fault!(file.span, "a recipe's images can have at most 2^30 values between them");
+            }
+            self.known_pictures.insert(key.clone(), file.blame(Picture::load(&path, no_data))?.into());
+        }
+        let picture = Arc::clone(&self.known_pictures[&key]);
+        Ok(Arc::clone(self.pictures.entry(key).or_insert(picture)))
     }
 
     /// Goes back to the recipe that named the last one to be opened.

@@ -7,6 +7,7 @@ mod expected;
 mod field;
 mod interval;
 mod program;
+mod raster;
 #[cfg(test)]
 mod tests;
 

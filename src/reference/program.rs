@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::expected::Miss;
-use super::field;
 use super::interval::Interval;
+use super::{field, raster};
 use crate::graph::{Id, PLAIN_COORDINATES, Term};
 use crate::plan::BoundProgram;
 use crate::view::Region;
@@ -16,6 +16,7 @@ fn allowed(program: &BoundProgram, pixel: [i64; 3]) -> Vec<Interval> {
         |index| Interval::stored(program.numbers[index].1),
         |n| Interval::position(coordinates[n], n >= PLAIN_COORDINATES),
         |field, mapping, warp| field::allowed(&field.bound, field.structure.part, mapping, pixel, warp),
+        |read, at| raster::allowed(program, read, at),
     )
 }
 
@@ -53,7 +54,7 @@ pub(crate) fn where_it_grew(program: &BoundProgram, pixel: [i64; 3], limit: f64)
     // Nodes share their coordinates and numbers, so the fault is that of what uses one.
     let is_at_fault = |id: &Id| {
         terms[*id].allowance() > limit
-            && matches!(shape.terms[*id], Term::Call(..) | Term::Field { .. } | Term::Fold(_))
+            && matches!(shape.terms[*id], Term::Call(..) | Term::Field { .. } | Term::Fold(_) | Term::Read(_))
     };
     let last = shape.outputs.iter().copied().max_by(by_allowance);
     std::iter::successors(last, |&id| shape.inputs(shape.terms[id]).filter(is_at_fault).max_by(by_allowance))
@@ -79,7 +80,12 @@ pub(crate) fn bounds(program: &BoundProgram) -> [f64; 2] {
             if n > 0 && field.structure.part.has_slopes() { anything } else { between(field.bound.checked.range) }
         })
     };
-    let channels = program.outputs(program.interpret(number, |_| anything, field));
+    let channels = program.outputs(program.interpret(
+        number,
+        |_| anything,
+        field,
+        |read, _| between(raster::bounds(program, read)),
+    ));
     channels.iter().fold([HUGE, -HUGE], |[low, high], channel| [low.min(channel.low), high.max(channel.high)])
 }
 

@@ -8,6 +8,8 @@ mod sets;
 mod work;
 
 use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, PoisonError};
 
 #[cfg(feature = "gpu")]
 use self::gpu_driver::GpuDriver;
@@ -19,15 +21,17 @@ use crate::error::{Error, Result, refuse};
 use crate::gpu::AdapterInfo;
 use crate::image::{Image, allocate};
 use crate::names::named_enum;
-use crate::plan::{BoundProgram, Plan};
+use crate::plan::{BoundProgram, BoundRaster, Plan};
 use crate::threads::Threads;
 use crate::view::{Point, Region};
-use crate::{cpu, reference};
+use crate::{bake, cpu, reference};
 
 const MAX_THREADS: usize = 1024;
 
 /// Tells the user of a delay or a change of backend.
 type Notify = fn(&str);
+/// Shows the user which node is being baked and what share of the baking is done, or else that it has ended.
+type ShowBake = fn(Option<(&str, f64)>);
 
 named_enum! {
     /// What does the rendering.
@@ -57,6 +61,7 @@ pub struct RendererBuilder {
     threads: Option<usize>,
     work: Option<Work>,
     notify: Option<Notify>,
+    show_bake: Option<ShowBake>,
 }
 
 impl RendererBuilder {
@@ -82,8 +87,8 @@ impl RendererBuilder {
     }
 
     #[cfg(feature = "cli")]
-    pub(crate) fn notifying(self, notify: Notify) -> Self {
-        Self { notify: Some(notify), ..self }
+    pub(crate) fn notifying(self, notify: Notify, show_bake: ShowBake) -> Self {
+        Self { notify: Some(notify), show_bake: Some(show_bake), ..self }
     }
 
     /// Opens the backend.
@@ -110,7 +115,8 @@ impl RendererBuilder {
             (Backend::Cpu, None) => Driver::Cpu,
             (Backend::Reference, None) => Driver::Reference,
         };
-        Ok(Renderer { driver, level: cpu::Level::new(), threads, spare_strips: SpareStrips::default() })
+        let (spare_strips, last_rasters, show_bake) = (SpareStrips::default(), Mutex::default(), self.show_bake);
+        Ok(Renderer { driver, level: cpu::Level::new(), threads, spare_strips, last_rasters, show_bake })
     }
 }
 
@@ -130,6 +136,9 @@ pub struct Renderer {
     level: cpu::Level,
     pub(crate) threads: Threads,
     spare_strips: SpareStrips,
+    /// Those of the last plan that had any, so that the next plan finds them baked.
+    last_rasters: Mutex<Vec<Arc<BoundRaster<BoundProgram>>>>,
+    show_bake: Option<ShowBake>,
 }
 
 impl Renderer {
@@ -163,6 +172,36 @@ impl Renderer {
         if let Driver::Gpu(gpu) = &self.driver { (!gpu.is_replaced()).then_some(gpu) } else { None }
     }
 
+    /// Bakes the plan's rasters now, telling `progress` now and then what share is done, from 0 to 1. If that breaks,
+    /// the error is [`Error::Cancelled`].
+    ///
+    /// Whatever draws a plan bakes it first, so call this only to show the wait or to have it elsewhere. Plans share a raster
+    /// if its input and settings are the same, for as long as one of them, or the renderer that drew it last, is kept.
+    pub fn bake(&self, plan: &Plan, mut progress: impl FnMut(f64) -> ControlFlow<()>) -> Result<()> {
+        self.bake_program(&plan.program, &mut progress)
+    }
+
+    fn bake_program(&self, program: &BoundProgram, progress: &mut dyn FnMut(f64) -> ControlFlow<()>) -> Result<()> {
+        if program.rasters.is_empty() {
+            return Ok(());
+        }
+        self.last_rasters.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&program.rasters);
+        let Some(show) = self.show_bake.filter(|_| !program.is_baked()) else {
+            return bake::bake(program, self.threads.count(), &mut |_, share| progress(share));
+        };
+        let outcome = bake::bake(program, self.threads.count(), &mut |node, share| {
+            show(Some((node, share)));
+            progress(share)
+        });
+        show(None);
+        outcome
+    }
+
+    /// Bakes whatever the program lacks.
+    pub(crate) fn ready(&self, program: &BoundProgram) -> Result<()> {
+        self.bake_program(program, &mut |_| ControlFlow::Continue(()))
+    }
+
     /// Renders into a new image, of at most 2³² pixels.
     pub fn render(&mut self, plan: &Plan) -> Result<Image> {
         plan.check_pixels("an image in memory", 32)?;
@@ -175,6 +214,7 @@ impl Renderer {
     pub fn render_into(&mut self, plan: &Plan, values: &mut [f32]) -> Result<()> {
         plan.check_len(values.len())?;
         if matches!(self.driver, Driver::Cpu) && self.threads.count() == 1 {
+            self.ready(&plan.program)?;
             // This thread would only wait for that one.
             cpu::render(self.level, &plan.program, plan.region, values, None);
             return Ok(());
@@ -194,6 +234,7 @@ impl Renderer {
 
     /// Many threads can call this at once. They take turns with a GPU.
     pub(crate) fn render_region(&self, program: &BoundProgram, region: Region, values: &mut [f32]) -> Result<()> {
+        self.ready(program)?;
         match &self.driver {
             #[cfg(feature = "gpu")]
             Driver::Gpu(gpu) if gpu.render(program, region, values)? => {}

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::bake;
 use crate::cpu::{Level, PointSchedule};
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 use crate::plan::Plan;
 use crate::view::{MAX_POSITION_CELLS, Point};
 
@@ -26,18 +27,24 @@ use crate::view::{MAX_POSITION_CELLS, Point};
 #[derive(Clone, Debug)]
 pub struct Sampler {
     plan: Plan,
-    schedule: Arc<PointSchedule>,
+    /// Or why the plan could not be baked.
+    schedule: Result<Arc<PointSchedule>, String>,
     /// A point within this many cells of zero needs no further check.
     safe_cells: f64,
 }
 
 impl Sampler {
-    /// Prepares the plan for points.
+    /// Prepares the plan for points, which includes [baking](crate::Renderer::bake) it.
     pub fn new(plan: &Plan) -> Self {
         let mut reaches =
             std::iter::successors(Some(MAX_POSITION_CELLS), |cells| (*cells > 1.0).then(|| cells / 256.0));
-        let safe_cells = reaches.find(|&cells| plan.program.check_reach([cells; 3]).is_ok()).unwrap_or(-1.0);
-        Self { plan: plan.clone(), schedule: PointSchedule::new(&plan.program, Level::new()).into(), safe_cells }
+        let program = &plan.program;
+        let is_endless = program.rasters.iter().all(|raster| raster.is_bounded == [false; 2]);
+        let safe_cells = reaches.find(|&cells| is_endless && program.check_reach([cells; 3]).is_ok()).unwrap_or(-1.0);
+        let schedule = bake::finish(program)
+            .map(|()| PointSchedule::new(program, Level::new()).into())
+            .map_err(|error| error.to_string());
+        Self { plan: plan.clone(), schedule, safe_cells }
     }
 
     /// The plan's channels at one point, and then zeros.
@@ -55,6 +62,7 @@ impl Sampler {
             refuse!("the slice must hold {} values, not {}", points.len() * channels, values.len());
         }
         let check = |point| self.plan.check_point(point).map(drop);
-        self.schedule.run(&self.plan.program, points, values, (self.safe_cells, &check))
+        let schedule = self.schedule.as_ref().map_err(Error::invalid)?;
+        schedule.run(&self.plan.program, points, values, (self.safe_cells, &check))
     }
 }

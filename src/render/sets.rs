@@ -74,6 +74,7 @@ impl Renderer {
 
     fn render_joint(&self, joint: &Plan, plans: &[Plan], region: Region, maps: &mut [&mut [f32]]) -> Result<()> {
         if self.backend() == Backend::Cpu {
+            self.ready(&joint.program)?;
             let maps = maps.iter_mut().zip(plans).map(|(map, plan)| (&mut **map, plan.channels())).collect();
             cpu::render_maps(self.level, &joint.program, region, maps, Some(&self.threads));
             return Ok(());

@@ -6,11 +6,11 @@
 
 use std::collections::HashMap;
 
-use super::coordinates;
 use super::fields::joined;
 use super::group::{FieldIndex, Group, prefix};
 use super::listing::{self, Line};
 use super::specialise::Constants;
+use super::{coordinates, rasters};
 use crate::fields::shader_code::wgsl;
 use crate::graph::{Func, Id, Loop, Program, Term};
 
@@ -20,8 +20,10 @@ const COORDINATE: usize = Func::ALL.len();
 const CHANNEL: usize = COORDINATE + 1;
 /// Sets its target to its first word.
 const WORD: usize = CHANNEL + 1;
+/// Sets its target to a raster at its first two operands. Its third word says how.
+const READ: usize = WORD + 1;
 /// Goes on from the instruction that its second word names, if its first operand is 0.
-const JUMP: usize = WORD + 1;
+const JUMP: usize = READ + 1;
 /// Each group has two operations after this one. They evaluate the field that their target names, and the second warps it
 /// by its operands.
 const END: usize = JUMP + 1;
@@ -168,6 +170,10 @@ impl Bytecode {
                     Term::Number(index) => writer.operands[id] = Operand::Number(index),
                     Term::Coordinate(n) => sets.push((id, COORDINATE, word(n))),
                     Term::Call(func, ids) => sets.push((id, func as usize, ids.map(|id| writer.operands[id]))),
+                    Term::Read(read) => {
+                        let [x, y] = read.at.map(|id| writer.operands[id]);
+                        sets.push((id, READ, [x, y, Operand::Word(rasters::how(program, read))]));
+                    }
                     Term::Field { evaluation, output, .. } => {
                         let field = FieldIndex { evaluation, output };
                         let (readers, (group, n)) = (readers.remove(&field), homes[&field]);
@@ -211,6 +217,7 @@ impl Bytecode {
             "coordinates[min(instruction.y, u32(COORDINATES - 1))]".into(),
             "field_value[min(instruction.y, 3u)]".into(),
             "f32(instruction.y)".into(),
+            "raster_read(x.x, x.y, instruction.w)".into(),
         ]);
         let case = |n: usize, value: String| format!("        case {n}u: {{ result = {value}; }}\n");
         let applied: String =

@@ -1,5 +1,6 @@
 //! The tile kernel for a host of the caller's own: another version of wgpu, a browser, or another graphics API.
 
+use super::rasters::RasterBuffer;
 use super::{AdapterKind, Blueprint, Entry, MAX_UNIFORM_BYTES, Placement, Target};
 use crate::error::{Result, refuse};
 use crate::plan::Plan;
@@ -7,7 +8,7 @@ use crate::plan::Plan;
 /// A compute kernel as text, with what a host needs to run it. It needs no wgpu, and WebGPU's default limits suffice.
 ///
 /// Bind group 0 has two bindings. Binding 0 is a [`Dispatch`]'s block, and binding 1 is the [`Target`], write-only if
-/// it is a texture and read-write if it is a buffer.
+/// it is a texture and read-write if it is a buffer. A plan with rasters has [more](Self::extra_bindings).
 ///
 /// Equal kernels have the same text, so a kernel can key a cache of pipelines.
 ///
@@ -32,6 +33,16 @@ pub struct Dispatch {
     pub block: Vec<u8>,
     /// How many workgroups to run along x, y and z.
     pub workgroups: [u32; 3],
+}
+
+/// A read-only storage buffer in bind group 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Binding {
+    /// Its number.
+    pub binding: u32,
+    /// Its bytes. Their layout is the kernel's own business.
+    pub contents: Vec<u8>,
 }
 
 impl Kernel {
@@ -67,11 +78,26 @@ impl Kernel {
         self.0.target
     }
 
-    /// The run that writes a plan with its first pixel at `corner` of a texture. For a buffer, the corner is zero.
-    pub fn dispatch(&self, plan: &Plan, corner: [u32; 3]) -> Result<Dispatch> {
+    /// The bindings after the first two: none, unless the plan reads rasters, which this [bakes](crate::Renderer::bake). They
+    /// are the same for every chunk of the plan. Past 128 MiB, one needs more than WebGPU's default limits.
+    pub fn extra_bindings(&self, plan: &Plan) -> Result<Vec<Binding>> {
+        self.check(plan)?;
+        let Some(buffer) = RasterBuffer::of(&plan.program) else { return Ok(Vec::new()) };
+        let mut contents = Vec::with_capacity(buffer.len_within(u32::MAX.into())? as usize);
+        buffer.write(|bytes| contents.extend_from_slice(bytes))?;
+        Ok(vec![Binding { binding: 2, contents }])
+    }
+
+    fn check(&self, plan: &Plan) -> Result<()> {
         if Self::new(plan, self.target())? != *self {
             refuse!("this plan differs from the kernel's in more than numbers, so it needs a kernel of its own");
         }
+        Ok(())
+    }
+
+    /// The run that writes a plan with its first pixel at `corner` of a texture. For a buffer, the corner is zero.
+    pub fn dispatch(&self, plan: &Plan, corner: [u32; 3]) -> Result<Dispatch> {
+        self.check(plan)?;
         match self.target() {
             Target::Buffer if corner != [0; 3] => refuse!("a buffer has no corner: bind it from an offset instead"),
             Target::Texture2d(_) if corner[2] != 0 => {

@@ -11,6 +11,7 @@ mod kernel;
 mod lexer;
 mod link;
 mod listing;
+mod rasters;
 mod shade;
 mod source;
 mod specialise;
@@ -30,7 +31,9 @@ pub(crate) use self::block::Placement;
 use self::bytecode::Bytecode;
 pub use self::function::{Function, FunctionBuilder};
 use self::group::Group;
-pub use self::kernel::{Dispatch, Kernel};
+pub use self::kernel::{Binding, Dispatch, Kernel};
+#[cfg(feature = "gpu")]
+pub(crate) use self::rasters::RasterBuffer;
 #[cfg(feature = "gpu")]
 pub(crate) use self::splitter::{Interleaved, Splitter};
 pub use self::target::{Format, Target};
@@ -104,7 +107,7 @@ pub(crate) struct Blueprint {
     decodes_color: bool,
     /// The octaves that the uniform block has room for. With more than fit, the block is read-only storage instead.
     pub uniform_octaves: Option<usize>,
-    /// Whether each workgroup shows that it ran, in a buffer at binding 2.
+    /// Whether each workgroup shows that it ran, in a buffer at the last binding.
     pub stamps: bool,
 }
 
@@ -174,6 +177,11 @@ impl Blueprint {
         Self { stamps: true, ..self }
     }
 
+    /// Whether it reads rasters, from a buffer at binding 2.
+    pub fn has_rasters(&self) -> bool {
+        self.shape.reads().next().is_some()
+    }
+
     /// Roughly what compiling it costs, in copies of a field's point form.
     pub fn code_size(&self) -> usize {
         if self.bytecode.is_some() {
@@ -194,6 +202,7 @@ impl Blueprint {
     pub fn cost(&self, program: &BoundProgram) -> usize {
         let (terms, repeats) = program.repeats();
         let mut cost = terms as usize / if self.bytecode.is_some() { 1 } else { 16 };
+        cost += 4 * self.shape.reads().count();
         for group in &self.groups {
             let is_exact_search = group.code.grid.is_some_and(|grid| grid.leaves_pixels);
             let weight = if group.structure.dims == 3 { 3 } else { 1 } * if is_exact_search { 2 } else { 1 };

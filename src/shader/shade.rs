@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use super::coordinates;
 use super::group::{Depth, FieldIndex, Group, depths, prefix};
 use super::listing::{self, Line};
+use super::{coordinates, rasters};
 use crate::fields::shader_code::{Sharing, WgslFile, wgsl};
 use crate::graph::{Func, Loop, Program, Term};
 
@@ -137,6 +137,7 @@ pub(super) fn statements(program: &Program, groups: &[Group], reads: &Reads) -> 
             Term::Coordinate(n) => coordinates::value(n),
             Term::Lap { .. } | Term::Fold(_) => unreachable!("its loop sets it"),
             Term::Call(func, ids) => format!("{}({})", func.wgsl_name(), list(&ids[..func.arity()])),
+            Term::Read(read) => format!("raster_read({}, {}u)", list(&read.at), rasters::how(program, read)),
             Term::Field { evaluation, output, channel } => {
                 let field = FieldIndex { evaluation, output };
                 match reads.plane_rows.zip(first_planes.get(&field)) {

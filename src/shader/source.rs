@@ -28,6 +28,7 @@ impl Blueprint {
         constants.declare("DIMS", self.dims);
         constants.declare("IS_BARE", self.is_bare);
         constants.declare("IS_HARDWARE", self.kind == AdapterKind::Hardware);
+        constants.declare("TAPS", 4);
         constants.declare("STAMPS", self.stamps);
         constants.declare("LIMITS_LOOPS", self.kind == AdapterKind::Software && (self.stamps || !self.is_bare));
         constants.declare("WORKGROUP", pair(self.tiling.workgroup));
@@ -51,10 +52,12 @@ impl Blueprint {
             "shared/hash",
             "shared/types",
             "shared/math",
+            "shared/raster",
             "shared/kernel"
         ]))
         .replace("MORE_MEMBERS", &members.join("\n    "))
         .replace("BLOCK_SPACE", space)
+        .replace("STAMPS_BINDING", if self.has_rasters() { "3" } else { "2" })
         .replace("OCTAVE_ARRAY", &octaves);
 
         let draws: String =

@@ -28,9 +28,9 @@ named_enum! {
 impl Kernel {
     /// The module in a language: UTF-8 text, or SPIR-V's little-endian words. GLSL's entry point is `main`.
     ///
-    /// The bindings keep their numbers. In HLSL they are `b0` (or `t0`) and `u1`. In MSL they are buffer 0, and
-    /// texture 1 or buffer 1; buffer 2 holds the bytes in each storage buffer, and the host sets aside 16 KiB of
-    /// threadgroup memory at index 0.
+    /// The bindings keep their numbers. In HLSL they are `b0` (or `t0`), `u1` and any `t2`. In MSL they are buffer 0,
+    /// texture 1 or buffer 1, and any buffer 3; buffer 2 holds the bytes in each storage buffer, and the host sets aside
+    /// 16 KiB of threadgroup memory at index 0.
     pub fn translate(&self, language: Language) -> Result<Vec<u8>> {
         let entry = (ShaderStage::Compute, self.entry_point());
         Ok(match language {
@@ -76,7 +76,7 @@ fn parse(wgsl: &str) -> Result<(Module, ModuleInfo)> {
 
 pub(super) fn text(wgsl: &str, language: Language, (stage, entry_point): (ShaderStage, &str)) -> Result<String> {
     let ((module, info), mut out) = (parse(wgsl)?, String::new());
-    let bindings = [0, 1].map(|slot: u8| (ResourceBinding { group: 0, binding: slot.into() }, slot));
+    let bindings = [0, 1, 2].map(|slot: u8| (ResourceBinding { group: 0, binding: slot.into() }, slot));
     match language {
         Language::Glsl => {
             let options = glsl::Options {
@@ -108,6 +108,7 @@ pub(super) fn text(wgsl: &str, language: Language, (stage, entry_point): (Shader
             let has_texture = module.types.iter().any(|(_, ty)| matches!(ty.inner, naga::TypeInner::Image { .. }));
             let target = |slot: u8| match slot {
                 1 if has_texture => msl::BindTarget { texture: Some(1), mutable: true, ..Default::default() },
+                2 => msl::BindTarget { buffer: Some(3), ..Default::default() },
                 _ => msl::BindTarget { buffer: Some(slot), mutable: slot == 1, ..Default::default() },
             };
             let resources = msl::EntryPointResources {

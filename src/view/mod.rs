@@ -80,6 +80,8 @@ pub(crate) struct Scene {
     pub size: [u32; 3],
     pub region: Region,
     pub origin: [Fixed; 3],
+    /// Whether it is a vertex grid.
+    pub on_corners: bool,
     pub dims: usize,
     pub is_volume: bool,
     pub seed: i64,
@@ -276,6 +278,7 @@ impl View {
             size,
             region: self.checked_crop(size)?,
             origin,
+            on_corners,
             dims: self.dimensions(),
             is_volume: self.depth.is_some(),
             seed: self.seed.unwrap_or(0),

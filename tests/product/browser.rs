@@ -17,6 +17,7 @@ use tempfile::TempDir;
 use crate::random::soak;
 use crate::run::Running;
 use crate::run::{BINARY, tool};
+use crate::support::has_rasters;
 
 /// Only so that a hung browser fails the test.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -171,6 +172,9 @@ fn fields_and_recipes_match_the_reference() {
         _ => [fields_and_recipes(usize::MAX), verify_suite()].concat(),
     };
     let mut cases: Vec<(_, &[&str])> = requests.into_iter().map(|request| (request, &[][..])).collect();
+    let mut baked = request("eroded-island", Some("height"), flat());
+    baked.settings.push(("resolution".into(), "128".into()));
+    cases.push((baked, &[]));
     cases.push((request("perlin", None, solid()), &["--target", "buffer"]));
     cases.push((request("perlin", None, solid()), &["--target", "texture2d"]));
 
@@ -197,7 +201,7 @@ fn every_kernel_and_function_compiles_without_a_warning() {
     for request in [fields_and_recipes(usize::MAX), verify_suite()].concat() {
         modules.insert(Kernel::new(&request.plan().unwrap(), Target::Buffer).unwrap().wgsl(), request);
     }
-    for request in fields_and_recipes(1) {
+    for request in fields_and_recipes(1).into_iter().filter(|request| !has_rasters(request.recipe.name())) {
         let plan = request.plan().unwrap();
         let position = if plan.is_volume() { "at.xyz" } else { "at.xy" };
         // A caller may be in any stage, and may branch, so the function must not need uniform control flow.

@@ -97,7 +97,7 @@ fn each_engines_wrapper_gives_the_image_in_that_engines_conventions() {
 #[test]
 fn every_bundled_knob_can_be_exposed_but_those_that_lay_out_a_lattice() {
     const FIXED: [&str; 8] = ["bond", "aspect", "shift", "threads", "detail", "size", "length", "spread"];
-    for recipe in Recipe::bundled().map(|name| Recipe::open(name).unwrap()) {
+    for recipe in Recipe::bundled().filter(|name| !has_rasters(name)).map(bundled) {
         let builder = Function::builder(&Plan::new(&recipe, &small(&recipe)).unwrap(), "a").all_maps().expose("seed");
         let knobs = || recipe.knobs().iter().filter(|knob| !FIXED.contains(&&*knob.name));
         let function = knobs().fold(builder, |builder, knob| builder.expose(&knob.name)).build().unwrap();

@@ -36,7 +36,7 @@ pub fn cases(far: f64) -> Vec<(String, Plan)> {
          nodes.p.type = 'simplex'\nnodes.s = { type = 'slope', input = 'p' }\n\
          nodes.n = { type = 'normal', input = 'a + b + s', relief = 0.1 }",
     ];
-    let recipes = Recipe::bundled().map(|name| Recipe::open(name).unwrap()).chain(own.map(recipe));
+    let recipes = Recipe::bundled().filter(|name| !has_rasters(name)).map(bundled).chain(own.map(recipe));
     let recipes = recipes
         .map(|recipe| (recipe.name().into(), Plan::new(&recipe, &view(recipe.view().dimensions(), far)).unwrap()));
     fields.map(|(field, view)| (field.to_string(), plan(&field, &view))).chain(recipes).collect()

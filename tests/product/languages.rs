@@ -63,16 +63,27 @@ pub fn vulkan() -> Device {
 }
 
 /// Hands SPIR-V straight to the driver, with a block at binding 0, and gives the `count` f32s of binding 1.
-pub fn run(gpu: &Device, count: usize, spirv: &[u8], entry: &str, block: &[u8], [x, y, z]: [u32; 3]) -> Vec<f32> {
+pub fn run(gpu: &Device, count: usize, spirv: &[u8], entry: &str, block: &[u8], workgroups: [u32; 3]) -> Vec<f32> {
+    run_with_rasters(gpu, count, (spirv, entry), [block, &[0; 4]], workgroups)
+}
+
+fn run_with_rasters(
+    gpu: &Device,
+    count: usize,
+    (spirv, entry): (&[u8], &str),
+    [block, rasters]: [&[u8]; 2],
+    [x, y, z]: [u32; 3],
+) -> Vec<f32> {
     let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
         spirv: Some(bytemuck::pod_collect_to_vec(spirv).into()),
         entry_points: vec![wgpu::PassthroughShaderEntryPoint { name: entry.into(), workgroup_size: (0, 0, 0) }].into(),
         ..Default::default()
     };
-    // SAFETY: the module's bindings are the two below, and it writes only the plan's pixels.
+    // SAFETY: the module's bindings are among those below, and it writes only the plan's pixels.
     #[allow(unsafe_code)]
     let (device, module) = (&gpu.device, unsafe { gpu.device.create_shader_module_passthrough(descriptor) });
-    let types = [(0, wgpu::BufferBindingType::Uniform), (1, wgpu::BufferBindingType::Storage { read_only: false })];
+    let storage = |read_only| wgpu::BufferBindingType::Storage { read_only };
+    let types = [(0, wgpu::BufferBindingType::Uniform), (1, storage(false)), (2, storage(true))];
     let entries = &types.map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,
@@ -94,7 +105,9 @@ pub fn run(gpu: &Device, count: usize, spirv: &[u8], entry: &str, block: &[u8], 
     let uniforms = gpu.buffer(block.len() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
     let image = gpu.buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
     gpu.queue.write_buffer(&uniforms, 0, block);
-    let entries = &[(0, &uniforms), (1, &image)]
+    let extra = gpu.buffer(rasters.len() as u64, BufferUsages::STORAGE | BufferUsages::COPY_DST);
+    gpu.queue.write_buffer(&extra, 0, rasters);
+    let entries = &[(0, &uniforms), (1, &image), (2, &extra)]
         .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
     let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries });
     bytemuck::pod_collect_to_vec(&gpu.download(size, |encoder, to| {
@@ -165,6 +178,28 @@ fn kernels_in_spirv_glsl_and_hlsl_match_the_reference() {
             let values = run(&gpu, value_count(&plan), &spirv, entry, &dispatch.block, dispatch.workgroups);
             assert_right(&plan, &values, format!("{name} in {language}"));
         }
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter and glslangValidator: tests/run provides them"]
+fn a_kernel_reads_its_rasters_in_every_language() {
+    let plan = Plan::of_map(&bundled("eroded-island"), "normal", &View::new(32, 32)).unwrap();
+    let (gpu, kernel) = (vulkan(), Kernel::new(&plan, Target::Buffer).unwrap());
+    let (dispatch, code) = (kernel.dispatch(&plan, [0; 3]).unwrap(), |language| kernel.translate(language).unwrap());
+    let [rasters] = &kernel.extra_bindings(&plan).unwrap()[..] else { panic!() };
+    assert!(rasters.binding == 2 && String::from_utf8(code(Language::Msl)).unwrap().contains("rasters [[buffer(3)]]"));
+    for (spirv, entry) in [
+        (code(Language::Spirv), "tile"),
+        (compile("glslangValidator -V", "comp", code(Language::Glsl)), "main"),
+        (compile("glslangValidator -D -V -e tile", "comp", code(Language::Hlsl)), "tile"),
+    ] {
+        let bytes = [&dispatch.block[..], &rasters.contents];
+        assert_right(
+            &plan,
+            &run_with_rasters(&gpu, value_count(&plan), (&spirv, entry), bytes, dispatch.workgroups),
+            entry,
+        );
     }
 }
 

@@ -25,7 +25,7 @@ fn differing(set: &PlanSet) -> Vec<usize> {
 
 #[test]
 fn on_the_cpu_each_bundled_map_has_the_bits_that_it_has_alone() {
-    for recipe in Recipe::bundled().map(|name| Recipe::open(name).unwrap()).filter(|recipe| recipe.maps().len() > 1) {
+    for recipe in Recipe::bundled().map(bundled).filter(|recipe| recipe.maps().len() > 1) {
         assert_eq!(differing(&all_maps(&recipe, &View::new(531, 140))), [0; 0], "{recipe:?}");
     }
 }

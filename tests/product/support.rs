@@ -74,6 +74,13 @@ pub fn recipe(text: &str) -> Recipe {
     format!("version = 2\n{text}").parse().unwrap_or_else(|error| panic!("{error}"))
 }
 
+/// The same from a file, since a recipe from a string reads no others. Their paths must be absolute.
+pub fn recipe_reading_files(text: &str) -> Recipe {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, format!("version = 2\n{text}")).unwrap();
+    Recipe::load(&file).unwrap_or_else(|error| panic!("{error}"))
+}
+
 /// The plan of such a recipe's first map.
 pub fn plan_of(text: &str, view: &View) -> Plan {
     Plan::new(recipe(text), view).unwrap_or_else(|error| panic!("{text}\n{view}: {error}"))
@@ -106,13 +113,24 @@ pub fn assert_repeats(plan: &Plan, what: impl std::fmt::Display) {
     }
 }
 
+/// A bundled recipe, with any filters at a resolution that is quick to bake.
+pub fn bundled(name: &str) -> Recipe {
+    let recipe = Recipe::open(name).unwrap();
+    if has_rasters(name) { recipe.set("resolution", 128).unwrap() } else { recipe }
+}
+
+/// Whether it is a bundled recipe that cannot be a function.
+pub fn has_rasters(name: &str) -> bool {
+    matches!(name, "eroded-island" | "canyons")
+}
+
 /// Every map of every bundled recipe, with a name for messages.
 pub fn each_bundled_map(view: impl Fn(&Recipe) -> View) -> Vec<(String, Plan)> {
     let of_recipe = |recipe: Recipe| {
         let plan = |map: &Map| Plan::of_map(&recipe, &map.name, &view(&recipe)).unwrap();
         recipe.maps().iter().map(|map| (format!("{} {}", recipe.name(), map.name), plan(map))).collect::<Vec<_>>()
     };
-    Recipe::bundled().flat_map(|name| of_recipe(Recipe::open(name).unwrap())).collect()
+    Recipe::bundled().flat_map(|name| of_recipe(bundled(name))).collect()
 }
 
 /// A few pixels, in as many dimensions as the recipe has.

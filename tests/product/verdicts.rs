@@ -17,6 +17,11 @@ fn keys(name: &str) -> &'static str {
         "transform" => "input = 'a * b', rotation = 20",
         "scatter" => "input = 'a * (0.5 - length(x, y))', size = 2",
         "recipe" => "source = 'dirt'",
+        "gullies" => "input = 'a', octaves = 2",
+        "blue-noise" => "resolution = 16",
+        "image" => concat!("file = '", env!("CARGO_MANIFEST_DIR"), "/assets/gallery/simplex.png'"),
+        "blur" | "distance" | "occlusion" | "levels" | "erode" => "input = 'a', resolution = 96",
+        "curvature" => "input = 'a', resolution = 96, radius = 0.1",
         _ => "warp = ['a', 'b']",
     }
 }
@@ -29,6 +34,10 @@ fn an_error_of_five_percent_in_any_node_is_noticed() {
         "type = 'perlin', warp = ['seen', 'b']",
     ];
     for (info, user) in node_types().iter().flat_map(|info| uses.map(|user| (info, user))) {
+        // It has one value all over a pixel, and so no slope.
+        if info.name == "blue-noise" && user.contains("normal") {
+            continue;
+        }
         let plan = |factor: f64| {
             let text = format!(
                 "nodes.a.type = 'perlin'\nnodes.b = {{ type = 'simplex', seed = 1 }}\nnodes.n = {{ type = '{}', {} }}\n\
@@ -36,7 +45,7 @@ fn an_error_of_five_percent_in_any_node_is_noticed() {
                 info.name,
                 keys(info.name)
             );
-            Plan::new(recipe(&text), &View::new(48, 48).origin([1e9, -1e9])).unwrap()
+            Plan::new(recipe_reading_files(&text), &View::new(48, 48).origin([1e9, -1e9])).unwrap()
         };
         let (right, wrong) = (plan(1.0), render(&plan(1.05)));
         assert_right(&right, render(&right).values(), format!("{} in {user}", info.name));

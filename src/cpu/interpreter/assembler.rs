@@ -119,6 +119,10 @@ impl Assembler<'_> {
                     Known { number: None, row: Some(row), bound: bounds::of_field(&outputs[output], channel) };
             }
             Term::Call(func, arguments) => self.call(id, func, arguments),
+            Term::Read(read) => {
+                let (to, at) = (self.register(id, bounds::of_read(program, read)), read.at.map(|id| self.row(id)));
+                self.step(Step::Read { read, at, to });
+            }
             Term::Lap { .. } | Term::Fold(_) => unreachable!("its loop sets it"),
         }
     }

@@ -1,6 +1,6 @@
 //! How large a program's values can be. One that cannot reach `HUGE` need not be held there, and few can.
 
-use crate::graph::{Func, HUGE, TINY};
+use crate::graph::{Func, HUGE, Read, TINY};
 use crate::plan::BoundProgram;
 use crate::plan::lower::LoweredField;
 use crate::view::Region;
@@ -15,6 +15,12 @@ pub(crate) fn of_field(field: &LoweredField, channel: usize) -> f64 {
     let is_slope = field.structure.part.has_slopes() && channel > 0;
     let sum = f64::from(field.bias[channel].abs()) + weights * if is_slope { MOST_OF_SLOPE } else { MOST_OF_OCTAVE };
     if field.structure.is_clamped && !is_slope { 1.0 } else { sum }
+}
+
+/// A slope is a weighted sum of differences, whose weights' sizes come to at most 64.
+pub(crate) fn of_read(program: &BoundProgram, read: Read) -> f64 {
+    let [least, most] = program.rasters[read.raster].channel(read.channel).extremes.map(f64::from);
+    if read.reader.is_value() { least.abs().max(most.abs()) } else { 64.0 * (most - least) }
 }
 
 /// Over a region's pixels, or else anywhere.

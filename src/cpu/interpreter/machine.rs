@@ -12,8 +12,9 @@ use crate::cpu::cells::places::{Moves, Places};
 use crate::cpu::cells::workspace::Workspace;
 use crate::cpu::fields;
 use crate::cpu::simd::shuffle::interleave;
-use crate::cpu::simd::tile::{MAX_LANES, TILE_WIDTH};
+use crate::cpu::simd::tile::{MAX_LANES, Row, TILE_WIDTH};
 use crate::fixed::Fixed;
+use crate::graph::Read;
 use crate::plan::BoundProgram;
 
 thread_local! {
@@ -67,7 +68,8 @@ impl Machine {
                 if stage.reads_position {
                     self.coordinates.work_out(program, &schedule.coordinates, &places, y);
                 }
-                self.take_steps(simd, &stage.steps, [places.width(), y], if is_last { out.row(0, y) } else { &[] });
+                let soon: &[f32] = if is_last { out.row(0, y) } else { &[] };
+                self.take_steps(simd, program, &stage.steps, [places.width(), y], soon);
                 let mut outputs = &schedule.outputs[..];
                 for (map, &channels) in maps.iter().enumerate().filter(|_| is_last) {
                     self.write(
@@ -108,7 +110,14 @@ impl Machine {
 
     /// `out` is where the row will go, for the cache to fetch meanwhile.
     #[inline(always)]
-    fn take_steps<S: Simd>(&mut self, simd: S, steps: &[Step], [len, y]: [usize; 2], out: &[f32]) {
+    fn take_steps<S: Simd>(
+        &mut self,
+        simd: S,
+        program: &BoundProgram,
+        steps: &[Step],
+        [len, y]: [usize; 2],
+        out: &[f32],
+    ) {
         let padded = len.next_multiple_of(MAX_LANES);
         for (n, step) in steps.iter().enumerate() {
             match *step {
@@ -119,11 +128,21 @@ impl Machine {
                 Step::Run(ref ops) => {
                     ops::run(simd, ops, &mut self.memory, y, len, if n + 1 == steps.len() { out } else { &[] })
                 }
+                Step::Read { read, at, to } => self.read(program, read, at, to, [len, y]),
                 Step::Call { func, arguments: [a, b], to } => {
                     math::call(simd, func, &mut self.memory, [a, b, to], y, len)
                 }
             }
         }
+    }
+
+    #[inline(never)]
+    fn read(&mut self, program: &BoundProgram, read: Read, at: [u32; 2], to: u32, [len, y]: [usize; 2]) {
+        // The result may replace an argument.
+        let (raster, mut row) = (&program.rasters[read.raster], Row::default());
+        let at = at.map(|number| &self.memory.row(number, y).0[..len]);
+        read.reader.read(raster.shape, raster.channel(read.channel), at, &mut row.0);
+        self.memory.registers[to as usize] = row;
     }
 
     #[inline(always)]

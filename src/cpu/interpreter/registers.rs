@@ -56,7 +56,7 @@ impl Schedule {
         for step in self.stages.iter_mut().flat_map(|stage| &mut stage.steps) {
             match step {
                 Step::Coordinate { to, .. } => visit(to, Use::Write),
-                Step::Call { arguments, to, .. } => {
+                Step::Call { arguments, to, .. } | Step::Read { at: arguments, to, .. } => {
                     arguments.iter_mut().for_each(|from| visit(from, Use::Read));
                     visit(to, Use::Write);
                 }

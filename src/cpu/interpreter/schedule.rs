@@ -3,6 +3,7 @@
 use super::coordinates::Needed;
 use super::math::LongFunc;
 use super::ops::Op;
+use crate::graph::Read;
 
 /// One pass over a row of pixels. It reads rows by their numbers in `Memory`, and writes to a register, which here
 /// means a row of f32s in memory. A `Run` writes to a plane too, what a later stage will read.
@@ -16,6 +17,12 @@ pub(crate) enum Step {
     Call {
         func: LongFunc,
         arguments: [u32; 2],
+        to: u32,
+    },
+    /// A raster, at the positions in two rows.
+    Read {
+        read: Read,
+        at: [u32; 2],
         to: u32,
     },
     /// A run of the accumulator's instructions, from `ops.rs`.

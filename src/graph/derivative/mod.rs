@@ -6,7 +6,7 @@ mod rules;
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Fold, Func, Graph, Id, Number, PositionId, Space, Term};
+use super::{Fold, Func, Graph, Id, Number, PositionId, Read, Space, Term};
 
 /// Along each axis. `None` is 0 whatever the numbers are, and needs no term.
 type Slopes = [Option<Id>; 3];
@@ -49,6 +49,7 @@ impl Graph {
                     [0, 1, 2].map(|axis| (axis == n % 3).then_some(slope))
                 }
                 Term::Field { evaluation, output, channel } => self.slopes_of_field(evaluation, output, channel),
+                Term::Read(read) => self.slopes_of_read(read),
                 Term::Call(func, arguments) => self.slopes_of_call(id, func, arguments),
             };
             self.derivatives.of_terms.insert(id, slopes);
@@ -56,6 +57,15 @@ impl Graph {
         let zero = self.shared(0.0);
         let [x, y, z] = self.slopes(root).map(|slope| slope.unwrap_or(zero));
         [x, y, self.in_space(Space::ThreeD, z, zero)]
+    }
+
+    fn slopes_of_read(&mut self, read: Read) -> Slopes {
+        (0..2).filter(|&axis| read.reader.orders[axis] < read.reader.degree()).fold([None; 3], |sum, axis| {
+            let mut along = read;
+            along.reader.orders[axis] += 1;
+            let per_texel = self.term(Term::Read(along));
+            self.add_scaled(sum, per_texel, self.slopes(read.at[axis]))
+        })
     }
 
     /// Whether a term that has been differentiated comes from a step, which its gradient does not show.
@@ -66,6 +76,7 @@ impl Graph {
             Term::Call(Func::Floor | Func::Less | Func::AtMost, arguments) => {
                 arguments.iter().any(|&id| self.slopes(id) != [None; 3])
             }
+            Term::Read(read) => read.reader.degree() == 0 && read.at.iter().any(|&id| self.slopes(id) != [None; 3]),
             Term::Field { evaluation, output, .. } => {
                 self.field_of(evaluation).info().output(self.readings[output].output).is_stepped()
             }

@@ -5,8 +5,9 @@ use std::f64::consts::TAU;
 
 use super::linear::{FormId, Forms};
 use super::ratio::Ratio;
-use crate::graph::{Func, Id, Number, Term};
+use crate::graph::{Func, Id, Number, Read, Term};
 use crate::plan::BoundProgram;
+use crate::raster::Shape;
 
 /// A value as a form plus a term of the new program. It has at least one of them.
 #[derive(Clone, Copy)]
@@ -46,6 +47,7 @@ pub(super) struct Rewriter<'a> {
     /// With many that nothing needs. Until those are dropped, a `Term::Coordinate` holds a `FormId`.
     pub terms: Vec<Term>,
     pub numbers: Vec<(Number, f64)>,
+    rasters: Vec<Shape>,
     loop_seconds: Option<f64>,
     keeps_differences: bool,
     /// For each angle, the same in turns from −½ to ½.
@@ -58,6 +60,7 @@ impl<'a> Rewriter<'a> {
             forms: Forms::new(&program.coordinates, &program.view),
             terms: Vec::new(),
             numbers: program.numbers.clone(),
+            rasters: program.rasters.iter().map(|raster| raster.shape).collect(),
             loop_seconds: program.view.loop_seconds,
             keeps_differences,
             turns: HashMap::new(),
@@ -68,6 +71,13 @@ impl<'a> Rewriter<'a> {
     pub fn rewrite(&mut self, term: Term, known: &[Known]) -> Known {
         let (constant, form) = match term {
             Term::Call(func, ids) => return self.call(func, ids.map(|id| known[id])),
+            Term::Read(read) => {
+                let at = [0, 1].map(|axis| {
+                    let (known, period) = (known[read.at[axis]], self.rasters[read.raster].period(axis));
+                    known.split.and_then(|split| self.texel(split, period)).unwrap_or(known.id)
+                });
+                return Known { id: self.push(Term::Read(Read { at, ..read })), constant: None, split: None };
+            }
             Term::Coordinate(n) => (None, Some(n)),
             Term::Field { .. } | Term::Lap { .. } | Term::Fold(_) => (None, None),
             Term::Number(index) => match (self.numbers[index], self.loop_seconds) {
@@ -223,6 +233,18 @@ impl<'a> Rewriter<'a> {
         } else {
             self.held(reduced, divisor.constant?)
         })
+    }
+
+    /// A position in a raster, rounded only once, so that a pixel on a texel's centre gets that texel. Where the raster
+    /// repeats, it is first brought within a period.
+    fn texel(&mut self, Split { mut form, rest }: Split, period: Option<usize>) -> Option<Id> {
+        if let Some(period) = period.map(|period| Ratio::of(period as f64)) {
+            let periods = self.forms.scaled(form?, period.inverse())?;
+            let whole = self.forms.floor(periods)?;
+            let taken = self.forms.scaled(whole, period)?;
+            form = self.forms.difference(form?, taken);
+        }
+        Some(self.joined(form?, rest))
     }
 
     /// Between 0 and `end`, which a nudged floor can leave a remainder just outside.

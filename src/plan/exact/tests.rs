@@ -13,7 +13,7 @@ fn programs(expression: &str, view: &View) -> [BoundProgram; 2] {
     let recipe: Recipe = format!("version = 2\nnodes.n.type = 'perlin'\nmaps.a = '{expression}'").parse().unwrap();
     let scene = Plan::new(&recipe, view).unwrap().program.view;
     let extract = recipe.contents().graph.extract(recipe.maps()[0].channels(&scene), &scene);
-    let plain = Binder::new(&recipe, scene).program(&extract).unwrap();
+    let plain = Binder::new(&recipe, "", scene).program(&extract).unwrap();
     [plain.clone(), keep_exact(plain).0]
 }
 

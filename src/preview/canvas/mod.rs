@@ -45,6 +45,10 @@ pub struct Picture {
 pub enum Progress {
     /// It needs a new kernel, and that waits for the end of the drag.
     Held,
+    /// Its rasters are this many hundredths done.
+    Baking(u8),
+    /// Its bake failed.
+    Stopped,
     Compiling,
     Coarse,
     Done,

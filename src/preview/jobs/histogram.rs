@@ -60,6 +60,7 @@ impl Samples {
         }
         match &self.asked {
             Some((asked, _)) if Arc::ptr_eq(asked, canvas_plan) || self.job.is_some() => {}
+            _ if !canvas_plan.plan.program.is_baked() => {}
             Some((_, when)) if when.elapsed() < REST => {
                 window.request_repaint_after(REST.saturating_sub(when.elapsed()))
             }
@@ -85,5 +86,5 @@ fn sample(canvas_plan: &CanvasPlan) -> Vec<f32> {
     };
     let points: Vec<_> = (0..SAMPLES).map(point).collect();
     let mut values = vec![0.0; points.len() * canvas_plan.plan.channels()];
-    canvas_plan.sampler().sample_into(&points, &mut values).map_or(Vec::new(), |()| values)
+    canvas_plan.sampler().and_then(|sampler| sampler.sample_into(&points, &mut values)).map_or(Vec::new(), |()| values)
 }

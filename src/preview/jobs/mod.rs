@@ -1,5 +1,6 @@
 //! Work that would hold up a frame, on threads of its own.
 
+pub mod bake;
 pub mod difference;
 pub mod export;
 pub mod histogram;

@@ -4,7 +4,7 @@ use eframe::egui::{self, Color32, ColorImage};
 
 use super::Job;
 use crate::error::Result;
-use crate::{Backend, Plan, Recipe, Renderer, View};
+use crate::{Backend, NodeInfo, Plan, Recipe, Renderer, View};
 
 const SIDE_PX: u32 = 128;
 
@@ -19,7 +19,10 @@ pub fn start(names: Vec<&'static str>, window: &egui::Context) -> Job<ColorImage
 fn thumbnail(name: &str) -> Result<ColorImage> {
     let (recipe, view) = (Recipe::open(name)?, View::new(SIDE_PX, SIDE_PX));
     let view = if recipe.view().depth.is_some() { view.depth(SIDE_PX).crop_slices(0, 1) } else { view };
-    let plan = Plan::new(recipe, &view)?;
+    let is_filter = |info: &NodeInfo| !info.is_field() && info.params.iter().any(|param| param.name == "resolution");
+    let keys = recipe.nodes().filter(|(_, info)| is_filter(info)).map(|(node, _)| format!("{node}.resolution"));
+    let keys: Vec<_> = keys.collect();
+    let plan = Plan::new(recipe.set_all(keys.iter().map(|key| (key.as_str(), (2 * SIDE_PX).into())))?, &view)?;
     let (image, [low, high]) = (Renderer::new(Backend::Cpu)?.render(&plan)?, plan.range());
     let color = |pixel: &[f32]| {
         let [r, g, b] = [0, 1, 2].map(|n| ((f64::from(pixel[n % pixel.len()]) - low) / (high - low) * 255.0) as u8);

@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use super::camera::Layout;
-use crate::error::Result;
-use crate::{Green, Kind, Plan, Point, Request, Sampler};
+use crate::error::{Result, refuse};
+use crate::{Green, Kind, Plan, Point, Request, Sampler, View};
 
 /// The values on the canvas.
 #[derive(Debug)]
@@ -29,6 +29,11 @@ impl CanvasPlan {
             && own.normal_radius == request.normal_radius
     }
 
+    pub fn differs_only_in_time(&self, other: &Self) -> bool {
+        let view = View { time: self.request.view.time, ..other.request.view.clone() };
+        self.is_of(&Request { view, ..other.request.clone() })
+    }
+
     /// A plan with fewer pixels, and the part of it that this one covers: left, top, right and bottom, as shares.
     pub fn coarser(&self, divisor: f64) -> Result<(Plan, [f32; 4])> {
         let (fine, coarse) = (self.layout, self.layout.coarser(divisor));
@@ -38,17 +43,25 @@ impl CanvasPlan {
             (px / f64::from(coarse.shown_px[axis])) as f32
         };
         let plan = Request { view: coarse.onto(&self.request.view), ..self.request.clone() }.plan()?;
+        // Its proportions differ a little, so it may not have the same rasters.
+        if !plan.program.is_baked() {
+            return Ok((self.plan.clone(), [0.0, 0.0, 1.0, 1.0]));
+        }
         Ok((plan, [share(0, 0), share(1, 0), share(0, 1), share(1, 1)]))
     }
 
-    pub fn sampler(&self) -> &Sampler {
-        self.sampler.get_or_init(|| Sampler::new(&self.plan))
+    /// It is refused until the plan is baked, so that nothing waits for it.
+    pub fn sampler(&self) -> Result<&Sampler> {
+        if !self.plan.program.is_baked() {
+            refuse!("the picture is still being baked");
+        }
+        Ok(self.sampler.get_or_init(|| Sampler::new(&self.plan)))
     }
 
     /// Where one of the plan's pixels is, and its values.
     pub fn read_pixel(&self, [x, y]: [u32; 2]) -> Result<(Point, Vec<f32>)> {
         let point = self.plan.position([x, y, 0]);
-        Ok((point, self.sampler().sample(point)?[..self.plan.channels()].into()))
+        Ok((point, self.sampler()?.sample(point)?[..self.plan.channels()].into()))
     }
 }
 

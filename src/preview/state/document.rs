@@ -145,7 +145,9 @@ impl Document {
         let is_as_read = |part: &Part| {
             part.path.as_ref().is_none_or(|path| crate::document::load(path).is_ok_and(|text| text == *part.text))
         };
-        if text == file.text && self.draft.recipe.contents().parts.values().all(is_as_read) {
+        let used = self.draft.recipe.contents();
+        if text == file.text && used.parts.values().all(is_as_read) && used.pictures.values().all(|it| it.is_as_read())
+        {
             return Ok(None);
         }
         let base = Draft::new(Recipe::load(&file.path)?);

@@ -151,3 +151,17 @@ fn an_inner_recipes_file_is_watched_too() {
     window.until(|window| shown(window) == [0.75]);
     assert_eq!(window.session().recipe().get("n", "seed"), Some(&3.into()));
 }
+
+#[test]
+fn an_image_is_watched_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let (recipe, mask) = (folder.path().join("a.toml"), folder.path().join("mask.png"));
+    let paint = |side: u32, level: u8| image::GrayImage::from_pixel(side, side, [level].into()).save(&mask).unwrap();
+    paint(1, 0);
+    fs::write(&recipe, "version = 2\nnodes.n = { type = 'image', file = 'mask.png' }").unwrap();
+    let (mut window, shown) =
+        (Window::open(&recipe), |window: &Window| window.session().canvas_plan().read_pixel([0, 0]).unwrap().1);
+    assert_eq!(shown(&window), [0.0]);
+    paint(40, 255);
+    window.until(|window| shown(window) == [1.0]);
+}

@@ -9,12 +9,14 @@ use super::present::Presenter;
 use crate::AdapterInfo;
 use crate::error::Result;
 use crate::preview::canvas::{Canvas, Gpu, Progress};
+use crate::preview::jobs::bake::Bake;
 use crate::preview::jobs::difference::Difference;
-use crate::preview::state::Session;
+use crate::preview::state::{CanvasPlan, Session};
 
 pub struct Screen {
     canvas: Canvas,
     presenter: Presenter,
+    bake: Option<Bake>,
     pub adapter: String,
     pub progress: Progress,
     pub difference: Option<Difference>,
@@ -27,6 +29,7 @@ impl Screen {
         Self {
             canvas: Canvas::new(Gpu { device: state.device.clone(), queue: state.queue.clone() }),
             presenter: Presenter::new(&state),
+            bake: None,
             adapter: AdapterInfo::of(&state.adapter).to_string(),
             progress: Progress::Compiling,
             difference: None,
@@ -34,8 +37,25 @@ impl Screen {
         }
     }
 
+    /// What can be drawn now, if anything new can.
+    fn baked(&mut self, session: &Session, ctx: &egui::Context) -> Result<Option<Arc<CanvasPlan>>> {
+        let wanted = session.canvas_plan();
+        if wanted.plan.program.is_baked() {
+            self.bake = None;
+            return Ok(Some(Arc::clone(wanted)));
+        }
+        let bake = self.bake.take().filter(|bake| bake.serves(wanted, session.is_playing));
+        let bake = self.bake.insert(bake.unwrap_or_else(|| Bake::start(wanted, ctx)));
+        let outcome = bake.poll();
+        self.progress = if bake.has_failed { Progress::Stopped } else { Progress::Baking((100.0 * bake.share) as u8) };
+        // It may have been started for another plan with the same rasters, whose picture is not wanted.
+        let ended = outcome.transpose()?.and_then(|()| self.bake.take()).map(|bake| bake.canvas_plan);
+        ended.iter().for_each(|_| ctx.request_repaint());
+        Ok(ended.filter(|ended| ended.differs_only_in_time(wanted)))
+    }
+
     pub fn draw(&mut self, session: &Session, ctx: &egui::Context) -> Result<()> {
-        let canvas_plan = session.canvas_plan();
+        let Some(canvas_plan) = &self.baked(session, ctx)? else { return Ok(()) };
         self.difference
             .take_if(|difference| !session.look.shows_difference || !Arc::ptr_eq(&difference.canvas_plan, canvas_plan));
         self.progress = self.canvas.draw(canvas_plan, &session.shading(), ctx)?;

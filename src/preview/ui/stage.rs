@@ -87,6 +87,7 @@ impl App {
         let note = |ui: &mut Ui, text: &str| _ = style::card(style::WELL).show(ui, |ui| ui.label(text));
         let top = &mut corner(ui, Layout::top_down(Align::Min));
         match self.screen.as_ref().map(|screen| screen.progress) {
+            Some(Progress::Baking(percent)) => note(top, &format!("Baking… {percent}%")),
             Some(Progress::Compiling) => note(top, "Compiling…"),
             Some(Progress::Held) => note(top, "This needs a new kernel: let go to compile it"),
             _ if ui.input(|input| !input.raw.hovered_files.is_empty()) => note(top, "Drop it to open it"),

@@ -9,7 +9,7 @@ use crate::fields::param::{Param, ParamKind};
 use crate::graph::{Expr, Id, Math};
 use crate::recipe::signal::{Kind, Signal};
 
-const OUTPUTS: &[&str] = &["value", "phase"];
+const OUTPUTS: &[&str] = &["value", "phase", "strength"];
 /// Patches in a cell. With fewer, there would be bald spots.
 const COUNT: f64 = 2.0;
 
@@ -20,7 +20,7 @@ pub(super) fn gabor() -> NodeInfo {
             "output",
             OUTPUTS[0],
             ParamKind::Choice(OUTPUTS),
-            "value: the waves, from 0 to 1; phase: how far through a wave it is, from 0 to 1, which gives stripes of even contrast",
+            "value: the waves, from 0 to 1; phase: how far through a wave it is, from 0 to 1, which gives stripes of even contrast; strength: their height, from 0 where stripes fork to 1",
         ),
         input("direction", "0", "the way across the waves, in degrees anticlockwise from x"),
         input("spread", "0", "0 is that one direction, and 1 is all of them"),
@@ -49,7 +49,7 @@ fn build(args: &mut Args) -> Checked<Signal> {
     args.offer_placed(placement, OUTPUTS.iter().copied().zip(outputs).collect())
 }
 
-fn outputs(math: Math, seed: i64, keys: [Id; 4]) -> [Signal; 2] {
+fn outputs(math: Math, seed: i64, keys: [Id; 4]) -> [Signal; 3] {
     let [direction, spread, waves, shift] = keys.map(|id| math.of(id));
     let axes = [0, 1].map(|axis| Axis::new(math, axis, 1.0, 1.0));
     let point = Neighbour::new(math, axes, Points { seed, count: COUNT, jitter: 1.0, reach: 1.0 });
@@ -63,5 +63,7 @@ fn outputs(math: Math, seed: i64, keys: [Id; 4]) -> [Signal; 2] {
     let [real, imaginary] = [phase.cos(), phase.sin()].map(|wave| (wave * fall * fall).fold([lap, is_near], None));
     // The sum's deviation is 0.79. This brings it between 0 and 1 with no crease.
     let value = real * 0.5 / (real * real + 2.0).sqrt() + 0.5;
-    [value, imaginary.atan2(real) / TAU + 0.5].map(|output| Signal::new(vec![output.id], Kind::Height))
+    let power = real * real + imaginary * imaginary;
+    [value, imaginary.atan2(real) / TAU + 0.5, (power / (power + 1.0)).sqrt()]
+        .map(|output| Signal::new(vec![output.id], Kind::Height))
 }

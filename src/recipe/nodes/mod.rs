@@ -3,13 +3,18 @@
 mod blend;
 mod bricks;
 mod curve;
+mod erode;
 mod field;
+mod filters;
 mod gabor;
+mod gullies;
+mod image;
 mod inner;
 mod lattice;
 mod math;
 mod placing;
 mod ramp;
+mod rasters;
 mod scatter;
 mod settings;
 mod surface;
@@ -70,6 +75,7 @@ pub fn node_types() -> &'static [NodeInfo] {
         let others = [
             bricks::bricks(),
             gabor::gabor(),
+            image::blue_noise(),
             math::math(),
             ramp::ramp(),
             curve::curve(),
@@ -81,6 +87,14 @@ pub fn node_types() -> &'static [NodeInfo] {
             transform::transform(),
             scatter::scatter(),
             inner::recipe(),
+            gullies::gullies(),
+            image::image(),
+            filters::blur(),
+            filters::distance(),
+            filters::occlusion(),
+            filters::curvature(),
+            filters::levels(),
+            erode::erode(),
         ];
         fields().iter().map(field::field).chain(others).collect()
     });
@@ -130,7 +144,7 @@ impl<'a> Draft<'a> {
                 {
                     scope::names_in(value, &mut found);
                 }
-                (ParamKind::Choice(_) | ParamKind::Flag | ParamKind::Source, _) => {}
+                (ParamKind::Choice(_) | ParamKind::Flag | ParamKind::Source | ParamKind::File, _) => {}
                 (ParamKind::Length(_), Data::Text(text, _)) if scope::in_pixels(text).is_some() => {}
                 (ParamKind::Range, _) if scope::is_classic(value) => {}
                 _ => scope::names_in(value, &mut found),

@@ -26,7 +26,9 @@ fn flattened(set: &Entry) -> Vec<(String, &Entry)> {
 pub(super) fn names_in<'a>(set: &'a Entry, knobs: &Namespace, found: &mut Vec<(&'a str, Span)>) {
     let takes_a_word = |key: &str| {
         let mut params = node_types().iter().flat_map(|info| &info.params);
-        params.any(|param| param.name == key && matches!(param.kind, ParamKind::Choice(_) | ParamKind::Source))
+        params.any(|param| {
+            param.name == key && matches!(param.kind, ParamKind::Choice(_) | ParamKind::Source | ParamKind::File)
+        })
     };
     for (name, value) in flattened(set) {
         let is_word = name.rsplit_once('.').is_some_and(|(_, key)| takes_a_word(&names::normalise(key)));

@@ -87,7 +87,8 @@ fn rises(args: &mut Args) -> Checked<[Id; 3]> {
     }))
 }
 
-fn slopes(args: &mut Args, input: Id) -> Checked<[Id; 3]> {
+/// Over the node's `radius`.
+pub(super) fn slopes(args: &mut Args, input: Id) -> Checked<[Id; 3]> {
     if let Some(radius) = radius(args)? {
         return Ok(args.scope.graph.central_differences(input, radius));
     }

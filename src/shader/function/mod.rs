@@ -87,6 +87,13 @@ impl FunctionBuilder {
         let mut interface = Interface::new(&plan, &exposed, &maps, has_all_maps)?;
         let knobs = interface.arguments.iter().filter_map(|argument| Some(argument.knob.as_ref()?.name.clone()));
         let exposing = plan.exposing(&maps, &knobs.collect::<Vec<_>>())?;
+        if let Some(raster) = exposing.program.rasters.first() {
+            return Err(exposing.recipe().blame(
+                &raster.label,
+                "this is a raster, and a function has no bindings to read one through: export the map as an image, or use a \
+                 kernel (--kind kernel)",
+            ));
+        }
         if has_all_maps {
             interface.results.iter_mut().zip(exposing.ranges()).for_each(|(result, range)| result.range = range);
         }

@@ -7,6 +7,8 @@ use noisekiln::{Backend, Plan, Recipe, Renderer, View, verify_suite};
 #[unsafe(no_mangle)]
 pub extern "C" fn digest(step: u32) -> u32 {
     let of_recipe = |recipe: Recipe| {
+        // Erosion at its full resolution is slow under an emulator.
+        let recipe = recipe.set("resolution", 128).unwrap_or(recipe);
         let view = if recipe.view().dimensions() == 3 { View::new(12, 12).depth(12) } else { View::new(40, 40) };
         recipe.maps().iter().map(|map| Plan::of_map(&recipe, &map.name, &view).unwrap()).collect::<Vec<_>>()
     };

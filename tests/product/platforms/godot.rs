@@ -65,7 +65,8 @@ fn every_field_and_bundled_map_matches_the_reference() {
     };
     let outputs =
         each_output().map(|field| (field.to_string(), plan(&field, &View::new(32, 16).scale(5.0).time(TIME))));
-    let everything: Vec<_> = short_cases(FAR).chain(outputs).chain(each_bundled_map(view)).collect();
+    let maps = each_bundled_map(view).into_iter().filter(|(name, _)| !name.split(' ').any(has_rasters));
+    let everything: Vec<_> = short_cases(FAR).chain(outputs).chain(maps).collect();
     for (renderer, plans) in [("forward_plus", everything), ("gl_compatibility", cases(0.0))] {
         let folder = tempfile::tempdir().unwrap();
         let job = |(n, (_, plan)): (usize, &(String, Plan))| {
