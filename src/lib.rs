@@ -102,7 +102,7 @@ pub use fields::{Field, FieldInfo, fields};
 #[cfg(feature = "gpu")]
 pub use gpu::{AdapterInfo, Destination, Readback, Recorder, adapters};
 pub use image::Image;
-pub use plan::{Plan, PlanSet};
+pub use plan::{Plan, PlanSet, Site};
 pub use recipe::{Green, Kind, Knob, Map, NodeInfo, Pixel, Recipe, RecipeBuilder, node_types};
 pub use render::{Backend, Renderer, RendererBuilder, Sample, Sampler};
 pub use request::Request;
@@ -125,3 +125,8 @@ struct Readme;
 #[cfg(all(doctest, feature = "gpu"))]
 #[doc = include_str!("../docs/engines.md")]
 struct Engines;
+
+/// And those of the page on worlds.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/worlds.md")]
+struct Worlds;

@@ -44,6 +44,8 @@ const EXTRAS: &[&str] = &[
     "gabor spread=0.4 seamless",
     "perlin octaves=3 weighting=0.8 evolve=0.05 loop --samples=2",
     "simplex --projection=equirect --normal-map=0.1",
+    "perlin octaves=2 fractal=pingpong axes=xz rotation=30 3d",
+    "points spacing=0.4 density=fract(x/3)",
     // Rasters: nearest and repeating, and then cubic with its slopes.
     "blue-noise resolution=8",
     "eroded-island land.resolution=48 --map=normal",

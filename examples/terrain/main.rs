@@ -1,8 +1,8 @@
-//! Flies over endless mountains, a billion cells from the origin, making chunks on the GPU as it goes.
+//! Flies over an endless world, a billion cells from the origin, making chunks on the GPU as it goes.
 //!
-//!     cargo run --release --example terrain [FRAMES]
+//!     cargo run --release --example terrain [RECIPE] [FRAMES]
 //!
-//! `land.rs` has all the noise. The rest is plain wgpu and winit.
+//! The recipe is `world` unless another is named, such as `alps`. `land.rs` has all the noise. The rest is plain wgpu and winit.
 
 mod land;
 mod scene;
@@ -43,7 +43,7 @@ struct Flight {
 }
 
 impl Flight {
-    fn new(events: &ActiveEventLoop) -> Result<Self> {
+    fn new(events: &ActiveEventLoop, recipe: &str) -> Result<Self> {
         let window = Window::default_attributes().with_title("terrain").with_inner_size(LogicalSize::new(960, 540));
         let window = Arc::new(events.create_window(window)?);
         let display = Box::new(events.owned_display_handle());
@@ -57,7 +57,7 @@ impl Flight {
         config.format = config.format.remove_srgb_suffix();
         config.present_mode = wgpu::PresentMode::AutoVsync;
 
-        let land = Land::new(&device)?;
+        let land = Land::new(&device, recipe)?;
         let scene = Scene::new(&device, &land.texture, config.format);
         let camera = Camera { at: START, altitude: land.height(START)?.max(0.5) + 0.4, heading: 0.0 };
         let (last_frame, seconds, frames) = (Instant::now(), 0.0, 0);
@@ -100,8 +100,8 @@ impl Flight {
         self.fly(step)?;
         // New chunks are made in the same submission that first draws them.
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        self.land.surround(&mut encoder, self.camera.centre())?;
-        self.scene.draw(&self.queue, &mut encoder, &frame.texture, &self.camera);
+        self.land.surround(&self.queue, &mut encoder, self.camera.centre())?;
+        self.scene.draw(&self.queue, &mut encoder, &frame.texture, &self.land, &self.camera);
         self.queue.submit([encoder.finish()]);
         self.queue.present(frame);
         self.frames += 1;
@@ -111,12 +111,13 @@ impl Flight {
 
 struct App {
     flight: Result<Flight>,
+    recipe: String,
     frame_limit: Option<u64>,
 }
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        self.flight = Flight::new(events);
+        self.flight = Flight::new(events, &self.recipe);
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
@@ -145,9 +146,9 @@ impl ApplicationHandler for App {
 }
 
 fn main() -> Result<()> {
-    let frame_limit = std::env::args().nth(1).map(|frames| frames.parse()).transpose();
-    let frame_limit = frame_limit.map_err(|_| "the one argument is a number of frames to stop after")?;
-    let mut app = App { flight: Err("no window was opened".into()), frame_limit };
+    let frame_limit = std::env::args().find_map(|frames| frames.parse().ok());
+    let recipe = std::env::args().skip(1).find(|word| word.parse::<u64>().is_err()).unwrap_or("world".into());
+    let mut app = App { flight: Err("no window was opened".into()), recipe, frame_limit };
     EventLoop::new()?.run_app(&mut app)?;
     let Flight { frames, land, camera: Camera { at: [x, y], .. }, .. } = &app.flight?;
     let (chunks, pipelines) = (land.chunks_made, land.recorder.pipeline_count());

@@ -193,6 +193,56 @@ fn op_hash(a: f32, b: f32) -> f32 {
     return f32(modern_mix(first + select(bitcast<u32>(b), 0u, is_zero(b))) >> 8u) * 0x1p-24f;
 }
 
+// The next three are `src/hash/poisson.rs`. A lattice is a cell's column and row, and then the periods.
+fn candidate_strength(lattice: vec4<u32>, offset: vec2<i32>, seed: f32) -> f32 {
+    let cell = (lattice.xy + 4u * lattice.zw + bitcast<vec2<u32>>(offset)) % lattice.zw;
+    return op_hash(op_hash(seed, f32(cell.x)), f32(cell.y));
+}
+
+// The first of the 25 cells around one, from `first` on, that has a stronger rival. With none, it is 25.
+fn stronger_rival(lattice: vec4<u32>, cell: vec2<i32>, seed: f32, first: u32) -> u32 {
+    let own = candidate_strength(lattice, cell, seed);
+    let place = floor(2048.0 * vec2(op_hash(own, 0.0), op_hash(own, 1.0)));
+    var n = first;
+    while n < 25u {
+        let offset = vec2(i32(n % 5u), i32(n / 5u)) - 2;
+        let other = candidate_strength(lattice, cell + offset, seed);
+        let apart = 2048 * offset + vec2<i32>(floor(2048.0 * vec2(op_hash(other, 0.0), op_hash(other, 1.0))) - place);
+        let is_stronger = (other > own) | ((other == own) & (n > 12u));
+        if is_stronger & (apart.x * apart.x + apart.y * apart.y < 2899 * 2899) { break; }
+        n++;
+    }
+    return n;
+}
+
+// The three searches inside each other take turns in one loop, so that there is one copy of the code.
+fn op_stays(column: f32, row: f32, seed: f32) -> f32 {
+    let given = vec2<u32>(abs(vec2(column, row)));
+    let tiles = vec2(column, row) < vec2(0.0);
+    let lattice = vec4(select(given, given % 2048u, tiles), select(vec2(0x200000u), max(given / 2048u, vec2(1u)), tiles));
+    // The rival that is in hand, and its own.
+    var rivals = vec2(0u);
+    var depth = 0u;
+    var result = select(-1.0, 0.0, seed < 0.0);
+    while result < 0.0 {
+        let outer = vec2(i32(rivals.x % 5u), i32(rivals.x / 5u)) - 2;
+        let inner = vec2(i32(rivals.y % 5u), i32(rivals.y / 5u)) - 2;
+        let cell = outer * i32(depth > 0u) + inner * i32(depth > 1u);
+        let found = stronger_rival(lattice, cell, seed, select(select(rivals.x, rivals.y, depth == 1u), 0u, depth == 2u));
+        if depth == 2u {
+            // If that one has no stronger rival, the rival in hand goes. Otherwise another of its own may do that.
+            rivals += vec2(u32(found == 25u), u32(found < 25u));
+            depth = u32(found < 25u);
+        } else if found == 25u {
+            result = f32(depth == 0u);
+        } else {
+            rivals = select(vec2(rivals.x, found), vec2(found, 0u), depth == 0u);
+            depth++;
+        }
+    }
+    return result;
+}
+
 // One channel of an sRGB-encoded colour as linear light.
 fn linear_light(encoded: f32) -> f32 {
     return select(op_pow((encoded + 0.055) / 1.055, 2.4), encoded / 12.92, encoded <= 0.04045);

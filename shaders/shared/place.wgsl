@@ -10,9 +10,9 @@ fn cell_position(place: Place) -> CellPosition {
 }
 
 fn place_at(octave: Octave, point: Where) -> Place {
-    var place = Place(travel(octave.x.start, octave.x.stride, point[0]), travel(octave.y.start, octave.y.stride, point[1]), Fixed());
+    var place = Place(travel(octave.x.start, octave.x.stride, point[0]), travel(octave.y.start, octave.y.stride, point[DOWN]), Fixed());
     @const if TURNS {
-        place.x = travel(place.x, octave.skew_x, point[1]);
+        place.x = travel(place.x, octave.skew_x, point[DOWN]);
         place.y = travel(place.y, octave.skew_y, point[0]);
     }
     @const if WRAPS {

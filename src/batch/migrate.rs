@@ -120,7 +120,7 @@ impl Job<'_> {
         }
         // A bundled map keeps to its range whatever its knobs say, but not whatever its nodes do.
         let changes_a_node = !is_field && keys.iter().any(|key| key.contains('.'));
-        if let Some(earlier) = name_in_version_1(name, changes_a_node) {
+        if let Some(earlier) = name_in_version_1(name, changes_a_node, gives("size") || gives("origin")) {
             set(self.table, "source", earlier.into());
         }
         if (has_new_ranges(name) || changes_a_node) && !gives("range") {

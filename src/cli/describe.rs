@@ -182,6 +182,7 @@ fn param_json(param: &Param) -> serde_json::Value {
         ParamKind::Source => ("source", None),
         ParamKind::File => ("file", None),
         ParamKind::Settings => ("settings", None),
+        ParamKind::Sites => ("sites", None),
         _ => ("input", None),
     };
     let mut entry = json!({ "name": param.name, "type": kind, "default": default, "help": param.help });

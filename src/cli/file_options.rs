@@ -46,8 +46,8 @@ pub struct FileOptions {
     /// Lay the frames, or a volume's slices, out as a flipbook; --size is one frame's
     #[arg(long, value_name = "CxR", help_heading = FILE)]
     sheet: Option<String>,
-    /// Write tiles, with {x} and {y} in the name; --size is the whole image's
-    #[arg(long, value_name = "CxR", help_heading = FILE)]
+    /// Write tiles, with {x} and {y} in the name, and {z} for a volume's depth; --size is the whole image's
+    #[arg(long, value_name = "CxR[xD]", help_heading = FILE)]
     split: Option<String>,
     /// Pixels that neighbouring tiles share [default: 1 with --align corner, or else 0]
     #[arg(long, value_name = "N", allow_hyphen_values = true, help_heading = FILE)]

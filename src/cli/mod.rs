@@ -4,8 +4,10 @@ mod batch;
 mod bench;
 mod describe;
 mod file_options;
+mod godot_noise;
 mod options;
 mod parse;
+mod points;
 #[cfg(feature = "preview")]
 mod preview;
 mod progress;
@@ -14,6 +16,7 @@ mod render;
 mod sample;
 mod schema;
 mod shader;
+mod table;
 mod verify;
 
 use std::io::{self, Write};
@@ -45,6 +48,8 @@ enum Command {
     Preview(preview::Args),
     /// Print a field's or a recipe's values at points, a line for each
     Sample(sample::Args),
+    /// List where a `points` node puts its trees or rocks in a box, with any maps' values there
+    Points(points::Args),
     /// Hold the GPU and CPU backends to the reference, for one field or recipe, or for all
     Verify(verify::Args),
     /// Time the rendering of a field or a recipe
@@ -55,7 +60,7 @@ enum Command {
     List,
     /// Show the parameters of a field or a type of node, or a recipe's knobs and maps
     Describe(describe::Args),
-    /// Copy out a bundled recipe, to make it your own; or bring an older recipe or batch file up to date
+    /// Copy out a bundled recipe, to make it your own; bring an older recipe or batch file up to date; or convert a Godot FastNoiseLite
     New(recipes::New),
     /// Check recipes without rendering them
     Check(recipes::Check),
@@ -96,6 +101,7 @@ pub fn run_command() -> ExitCode {
         #[cfg(feature = "preview")]
         Command::Preview(args) => preview::run(args),
         Command::Sample(args) => sample::run(&args, out),
+        Command::Points(args) => points::run(&args, out),
         Command::Verify(args) => verify::run(&args, out),
         Command::Bench(args) => bench::run(&args, out),
         Command::Shader(args) => shader::run(&args),

@@ -16,9 +16,9 @@ pub struct Subject {
     /// Set a field's parameter, a recipe's knob, or a node's NODE.PARAMETER; `describe` lists them
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse::setting)]
     pub set: Vec<(String, String)>,
-    /// One of the recipe's maps, or any NODE or NODE.OUTPUT; `bench` and `shader` also take `all` [default: its first]
+    /// One of the recipe's maps, or any NODE or NODE.OUTPUT; `bench` and `shader` also take `all`, and `sample` and `points` that or several [default: its first]
     #[arg(long, value_name = "NAME")]
-    pub map: Option<String>,
+    pub map: Vec<String>,
     /// Colour the result: grey, viridis, magma, inferno, terrain, fire, ice or coolwarm
     #[arg(long, value_name = "NAME")]
     pub colormap: Option<String>,
@@ -60,8 +60,8 @@ pub struct Subject {
     /// Make time repeat after this many seconds; false for never
     #[arg(long = "loop", value_name = "SECONDS", allow_hyphen_values = true, help_heading = VIEW)]
     loop_seconds: Option<String>,
-    /// Fade out detail that is too fine for the pixels
-    #[arg(long, value_name = "true|false", help_heading = VIEW)]
+    /// Fade out detail that is too fine for the pixels, or for pixels that are LENGTH cells wide
+    #[arg(long, value_name = "true|false|LENGTH", help_heading = VIEW)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     band_limit: Option<String>,
     /// Make each pixel the mean of N x N samples, up to 8 x 8 [default: 1]
@@ -134,7 +134,7 @@ impl Subject {
         let mut request = Request::new(open(source)?);
         (request.settings, request.view) = (self.set.clone(), self.view(View::default())?);
         let options = [
-            ("map", &self.map),
+            ("map", &self.map.last().cloned()),
             ("colormap", &self.colormap),
             ("normal_map", &self.normal_map),
             ("normal_radius", &self.normal_radius),

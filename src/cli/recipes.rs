@@ -8,7 +8,7 @@ use crate::disk::{Paths, write_file};
 use crate::{Batch, Error, Plan, Recipe, View};
 
 use super::options::open;
-use super::{Outcome, parse, say};
+use super::{Outcome, godot_noise, parse, say};
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -19,7 +19,7 @@ pub struct Check {
 
 #[derive(clap::Args)]
 pub struct New {
-    /// A recipe or a field that `list` shows, an image that carries one, or a recipe or batch file of any version
+    /// A recipe or a field that `list` shows, an image that carries one, a recipe or batch file of any version, or a Godot noise's .tres
     name: String,
     /// The file to write [default: NAME.toml]
     #[arg(short, long, value_name = "FILE", value_parser = parse::path())]
@@ -51,7 +51,8 @@ pub fn check(Check { files }: &Check, out: &mut dyn Write) -> Outcome {
 }
 
 pub fn new(New { name, output }: &New) -> Outcome {
-    if let Some(text) = Batch::migrated(Paths::typed(name))? {
+    let is_godots = Path::new(name).extension().is_some_and(|it| it.eq_ignore_ascii_case("tres") || it == "tscn");
+    if !is_godots && let Some(text) = Batch::migrated(Paths::typed(name))? {
         let path = write_new(name, output.as_deref(), |_| text)?;
         say(format_args!("wrote {0}; to run it: noisekiln batch {0}", path.display()));
         let folder = |file: &Path| Some(file.canonicalize().ok()?.parent()?.to_owned());
@@ -61,6 +62,11 @@ pub fn new(New { name, output }: &New) -> Outcome {
         return Ok(ExitCode::SUCCESS);
     }
     let path = match open(name) {
+        _ if is_godots => {
+            let (recipe, notes) = godot_noise::convert(&Paths::typed(name))?;
+            super::options::say_once(&notes);
+            write_new(name, output.as_deref(), |_| recipe.to_string())?
+        }
         Ok(recipe) => write_new(recipe.name(), output.as_deref(), |path| recipe.text_for(path))?,
         // A recipe in an image may need files, which it can read only once it is in a file of its own.
         Err(error) => {

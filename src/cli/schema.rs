@@ -58,6 +58,7 @@ fn param(param: &Param) -> Value {
             json!({ "anyOf": [{ "enum": Vec::from_iter(crate::Recipe::bundled()) }, { "type": "string" }] })
         }
         ParamKind::Settings => json!({ "type": "object" }),
+        ParamKind::Sites => json!({ "type": "object", "additionalProperties": input() }),
         ParamKind::Range => range(),
         ParamKind::Stops | ParamKind::Points => json!({ "type": "array", "items": list(input(), 2, 2), "minItems": 2 }),
         _ => input(),
@@ -86,7 +87,7 @@ fn view() -> Value {
         "time": { "type": "number", "description": "the moment, in seconds" },
         "seamless": { "type": ["boolean", "string"], "description": "tile along all axes, or some: \"x\"" },
         "loop": { "type": ["number", "boolean"], "description": "the seconds after which time repeats" },
-        "band_limit": { "type": "boolean", "description": "fade out detail that is too fine for the pixels" },
+        "band_limit": { "type": ["boolean", "number"], "description": "fade out detail that is too fine for the pixels, or for pixels of this many cells" },
         "samples": { "type": "integer", "minimum": 1, "maximum": 8, "description": "samples along each side of a pixel" },
         "projection": { "enum": crate::Projection::NAMES, "description": "a plane, or a sphere about the origin" },
     });

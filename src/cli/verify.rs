@@ -92,7 +92,7 @@ fn cases(source: Option<&Path>, subject: &Subject) -> Result<Vec<Case>, Error> {
         let requests = if request.recipe.maps().len() > 1 { request.each_map()? } else { vec![request.clone()] };
         return Ok(requests.into_iter().zip(request.plans()?).map(|(request, plan)| Case { request, plan }).collect());
     }
-    if !subject.set.is_empty() || subject.map.is_some() {
+    if !subject.set.is_empty() || !subject.map.is_empty() {
         return Err(Error::Invalid(
             "--set or --map needs a field or a recipe, as in `verify worley --set octaves=4`".into(),
         ));

@@ -21,8 +21,9 @@ use rayon::prelude::*;
 
 use self::cells::places::Places;
 use self::fields::RowForm;
+use self::interpreter::flat::FlatPart;
 use self::interpreter::machine::{Destination, MACHINE, Machine};
-use self::interpreter::schedule::Schedule;
+use self::interpreter::schedule::{Part, Schedule};
 pub(crate) use self::points::PointSchedule;
 use self::simd::tile::{TILE_HEIGHT, TILE_WIDTH};
 use self::simd::with_simd;
@@ -99,7 +100,72 @@ pub(crate) fn render_maps(
     maps: Vec<(&mut [f32], usize)>,
     threads: Option<&Threads>,
 ) {
-    let (schedule, channels) = (Schedule::new(program, Some(region)), Vec::from_iter(maps.iter().map(|map| map.1)));
+    let Some(flat) = FlatPart::of(program, region) else {
+        return run_schedule(level, (program, &Schedule::new(program, Some(region))), region, maps, threads, None);
+    };
+    let mut layer = region;
+    layer.size[flat.axis] = 1;
+    let mut planes = vec![vec![0.0; layer.pixels() as usize]; flat.results.len()];
+    let first = Schedule::of_part(
+        program,
+        Some(layer),
+        Part { steps: &program.shape.steps, results: &flat.results, given: &[] },
+    );
+    run_schedule(
+        level,
+        (program, &first),
+        layer,
+        planes.iter_mut().map(|plane| (&mut plane[..], 1)).collect(),
+        threads,
+        None,
+    );
+
+    let bound = |plane: &Vec<f32>| f64::from(plane.iter().fold(0.0, |most, value| value.abs().max(most)));
+    let given = &Vec::from_iter(flat.results.into_iter().zip(planes.iter().map(bound)));
+    let rest =
+        Schedule::of_part(program, Some(region), Part { steps: &flat.rest, results: &program.shape.outputs, given });
+    run_schedule(
+        level,
+        (program, &rest),
+        region,
+        maps,
+        threads,
+        Some(&Layer { region: layer, axis: flat.axis, planes }),
+    );
+}
+
+/// The values of a program's [`FlatPart`], over one layer of a volume.
+struct Layer {
+    region: Region,
+    axis: usize,
+    planes: Vec<Vec<f32>>,
+}
+
+impl Layer {
+    /// Fills a machine's first planes for a tile.
+    fn give(&self, machine: &mut Machine, schedule: &Schedule, tile: Region) {
+        machine.memory.reserve(schedule.registers, schedule.planes, schedule.tile_height);
+        let [left, top, z] = [0, 1, 2].map(|axis| (tile.corner[axis] - self.region.corner[axis]) as usize);
+        for (plane, values) in machine.memory.planes.iter_mut().zip(&self.planes) {
+            for (y, row) in plane.rows(0..tile.size[1] as usize).iter_mut().enumerate() {
+                let line = if self.axis == 2 { top + y } else { z };
+                let from = &values[line * self.region.size[0] as usize + left..][..tile.size[0] as usize];
+                row.0[..from.len()].copy_from_slice(from);
+            }
+            plane.repeat_last(tile);
+        }
+    }
+}
+
+fn run_schedule(
+    level: Level,
+    (program, schedule): (&BoundProgram, &Schedule),
+    region: Region,
+    maps: Vec<(&mut [f32], usize)>,
+    threads: Option<&Threads>,
+    layer: Option<&Layer>,
+) {
+    let channels = Vec::from_iter(maps.iter().map(|map| map.1));
     let mut each =
         maps.into_iter().map(|(values, channels)| jobs(region, [TILE_WIDTH, TILE_HEIGHT, 1], channels, values));
     // A job has all of one map's rows, and then the next's.
@@ -107,8 +173,9 @@ pub(crate) fn render_maps(
     each.for_each(|more| jobs.iter_mut().zip(more).for_each(|(job, more)| job.rows.extend(more.rows)));
     run_all(&mut jobs, threads, |job, machine| {
         for tile in job.region.split([schedule.tile_width as u32, schedule.tile_height as u32, 1]) {
+            layer.into_iter().for_each(|layer| layer.give(machine, schedule, tile));
             let out = &mut TileOfJob { job, tile, channels: &channels };
-            with_simd!(level, simd => machine.run(simd, program, &schedule, Places::pixels(tile), &channels, out));
+            with_simd!(level, simd => machine.run(simd, program, schedule, Places::pixels(tile), &channels, out));
         }
     });
 }

@@ -21,6 +21,7 @@ fn levels() -> Vec<Level> {
 fn every_instruction_set_gives_the_same_bytes() {
     for case in crate::suite::verify_suite() {
         let plan = case.plan().unwrap();
+        crate::bake::finish(&plan.program).unwrap();
         let bits = |level: Level| {
             let mut values = vec![0.0; plan.region.pixels() as usize * plan.channels()];
             render(level, &plan.program, plan.region, &mut values, None);

@@ -117,6 +117,8 @@ impl Coding {
     pub fn bounds(&self) -> [f32; 2] {
         match self.pixel {
             Pixel::F32 => [f32::MIN, f32::MAX],
+            // Past this it skips whole numbers.
+            Pixel::F16 if self.kind == Kind::Id => [-2048.0, 2048.0],
             Pixel::F16 if self.has_no_sign && !self.is_unsigned => [0.0, f16::MAX.into()],
             Pixel::F16 => [f16::MIN, f16::MAX].map(f32::from),
             Pixel::U8 | Pixel::U16 => self.range.map(|end| end as f32),
@@ -128,6 +130,7 @@ impl Coding {
         let [low, high] = self.bounds().map(f64::from);
         // Half a level of 8 bits. With 16, a little more than a backend may be off by.
         let slack = match self.pixel {
+            _ if self.kind == Kind::Id => 0.0,
             Pixel::U8 => (high - low) / 510.0,
             Pixel::U16 => (high - low) * 2e-5,
             Pixel::F16 | Pixel::F32 => 0.0,

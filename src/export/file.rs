@@ -56,7 +56,7 @@ impl File {
     /// range the user chose.
     pub fn must_hold_values(&self) -> bool {
         let plan = &self.picture.plan;
-        matches!(plan.kind(), Kind::Height | Kind::Data)
+        matches!(plan.kind(), Kind::Height | Kind::Data | Kind::Id)
             && self.textures.is_empty()
             && (self.layout.coding.pixel.is_float() || !plan.has_chosen_range())
     }
@@ -73,6 +73,7 @@ impl File {
             if coding.pixel.is_float() { coding.bounds().map(f64::from) } else { coding.range }.map(show);
         let named = if plan.recipe().maps().len() > 1 { format!("{map}=") } else { String::new() };
         let cure = match coding.pixel {
+            _ if coding.kind == Kind::Id => "an id is stored as it is, so use --pixel u16, or floats as in .exr".into(),
             Pixel::F16 if coding.has_no_sign => format!("use another --compression, with --range {named}{low},{high}"),
             Pixel::F16 => format!("use --pixel f32, or u16 with --range {named}{low},{high}"),
             _ => format!(

@@ -17,7 +17,7 @@ use crate::reference;
 use crate::view::{Align, Region};
 
 const MAX_FRAMES: u32 = 100_000;
-const MAX_FILES: u64 = 1_000_000;
+const MAX_FILES: u128 = 1_000_000;
 const DEFAULT_FPS: f64 = 30.0;
 
 pub(crate) struct Files {
@@ -27,7 +27,7 @@ pub(crate) struct Files {
     pub(super) colored: Option<File>,
     frames: u32,
     /// From one tile to the next, in pixels.
-    stride: [u32; 2],
+    stride: [u32; 3],
     /// What to write into the recipe that each file carries, if they carry one.
     choices: Option<FileChoices>,
     pub notes: Vec<String>,
@@ -95,12 +95,17 @@ fn shape(export: &Export, plan: &Plan, frames: Option<u32>) -> Result<(Shape, u3
 
 /// The distance from one tile to the next along an axis.
 fn stride(name: &Name, axis: usize, side: u32, tiles: u32, overlap: u32) -> Result<u32> {
-    let (slot, across) = [("x", "width"), ("y", "height")][axis];
+    let (slot, across) = [("x", "width"), ("y", "height"), ("z", "depth")][axis];
     if tiles == 0 {
         refuse!("a split needs at least one column and one row");
     }
     if tiles > 1 && !name.has(slot) {
-        refuse!("each tile needs a name of its own: put {{x}} and {{y}} in it, as in tile_x{{x}}_y{{y}}.png");
+        let example = if axis == 2 {
+            "{z} in it, as in chunk_{x}_{y}_{z}.npy"
+        } else {
+            "{x} and {y} in it, as in tile_x{x}_y{y}.png"
+        };
+        refuse!("each tile needs a name of its own: put {example}");
     }
     let stride = side.saturating_sub(overlap) / tiles;
     if tiles > 1 && (stride == 0 || stride * tiles + overlap != side) {
@@ -164,20 +169,32 @@ impl Files {
         if export.split.is_none() && (name.has("x") || name.has("y") || export.overlap.is_some()) {
             refuse!("{{x}}, {{y}} and an overlap are for tiles: give --split, as in --split 4x4");
         }
+        if name.has("z") && export.split_depth.is_none() {
+            refuse!("{{z}} is for a volume's chunks: give --split a depth, as in --split 4x4x2");
+        }
+        if export.split_depth.is_some() && (!plan.is_volume() || plan.is_cubemap() || export.sheet.is_some()) {
+            refuse!("only a volume can be split in depth: give --size three numbers, and no --sheet");
+        }
         let tiles = export.split.unwrap_or([1; 2]);
+        let counts = [tiles[0], tiles[1], export.split_depth.unwrap_or(1)];
         let on_corners = plan.view().alignment() == Some(Align::Corner);
         let overlap = export.overlap.or(conventions.overlap).unwrap_or(on_corners.into());
-        let stride = |axis: usize| stride(&name, axis, plan.size()[axis], tiles[axis], overlap);
-        let stride = [stride(0)?, stride(1)?];
-        (0..2).filter(|&axis| tiles[axis] > 1).for_each(|axis| plan.region.size[axis] = stride[axis] + overlap);
-        let faces = faces(&name, &mut plan, format, shape)?;
-        let count = u64::from(tiles[0]) * u64::from(tiles[1]) * u64::from(faces) * u64::from(sequence);
+        let stride = |axis: usize| stride(&name, axis, plan.size()[axis], counts[axis], overlap);
+        let stride = [stride(0)?, stride(1)?, if counts[2] == 1 { 1 } else { stride(2)? }];
+        (0..3).filter(|&axis| counts[axis] > 1).for_each(|axis| plan.region.size[axis] = stride[axis] + overlap);
+        let layers = faces(&name, &mut plan, format, shape)? * counts[2];
+        let count = [tiles[0], tiles[1], layers, sequence].map(u128::from).iter().product::<u128>();
         if count > MAX_FILES {
             refuse!("one render can make at most {MAX_FILES} files, not {count}");
         }
 
-        // Eight bits would terrace a height.
-        let for_kind = (plan.kind() == Kind::Height && !plan.map().has_classic_pixel).then_some(Pixel::U16);
+        let for_kind = match plan.kind() {
+            // Eight bits would terrace a height.
+            Kind::Height if !plan.map().has_classic_pixel => Some(Pixel::U16),
+            Kind::Id if export.range.is_some() => refuse!("an id is stored as it is, so it takes no range"),
+            Kind::Id => Some(if reference::bounds(&plan.program)[1] <= 255.0 { Pixel::U8 } else { Pixel::U16 }),
+            _ => None,
+        };
         let wish = conventions.pixel.or(plan.pixel()).or(for_kind);
         let fitted = export
             .compression
@@ -215,7 +232,8 @@ impl Files {
         // An array holds its values as they are, unless it is asked not to.
         let flips_green =
             green.or((format != Format::Npy).then_some(Green::Up)).is_some_and(|green| plan.kind().flips_green(green));
-        let mut coding = Coding::new(format, pixel, plan.kind(), plan.channels(), plan.range(), flips_green);
+        let range = plan.stored_range(if pixel == Pixel::U8 { u8::MAX.into() } else { u16::MAX });
+        let mut coding = Coding::new(format, pixel, plan.kind(), plan.channels(), range, flips_green);
         coding.has_no_sign = compression == Some(Compression::Bc6h);
         let picture = Picture { plan, shape, times, first_frame: 0, bottom_first: conventions.bottom_first };
         let layout = Layout {
@@ -240,7 +258,7 @@ impl Files {
             let coding = Coding::new(format, Pixel::U8, plan.kind(), 1, plan.range(), false);
             File::new(Picture { plan, ..picture.clone() }, Layout { coding, ..layout.clone() })
         });
-        let (places, mut first) = (Places { name, tiles, faces, sequence }, File::new(picture, layout));
+        let (places, mut first) = (Places { name, tiles, layers, sequence }, File::new(picture, layout));
         if let Some(engine) = export.engine.filter(|_| !export.allows_any_format) {
             engine.check(&first.picture, &first.layout, &places)?;
             let extension = places.name.path().extension().unwrap_or_default().to_string_lossy().into_owned();
@@ -259,8 +277,8 @@ impl Files {
 
     /// Just this one.
     pub(super) fn of_one(name: Name, first: File, colored: Option<File>) -> Self {
-        let places = Places { name, tiles: [1; 2], faces: 1, sequence: 1 };
-        Self { places, first, colored, frames: 1, stride: [0; 2], choices: None, notes: Vec::new() }
+        let places = Places { name, tiles: [1; 2], layers: 1, sequence: 1 };
+        Self { places, first, colored, frames: 1, stride: [0; 3], choices: None, notes: Vec::new() }
     }
 
     /// What is written beside each file.
@@ -279,8 +297,8 @@ impl Files {
 
     /// Whether the two have the same tiles and frames, if their first files have the same pixels.
     pub(super) fn is_divided_as(&self, other: &Self) -> bool {
-        (self.places.tiles, self.places.faces, self.places.sequence, self.stride)
-            == (other.places.tiles, other.places.faces, other.places.sequence, other.stride)
+        (self.places.tiles, self.places.layers, self.places.sequence, self.stride)
+            == (other.places.tiles, other.places.layers, other.places.sequence, other.stride)
     }
 
     /// For each file that is being written.
@@ -312,10 +330,9 @@ impl Files {
 
     /// The first file, moved to the `n`th one's tile and frame.
     pub(super) fn moved(&self, first: &File, n: usize) -> File {
-        let ([x, y, face, frame], mut file) = (self.places.coordinates(n), first.clone());
+        let ([tile @ .., frame], mut file) = (self.places.coordinates(n), first.clone());
         let Region { corner, .. } = &mut file.picture.plan.region;
-        (corner[0], corner[1]) = (corner[0] + i64::from(x * self.stride[0]), corner[1] + i64::from(y * self.stride[1]));
-        corner[2] += i64::from(face);
+        (0..3).for_each(|axis| corner[axis] += i64::from(tile[axis] * self.stride[axis]));
         file.picture.first_frame = frame;
         file
     }

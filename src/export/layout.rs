@@ -129,6 +129,9 @@ impl Layout {
             }
             _ => {}
         }
+        if self.coding.kind == Kind::Id && (format == Jpeg || self.blocks().is_some()) {
+            refuse!("JPEG and block compression would change ids: write .png, or leave out --compression");
+        }
         if channels > 1 && format.is_raw() {
             refuse!(".{format} holds one channel, and this map has {channels}: write .png, .exr or .npy");
         }

@@ -34,7 +34,7 @@ fn check_options(export: &Export, plan: &Plan, name: &Name) -> Result<()> {
         ("mips", mips || alpha_cutoff.is_some()),
         ("frames", frames.is_some() || fps.is_some() || name.has("frame")),
         ("sheet", sheet.is_some()),
-        ("split", split.is_some() || overlap.is_some() || name.has("x") || name.has("y")),
+        ("split", split.is_some() || overlap.is_some() || name.has("x") || name.has("y") || name.has("z")),
         ("embed-recipe", export.embeds_recipe),
     ];
     if let Some((option, _)) = given.into_iter().find(|(_, is_given)| *is_given) {

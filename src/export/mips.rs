@@ -1,5 +1,5 @@
 //! Mip levels. Each is the area average of the one above: colour in linear light and weighted by alpha, and normals
-//! made unit again.
+//! made unit again. An id is the commonest of its area.
 
 use super::coding::{Coding, to_linear, to_srgb};
 use crate::recipe::Kind;
@@ -33,7 +33,7 @@ pub(super) struct Halver<'a> {
     columns: Vec<[(usize, f32); 2]>,
     rows_seen: usize,
     rows_given: usize,
-    /// Of the rows that are not yet given.
+    /// Of the rows that are not yet given. For ids, it has the rows that those will come from.
     sums: Vec<f32>,
 }
 
@@ -51,6 +51,9 @@ impl<'a> Halver<'a> {
 
     /// Takes whole rows, and returns those of the next level that they finish, as the plan would give them.
     pub fn add(&mut self, values: &[f32]) -> Vec<f32> {
+        if self.coding.kind == Kind::Id {
+            return self.add_ids(values);
+        }
         let (channels, [width, height, depth]) = (self.coding.channels, halved(self.size).map(|side| side as usize));
         let (mut light, mut narrow) = (Vec::new(), vec![0.0; width * channels]);
         for row in values.chunks(self.size[0] as usize * channels) {
@@ -80,6 +83,35 @@ impl<'a> Halver<'a> {
         let mut rows: Vec<_> = self.sums.drain(..count * narrow.len()).collect();
         self.make_values(&mut rows);
         rows
+    }
+
+    fn add_ids(&mut self, values: &[f32]) -> Vec<f32> {
+        let ([width, height, _], half) =
+            (self.size.map(|side| side as usize), halved(self.size).map(|side| side as usize));
+        // The pixels along an axis that start in one of the next level's.
+        let area = |axis: usize, n: usize| {
+            let start = |n: usize| (n * self.size[axis] as usize).div_ceil(half[axis]);
+            start(n)..start(n + 1)
+        };
+        let rows_of =
+            |row: usize| area(2, row / half[1]).flat_map(move |z| area(1, row % half[1]).map(move |y| z * height + y));
+        self.sums.extend(values);
+        self.rows_seen += values.len() / width;
+        let (first_kept, mut given, mut ids) = (self.rows_seen - self.sums.len() / width, Vec::new(), Vec::new());
+        while self.rows_given < half[1] * half[2] && rows_of(self.rows_given).all(|row| row < self.rows_seen) {
+            for x in 0..half[0] {
+                ids.clear();
+                rows_of(self.rows_given)
+                    .for_each(|row| ids.extend(&self.sums[(row - first_kept) * width..][area(0, x)]));
+                let count = |id: &&f32| ids.iter().filter(|other| other == id).count();
+                // Of those that are as common, this takes the first.
+                given.extend(ids.iter().rev().max_by_key(count));
+            }
+            self.rows_given += 1;
+        }
+        let needed = rows_of(self.rows_given).next().map_or(self.rows_seen, |row| row.min(self.rows_seen));
+        self.sums.drain(..(needed - first_kept) * width);
+        given
     }
 
     /// Its slice, and its place in that.

@@ -38,6 +38,8 @@ pub(crate) use self::pass::{Advance, MAX_PASS_BYTES, OnFailure, passes};
 pub(crate) use self::places::Places;
 pub(crate) use self::together::{check_values, work_of, write_pass};
 pub(crate) use self::write::MAX_FILES;
+#[cfg(feature = "cli")]
+pub(crate) use self::writers::npy::npy_header;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::plan::Plan;
@@ -70,6 +72,7 @@ pub struct Export {
     fps: Option<f64>,
     sheet: Option<[u32; 2]>,
     split: Option<[u32; 2]>,
+    split_depth: Option<u32>,
     overlap: Option<u32>,
     pub(crate) engine: Option<Engine>,
     allows_any_format: bool,

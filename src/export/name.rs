@@ -42,7 +42,7 @@ fn safe(value: &str, width: usize) -> String {
 
 impl Name {
     /// The placeholders that an export fills.
-    pub const SLOTS: [&str; 5] = ["map", "x", "y", "face", "frame"];
+    pub const SLOTS: [&str; 6] = ["map", "x", "y", "z", "face", "frame"];
 
     /// Braces that are not one of `SLOTS` are part of the path, since real folders have them.
     pub fn of_path(path: PathBuf) -> Self {
@@ -95,7 +95,7 @@ impl Name {
     pub fn check(&self) -> Result<()> {
         match self.0.iter().find(|part| matches!(part, Part::Stray(_))) {
             Some(Part::Stray(text)) => refuse!(
-                "`{}` cannot be filled: a render's name can have {{map}}, {{x}}, {{y}}, {{face}} and {{frame}}, and a batch's more",
+                "`{}` cannot be filled: a render's name can have {{map}}, {{x}}, {{y}}, {{z}}, {{face}} and {{frame}}, and a batch's more",
                 names::brief(text.split_inclusive('}').next().unwrap_or(text))
             ),
             _ => Ok(()),

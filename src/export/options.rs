@@ -88,7 +88,12 @@ impl Export {
 
     /// Cuts the image into tiles of one size, a file each.
     pub fn split(self, columns: u32, rows: u32) -> Self {
-        Self { split: Some([columns, rows]), ..self }
+        Self { split: Some([columns, rows]), split_depth: None, ..self }
+    }
+
+    /// The same for a volume, which is cut along z too.
+    pub fn split_volume(self, columns: u32, rows: u32, layers: u32) -> Self {
+        Self { split_depth: Some(layers), ..self.split(columns, rows) }
     }
 
     /// Sets how many rows or columns neighbouring tiles share. The default is 1 on a grid of corners, and otherwise 0.
@@ -126,6 +131,7 @@ impl Export {
             fps,
             sheet,
             split,
+            split_depth,
             overlap,
             engine,
             alpha_cutoff,
@@ -146,7 +152,7 @@ impl Export {
             flag("frames", frames),
             flag("fps", fps),
             flag("sheet", grid(sheet)),
-            flag("split", grid(split)),
+            flag("split", grid(split).map(|grid| split_depth.map_or(grid.clone(), |depth| format!("{grid}x{depth}")))),
             flag("overlap", overlap),
         ]
         .concat()
@@ -171,7 +177,14 @@ impl Export {
             "frames" => (text.parse().ok().map(|count| self.frames(count)), "a whole number, as in 48"),
             "fps" => (text.parse().ok().map(|fps| self.fps(fps)), "one number, as in 24"),
             "sheet" => (grid(text).map(|[columns, rows]| self.sheet(columns, rows)), GRID),
-            "split" => (grid(text).map(|[columns, rows]| self.split(columns, rows)), GRID),
+            "split" => {
+                let counts: Option<Vec<u32>> = text.split(['x', '×']).map(|count| count.trim().parse().ok()).collect();
+                let split = match counts.as_deref() {
+                    Some(&[columns, rows, layers]) => Some(self.split_volume(columns, rows, layers)),
+                    _ => grid(text).map(|[columns, rows]| self.split(columns, rows)),
+                };
+                (split, "columns and rows, as in 4x2, or 4x2x3 for a volume")
+            }
             _ => (text.parse().ok().map(|pixels| self.overlap(pixels)), "a whole number of pixels, as in 1"),
         };
         export.ok_or_else(|| Error::invalid(format!("{name} must be {expected}, not `{}`", names::brief(value))))

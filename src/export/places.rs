@@ -11,26 +11,29 @@ const FACES: [&str; 6] = ["px", "nx", "py", "ny", "pz", "nz"];
 pub(crate) struct Places {
     pub name: Name,
     pub(super) tiles: [u32; 2],
-    /// How many faces have a file of their own; otherwise 1.
-    pub(super) faces: u32,
+    /// How many faces, or chunks along z, have a file of their own; otherwise 1.
+    pub(super) layers: u32,
     /// The same for frames.
     pub(super) sequence: u32,
 }
 
 impl Places {
     pub fn count(&self) -> usize {
-        (self.tiles[0] * self.tiles[1] * self.faces * self.sequence) as usize
+        (self.tiles[0] * self.tiles[1] * self.layers * self.sequence) as usize
     }
 
-    /// The `n`th file's x, y, face and frame.
+    /// The `n`th file's x, y, layer and frame.
     pub(super) fn coordinates(&self, n: usize) -> [u32; 4] {
         let (n, [columns, rows]) = (n as u32, self.tiles);
-        [n % columns, n / columns % rows, n / columns / rows % self.faces, n / columns / rows / self.faces]
+        [n % columns, n / columns % rows, n / columns / rows % self.layers, n / columns / rows / self.layers]
     }
 
     /// The same by their placeholders' names, for those that the name has.
     pub fn slots(&self, n: usize) -> impl Iterator<Item = (&'static str, u32)> + Clone {
-        ["x", "y", "face", "frame"].into_iter().zip(self.coordinates(n)).filter(|(slot, _)| self.name.has(slot))
+        let [x, y, layer, frame] = self.coordinates(n);
+        [("x", x), ("y", y), ("z", layer), ("face", layer), ("frame", frame)]
+            .into_iter()
+            .filter(|(slot, _)| self.name.has(slot))
     }
 
     pub fn path(&self, n: usize) -> PathBuf {

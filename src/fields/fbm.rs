@@ -28,6 +28,20 @@ const WEIGHTING: Param = Param::new(
 )
 .switched_on_at("0.7")
 .off_at_zero();
+/// Nor of `pingpong`, whose octaves a kernel draws plain.
+const FRACTAL: Param = Param::new(
+    "fractal",
+    "plain",
+    ParamKind::Choice(&["plain", "ridged", "billow", PINGPONG]),
+    "folds each octave: ridged makes crests, billow makes creases, and pingpong makes bands by folding again and again",
+);
+const PINGPONG: &str = "pingpong";
+const BOUNCES: Param = Param::new(
+    "bounces",
+    "2",
+    number(0.0, 16.0),
+    "for fractal=pingpong: the times that an octave goes up and back down",
+);
 const CONTRAST: Param = Param::new("contrast", "1", number(0.0, 32.0), "for output=value: stretches values about 0.5")
     .only_for(Output::Value.name());
 const FADE: Param = Param::new(
@@ -57,7 +71,8 @@ const FBM: FieldInfo = FieldInfo {
         GAIN,
         HURST,
         WEIGHTING,
-        common::FRACTAL,
+        FRACTAL,
+        BOUNCES,
         CONTRAST,
         FADE.with_default("cubic"),
         OFFSET,
@@ -81,7 +96,8 @@ const PERLIN: FieldInfo = FieldInfo {
         GAIN,
         HURST,
         WEIGHTING,
-        common::FRACTAL,
+        FRACTAL,
+        BOUNCES,
         CONTRAST,
         FADE,
         OFFSET,
@@ -104,7 +120,8 @@ const SIMPLEX: FieldInfo = FieldInfo {
         GAIN,
         HURST,
         WEIGHTING,
-        common::FRACTAL,
+        FRACTAL,
+        BOUNCES,
         CONTRAST,
         OFFSET,
         DRIFT,
@@ -162,6 +179,10 @@ impl Fbm {
         Octaves::new(field.number("octaves"), gain)
     }
 
+    pub fn is_pingpong(field: &Field) -> bool {
+        field.settings().any(|(name, value)| name == FRACTAL.name && *value == PINGPONG.into())
+    }
+
     /// What brings one octave to between −½ and ½.
     pub fn amplitude(&self, dims: usize) -> f32 {
         (0.5 / self.basis.bound(dims)) as f32
@@ -180,12 +201,15 @@ impl Family for Fbm {
         if field.is_set("gain") && field.is_set("hurst") {
             refuse!("gain and hurst are two ways to give one thing (gain = 2^-hurst): set only one");
         }
+        if field.is_set(BOUNCES.name) && !Self::is_pingpong(field) {
+            context.notes.push("bounces is not used: it is for fractal=pingpong".into());
+        }
         let octaves = Self::octaves(field);
         let (output, evolve, dims) = (field.choice("output"), field.number("evolve"), context.dims());
         let fbm = Self {
             basis,
             fade: if basis == Basis::Simplex { Fade::Cubic } else { field.choice("fade") },
-            fractal: field.choice("fractal"),
+            fractal: if Self::is_pingpong(field) { Fractal::Plain } else { field.choice("fractal") },
             contrast: field.number("contrast"),
         };
         if basis == Basis::Simplex && output == Output::Value && fbm.fractal != Fractal::Plain && fbm.contrast > 16.0 {
@@ -212,7 +236,11 @@ impl Family for Fbm {
             stagger,
             first_stagger,
         })?;
-        let folded = if fbm.fractal == Fractal::Plain { 1.0 } else { 2.0 };
+        let folded = match fbm.fractal {
+            _ if Self::is_pingpong(field) => 2.0 * field.number(BOUNCES.name).max(0.5),
+            Fractal::Plain => 1.0,
+            Fractal::Ridged | Fractal::Billow => 2.0,
+        };
         let slope = folded * basis.slope(fbm.fade, dims) * steepness(octaves, &layers, dims);
         let range = match (output, basis) {
             (Output::Gradient, _) => [-slope, slope],

@@ -96,7 +96,7 @@ impl Family for Hex {
         let one_hexagon = Window {
             extent: [Length::from_f64(noise_scale * 2.0 / SQRT_3); 3],
             seamless: [false; 3],
-            step_cells: step_cells * noise_scale,
+            band_limit_cells: context.view.band_limit_cells().map(|cells| cells * noise_scale),
         };
         let drift = ([field.number("speed"), field.number("speed"), 0.0], "speed");
         let stack = Stack { octaves: FILL.count, drift, stagger: [31.0, -17.0, 0.0], ..Stack::PLAIN };

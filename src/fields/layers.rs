@@ -112,7 +112,8 @@ impl Stack {
 pub(crate) struct Window {
     pub extent: [Length; 3],
     pub seamless: [bool; 3],
-    pub step_cells: f64,
+    /// As in [`Scene::band_limit_cells`].
+    pub band_limit_cells: Option<f64>,
 }
 
 /// How one axis repeats.
@@ -151,7 +152,7 @@ impl FitContext {
         let window = Window {
             extent: self.view.grid.extent,
             seamless: self.view.seamless,
-            step_cells: self.view.grid.step_cells,
+            band_limit_cells: self.view.band_limit_cells(),
         };
         let layers = self.layers_in(window, stack)?;
         layers.iter().try_for_each(|layer| layer.check_reach(&self.view.grid.reach[..self.dims()]))?;
@@ -255,8 +256,8 @@ impl FitContext {
             layer.factor[axis] = factor;
             layer.shift[axis] = shift + offset.scaled(factor);
         }
-        if self.view.band_limit {
-            layer.visibility = visibility(window.step_cells, frequency);
+        if let Some(cells) = window.band_limit_cells {
+            layer.visibility = visibility(cells, frequency);
         }
         Ok(layer)
     }

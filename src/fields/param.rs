@@ -76,6 +76,8 @@ pub enum ParamKind {
     File,
     /// In a recipe: a table of another recipe's knobs and `"NODE.KEY"`s.
     Settings,
+    /// In a recipe: a table from names to places.
+    Sites,
 }
 
 impl ParamKind {
@@ -105,6 +107,7 @@ impl fmt::Display for ParamKind {
             Self::Points => f.write_str("a list of [input, result]"),
             Self::Source => f.write_str("a bundled recipe's name, or a file"),
             Self::File => f.write_str("an image file"),
+            Self::Sites => f.write_str("a table such as { desert = [0.8, 0.2], forest = [0.5, 0.7] }"),
             Self::Settings => f.write_str("a table of knobs and \"NODE.KEY\"s"),
         }
     }

@@ -99,7 +99,7 @@ impl Graph {
     }
 
     fn dims_of(&self, evaluation: usize, view: &Scene) -> usize {
-        self.world_of(self.evaluations[evaluation].position).map_or(view.dims, |world| world.dims)
+        self.own_dims(self.evaluations[evaluation].position).unwrap_or(view.dims)
     }
 
     /// This never looks at a number that a user can change, so the program's shape does not depend on one.

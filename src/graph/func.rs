@@ -1,7 +1,7 @@
 //! The operations that everything in a recipe but its fields comes down to, and their definitions in f64.
 //! Each is total: what would be infinite is held at `HUGE`, and what would be NaN is 0.
 
-use crate::hash::modern;
+use crate::hash::{modern, poisson};
 
 /// No value is larger, so that the product of any two still fits an f32.
 pub(crate) const HUGE: f64 = 1e18;
@@ -68,6 +68,9 @@ funcs! {
     SmoothRise("smoothrise", 3),
     /// A random multiple of 2⁻²⁴, from 0 to 1, for each pair of f32s.
     Hash("hash", 2),
+    /// 1 if the candidate in a column and a row [stays](poisson), for the seed c. A negative seed gives 0 at no cost. An
+    /// index on a lattice that tiles is given as −(index + 2048 · period).
+    Stays("stays", 3),
 }
 
 impl Func {
@@ -110,6 +113,7 @@ impl Func {
             Self::Steepness => 1.0 / a,
             Self::Rise => rise(),
             Self::SmoothRise => rise() * rise() * (3.0 - 2.0 * rise()),
+            Self::Stays => poisson::stays_as_term([a, b, c].map(|value| value as f32)).into(),
             Self::Hash => {
                 let bits = [a, b].map(|value| if is_zero(value) { 0 } else { (value as f32).to_bits() });
                 f64::from(modern::of_pair(bits) >> 8) / f64::from(1 << 24)

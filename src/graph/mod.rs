@@ -27,7 +27,7 @@ use crate::document::Span;
 use crate::fields::Field;
 use crate::fields::common::Output;
 use crate::fields::part::Part;
-use crate::view::Scene;
+use crate::view::{Plane, Scene};
 
 /// Numbers, arithmetic and field channels, in a whole recipe.
 pub(crate) const MAX_TERMS: usize = 100_000;
@@ -120,6 +120,12 @@ pub(crate) enum Number {
         axis: usize,
         /// The cells of the pattern that is fitted to it a whole number of times.
         repeat: f64,
+    },
+    /// The same for the lattice of a `points` node, as a whole number of its cells.
+    PointCells {
+        position: PositionId,
+        axis: usize,
+        spacing: f64,
     },
     /// What band-limiting leaves of detail of this frequency, from 0 to 1.
     Visibility(f64),
@@ -218,6 +224,8 @@ pub(crate) struct FieldNode {
 pub(crate) struct RasterNode {
     pub label: Label,
     pub source: RasterSource,
+    /// The plane of the view that it lies on, if it is under `axes`.
+    pub plane: Option<Plane>,
 }
 
 /// A field node at one position. Any of its outputs can be read from it.

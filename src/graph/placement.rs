@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use super::{
     Evaluation, ExactStep, Func, Graph, Id, Number, Position, PositionId, RasterSource, Read, Shift, Space, Term, World,
 };
+use crate::view::Plane;
 
 /// What takes the place of the view's position, and what has been copied there so far.
 #[derive(Clone, Debug)]
@@ -71,6 +72,19 @@ impl Placement {
         Self::new(graph, position, xyz, 1.0)
     }
 
+    /// On a plane of the view, where everything takes its 2D form. A sphere has no such plane, and stays as it is.
+    pub fn flat(graph: &mut Graph, plane: Plane) -> Self {
+        let (from, zero) = (graph.position(Position::View), graph.shared(0.0));
+        let position = graph.position(Position::Exact { from, step: ExactStep::Flatten(plane) });
+        let old = [0, 1, 2, 3, 4, 5].map(|n| graph.term(Term::Coordinate(n)));
+        let coordinates = std::array::from_fn(|n| match n % 3 {
+            1 if plane == Plane::Xz => graph.along_xz(old[n], old[n + 1]),
+            2 => graph.in_space(Space::Sphere, old[n], zero),
+            _ => old[n],
+        });
+        Self { coordinates, ..Self::new(graph, position, [old[0], old[1], old[2]], 1.0) }
+    }
+
     /// For a position that changes from one lap of a loop to the next.
     pub fn within(self, lap: Id) -> Self {
         Self { within: Some(lap), ..self }
@@ -92,13 +106,17 @@ impl Placement {
 
     /// The same term at the new position.
     pub fn term(&mut self, graph: &mut Graph, root: Id) -> Id {
-        let world = graph.world_of(self.position);
+        let (world, plane) = (graph.world_of(self.position), graph.plane_of(self.position));
         for id in graph.sources(root, |id| self.terms.contains_key(&id)) {
             let copy = match graph.terms[id] {
                 Term::Coordinate(n) => self.coordinates[n],
                 Term::Number(index) => match (graph.numbers[index], self.copy_id) {
                     (Number::CopyId, Some(own)) => own,
                     (Number::Cell { .. }, Some(_)) => graph.shared(1.0),
+                    (Number::Cell { axis: 1 }, _) if plane == Some(Plane::Xz) => {
+                        let of_z = graph.number(Number::Cell { axis: 2 });
+                        graph.along_xz(id, of_z)
+                    }
                     _ => {
                         let index = self.number_at(graph, index);
                         graph.term(Term::Number(index))
@@ -107,6 +125,16 @@ impl Placement {
                 Term::Call(Func::If, [a, b, c]) if let Some((space, world)) = graph.asked_space(a).zip(world) => {
                     let holds = space == Space::ThreeD && world.dims == 3 || space == Space::Sphere && world.is_sphere;
                     self.terms[&if holds { b } else { c }]
+                }
+                Term::Call(Func::If, [a, b, c])
+                    if let Some(space) = graph.asked_space(a).filter(|_| plane.is_some()) =>
+                {
+                    let [inside, outside] = [b, c].map(|id| self.terms[&id]);
+                    match space {
+                        Space::Volume => outside,
+                        Space::Sphere => graph.call(Func::If, &[a, inside, outside]),
+                        Space::ThreeD => graph.in_space(Space::Sphere, inside, outside),
+                    }
                 }
                 term @ (Term::Call(..) | Term::Fold(_)) => graph.term(term.renumbered(|id| self.terms[&id])),
                 Term::Read(read) => {
@@ -127,6 +155,8 @@ impl Placement {
             };
             graph.mark_as(copy, id);
             self.terms.insert(id, copy);
+            // What is flat stays as it is, so nodes that are made of each other still share their terms.
+            self.terms.extend(plane.map(|_| (copy, copy)));
         }
         self.terms[&root]
     }
@@ -136,7 +166,9 @@ impl Placement {
         match &mut number {
             Number::Pixels(scale) | Number::Visibility(scale) => *scale *= self.zoom,
             Number::Texels { raster, .. } | Number::FirstTexel { raster, .. } => *raster = self.raster(graph, *raster),
-            Number::Tile { position, .. } => *position = self.exact_position(graph, *position),
+            Number::Tile { position, .. } | Number::PointCells { position, .. } => {
+                *position = self.exact_position(graph, *position)
+            }
             Number::Probe { evaluation, .. }
             | Number::ToPointSlope { evaluation, .. }
             | Number::RangeEnd { evaluation, .. } => {
@@ -164,13 +196,15 @@ impl Placement {
         *self.numbers.entry(index).or_insert(copy)
     }
 
-    /// The same for a raster. A filter in a scattered copy is baked again, over the copy's own square.
+    /// The same for a raster. A filter in a scattered copy is baked again, over the copy's own square, and any raster on a
+    /// plane is laid out on that.
     fn raster(&mut self, graph: &mut Graph, index: usize) -> usize {
-        let mut node = graph.rasters[index].clone();
+        let (mut node, plane) = (graph.rasters[index].clone(), graph.plane_of(self.position));
         match &mut node.source {
             RasterSource::Filtered(filtered) if self.copy_id.is_some() && !filtered.is_in_copy => {
                 filtered.is_in_copy = true
             }
+            _ if plane.is_some() && node.plane.is_none() => node.plane = plane,
             _ => return index,
         }
         *self.rasters.entry(index).or_insert_with(|| {

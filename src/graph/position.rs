@@ -4,7 +4,8 @@
 //! Moving, turning and scaling are exact, in fixed point, which is what keeps a field right far from the origin. A
 //! displacement is made of f32 terms. The graph keeps it as the last step, so that it rounds nothing but itself.
 
-use super::{Func, Graph, Id};
+use super::{Func, Graph, Id, Space};
+use crate::view::Plane;
 
 /// A position's place in its list.
 pub(crate) type PositionId = usize;
@@ -37,15 +38,17 @@ pub(crate) struct World {
     pub zoom: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum ExactStep {
     Shift(Shift),
     /// Applies this one of the graph's transforms.
     Transform(usize),
+    /// Keeps two axes, so that a field takes its 2D form. A position has at most one, and a sphere's has none.
+    Flatten(Plane),
 }
 
 /// A move along one axis.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Shift {
     pub axis: usize,
     /// The number that says how far.
@@ -84,6 +87,11 @@ impl Graph {
         let (Position::Exact { from, .. } | Position::Displaced { from, .. }) = position else {
             return self.positions.insert(position);
         };
+        if let Position::Exact { step: ExactStep::Flatten(_), .. } = position
+            && (self.own_dims(from) == Some(2) || self.world_of(from).is_some_and(|world| world.is_sphere))
+        {
+            return from;
+        }
         let Position::Displaced { from, by: earlier } = self.positions[from] else {
             return self.positions.insert(position);
         };
@@ -91,7 +99,9 @@ impl Graph {
             Position::View | Position::Origin(_) => unreachable!("it comes from no other"),
             Position::Exact { step, .. } => {
                 let by = match step {
-                    ExactStep::Shift(_) => earlier,
+                    ExactStep::Shift(_) | ExactStep::Flatten(Plane::Xy) => earlier,
+                    ExactStep::Flatten(Plane::Xz) if self.world_of(from).is_some() => [0, 2, 1].map(|n| earlier[n]),
+                    ExactStep::Flatten(Plane::Xz) => [earlier[0], self.along_xz(earlier[1], earlier[2]), earlier[2]],
                     ExactStep::Transform(transform) => {
                         let one = self.constant(1.0);
                         self.transform_vector(transform, earlier, one)
@@ -104,6 +114,25 @@ impl Graph {
             }
         };
         self.positions.insert(Position::Displaced { from, by })
+    }
+
+    /// Of two values that are along the view's y and z, the one that is along the second axis of [`Plane::Xz`].
+    pub(super) fn along_xz(&mut self, of_y: Id, of_z: Id) -> Id {
+        let unless_sphere = self.in_space(Space::ThreeD, of_z, of_y);
+        self.in_space(Space::Sphere, of_y, unless_sphere)
+    }
+
+    /// The plane that a position has been flattened to, if any.
+    pub fn plane_of(&self, position: PositionId) -> Option<Plane> {
+        self.ancestry(position).find_map(|position| match position {
+            Position::Exact { step: ExactStep::Flatten(plane), .. } => Some(plane),
+            _ => None,
+        })
+    }
+
+    /// 2 or 3, or `None` for a position that has as many axes as the view.
+    pub fn own_dims(&self, position: PositionId) -> Option<usize> {
+        self.plane_of(position).map(|_| 2).or(self.world_of(position).map(|world| world.dims))
     }
 
     /// `vector` times `strength`, as it is seen after one of the graph's transforms.
@@ -149,6 +178,11 @@ impl Graph {
         steps
     }
 
+    /// The same without the shifts, which change no field's lattices.
+    pub fn shaping_steps(&self, position: PositionId) -> Vec<ExactStep> {
+        Vec::from_iter(self.exact_steps(position).into_iter().filter(|step| !matches!(step, ExactStep::Shift(_))))
+    }
+
     /// The most exact steps that lead to any position from the `first`th on.
     pub fn most_steps(&self, first: PositionId) -> usize {
         (first..self.positions.len()).map(|position| self.exact_steps(position).len()).max().unwrap_or(0)
@@ -167,7 +201,7 @@ impl Graph {
     pub fn transforms_to(&self, position: PositionId) -> impl Iterator<Item = usize> + use<> {
         self.exact_steps(position).into_iter().filter_map(|step| match step {
             ExactStep::Transform(index) => Some(index),
-            ExactStep::Shift(_) => None,
+            ExactStep::Shift(_) | ExactStep::Flatten(_) => None,
         })
     }
 

@@ -2,12 +2,13 @@
 //! All are integer-only, and `shaders/shared/hash.wgsl` gives the same bits.
 
 pub(crate) mod modern;
+pub(crate) mod poisson;
 
 const GOLDEN_64: u64 = 0x9E37_79B9_7F4A_7C15;
 pub(crate) const GOLDEN_32: u32 = 0x9E37_79B9;
 
 #[inline(always)]
-fn murmur_finalise(mut h: u64) -> u64 {
+pub(crate) fn murmur_finalise(mut h: u64) -> u64 {
     h = (h ^ h >> 33).wrapping_mul(0xFF51_AFD7_ED55_8CCD);
     h = (h ^ h >> 33).wrapping_mul(0xC4CE_B9FE_1A85_EC53);
     h ^ h >> 33

@@ -24,6 +24,11 @@ pub fn node_seed(view: i64, node: i64) -> i64 {
     murmur_finalise(murmur_finalise(view as u64 ^ GOLDEN_64).wrapping_add(GOLDEN_64.wrapping_mul(node as u64))) as i64
 }
 
+/// The same in 24 bits, which an f32 holds.
+pub fn short_seed(view: i64, node: i64) -> u32 {
+    node_seed(view, node) as u32 >> 8
+}
+
 /// One axis's share of a key. Shares are combined by xor, so a row or column of cells needs this only once.
 #[inline(always)]
 pub fn axis_key(axis: u32, index: i64, seed: i64) -> u32 {

@@ -15,7 +15,7 @@ use crate::fields::layers::{AXIS_NAMES, NOTABLE_CHANGE, visibility};
 use crate::graph::{
     Evaluation, ExactStep, Extract, Filtered, Id, Number, PositionId, RasterNode, RasterSource, Reading, Term,
 };
-use crate::hash::modern;
+use crate::hash::{modern, poisson};
 use crate::raster::{Filter, Slot, digest};
 use crate::recipe::Recipe;
 use crate::view::Scene;
@@ -26,8 +26,8 @@ const MAX_EVALUATIONS: usize = 1024;
 const MAX_BAKES: usize = 64;
 const MAX_BAKED_TEXELS: usize = 1 << 29;
 
-/// A node, its transforms, an output and a world. Evaluations that differ only by a shift or a warp have the same one.
-type FieldKey = (usize, Vec<usize>, usize, Option<usize>);
+/// A node, the steps to it, an output and a world. Evaluations that differ only by a shift or a warp have the same one.
+type FieldKey = (usize, Vec<ExactStep>, usize, Option<usize>);
 
 /// Each field is bound when it is first needed, so that an unused one is never refused.
 pub(super) struct Binder<'a> {
@@ -82,7 +82,8 @@ impl<'a> Binder<'a> {
                 }
             }
             let starts_at_zero = graph.world_of(evaluation.position).is_some();
-            let frame = Frame::new(starts_at_zero, steps, &graph.transforms, |number| lengths[&number]);
+            let frame =
+                Frame::new((starts_at_zero, self.view.dims), steps, &graph.transforms, |number| lengths[&number]);
             evaluations.push(BoundEvaluation::new(frame, &self.view.grid.mapping, outputs));
         }
         let mut numbers = Vec::new();
@@ -90,7 +91,7 @@ impl<'a> Binder<'a> {
             let Term::Number(index) = term else { continue };
             let (number, contents) = (extract.numbers[index], self.recipe.contents());
             let value = self.number(number).map_err(|error| match number {
-                Number::Tile { .. } => self.recipe.blame(contents.maker_of(origin), error),
+                Number::Tile { .. } | Number::PointCells { .. } => self.recipe.blame(contents.maker_of(origin), error),
                 _ => error,
             });
             numbers.push((number, value?));
@@ -105,15 +106,15 @@ impl<'a> Binder<'a> {
     }
 
     fn raster(&mut self, index: usize) -> Result<Arc<BoundRaster<BoundProgram>>> {
-        let RasterNode { label, source } = &self.recipe.contents().graph.rasters[index];
+        let &RasterNode { ref label, ref source, plane } = &self.recipe.contents().graph.rasters[index];
         let Layout { shape, baking, .. } = self.layout(index)?;
         let bound =
             |slot, job, is_bounded| Arc::new(BoundRaster { label: label.clone(), shape, slot, job, is_bounded });
         let (filtered, baking) = match source {
-            RasterSource::Image { picture, .. } => return Ok(bound(Arc::clone(&picture.slot), None, [false; 2])),
+            RasterSource::Image { picture, .. } => return Ok(bound(Arc::clone(&picture.slot), None, [false; 3])),
             &RasterSource::BlueNoise { side, seed } => {
                 let seed = modern::node_seed(self.view.seed, seed) as u32;
-                return Ok(bound(Slot::shared(digest((side, seed))), Some(Job::BlueNoise { seed }), [false; 2]));
+                return Ok(bound(Slot::shared(digest((side, seed))), Some(Job::BlueNoise { seed }), [false; 3]));
             }
             RasterSource::Filtered(filtered) => (filtered, baking.expect("a filter's layout has it")),
         };
@@ -122,7 +123,8 @@ impl<'a> Binder<'a> {
             return Ok(Arc::clone(known));
         }
         let (key, job) = self.job(filtered, baking)?;
-        let is_bounded = [0, 1].map(|axis| !filtered.is_in_copy && !self.view.seamless[axis]);
+        let across = plane.map_or(2, |plane| plane.axes(&self.view)[2]);
+        let is_bounded = [0, 1, 2].map(|axis| axis != across && !filtered.is_in_copy && !self.view.seamless[axis]);
         let raster = bound(Slot::shared(digest((key, shape.size))), Some(job), is_bounded);
         self.bakes.known.insert(place, Arc::clone(&raster));
         let texels: usize = self.bakes.known.values().map(|raster| raster.shape.size[0] * raster.shape.size[1]).sum();
@@ -154,7 +156,7 @@ impl<'a> Binder<'a> {
     fn field(&mut self, evaluation: Evaluation, output: usize) -> Result<Arc<BoundField>> {
         let graph = &self.recipe.contents().graph;
         let Evaluation { node, position } = evaluation;
-        let key = (node, Vec::from_iter(graph.transforms_to(position)), output, graph.world_index(position));
+        let key = (node, graph.shaping_steps(position), output, graph.world_index(position));
         if let Some(bound) = self.fields.get(&key) {
             return Ok(Arc::clone(bound));
         }
@@ -173,7 +175,7 @@ impl<'a> Binder<'a> {
         let graph = &self.recipe.contents().graph;
         if graph.world_of(position).is_some_and(|world| world.is_sphere) {
             refuse!(
-                "bricks, gabor, gullies and scatter have no 3D form, so they cannot lie on a sphere: wrap one round it with a \
+                "bricks, gabor, gullies, points and scatter have no 3D form, so they cannot lie on a sphere: wrap one round it with a \
                  transform that has at = [\"16 * u\", \"8 * v\"]"
             );
         }
@@ -209,11 +211,13 @@ impl<'a> Binder<'a> {
             Number::Pixels(count) => count * view.grid.step_cells,
             Number::Cell { axis } => 1.0 / view.grid.extent[axis].to_f64(),
             Number::Tile { position, axis, .. } => self.tile(position, axis)?,
-            Number::Visibility(frequency) if view.band_limit => visibility(view.grid.step_cells, frequency),
-            Number::Visibility(_) => 1.0,
+            Number::PointCells { position, axis, spacing } => {
+                poisson::period(self.tile(position, axis)?, spacing)?.into()
+            }
+            Number::Visibility(frequency) => view.band_limit_cells().map_or(1.0, |cells| visibility(cells, frequency)),
             Number::Texels { raster, axis } => self.layout(raster)?.texels[axis],
             Number::FirstTexel { raster, axis } => self.layout(raster)?.first[axis],
-            Number::Seed(own) => f64::from(modern::node_seed(view.seed, own) as u32 >> 8),
+            Number::Seed(own) => modern::short_seed(view.seed, own).into(),
             Number::CopyId => 0.5,
             Number::Samples(power) => view.samples.pow(power).into(),
             Number::Is(space) => f64::from(space.holds(&view)),

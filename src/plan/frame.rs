@@ -2,7 +2,7 @@
 
 use crate::fixed::{Axis, Factor, Fixed};
 use crate::graph::{ExactStep, Shift, Transform};
-use crate::view::Mapping;
+use crate::view::{Mapping, Plane};
 
 /// A position's exact steps, in fixed point. Those that would change nothing are left out.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +15,8 @@ enum Step {
     /// The cosine and the sine.
     Turn([Factor; 2]),
     Scale([Factor; 3]),
+    /// Exchanges y and z. No turn comes before it.
+    Swap,
 }
 
 impl Frame {
@@ -22,9 +24,9 @@ impl Frame {
     pub const IDENTITY: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 
     /// `transforms` are the graph's, and `number` gives the value of one of its numbers. The steps start from zero if the
-    /// position is in a world of its own.
+    /// position is in a world of its own. `dims` are the view's.
     pub(super) fn new(
-        starts_at_zero: bool,
+        (starts_at_zero, dims): (bool, usize),
         steps: impl IntoIterator<Item = ExactStep>,
         transforms: &[Transform],
         number: impl Fn(usize) -> f64,
@@ -33,6 +35,8 @@ impl Frame {
             ExactStep::Shift(Shift { axis, by, is_backward }) => {
                 vec![Step::Shift(axis, Fixed::from_f64(if is_backward { -number(by) } else { number(by) }))]
             }
+            ExactStep::Flatten(Plane::Xz) if dims == 3 && !starts_at_zero => vec![Step::Swap],
+            ExactStep::Flatten(_) => Vec::new(),
             ExactStep::Transform(index) => {
                 let (Transform { offset, frequency, .. }, turn) = (transforms[index], transforms[index].turn());
                 let moves = (0..3).filter(|&axis| offset[axis] != 0.0);
@@ -51,6 +55,11 @@ impl Frame {
         self.0.iter().any(|step| matches!(step, Step::Turn(_)))
     }
 
+    /// Whether the field's y runs along the view's z.
+    pub fn is_swapped(&self) -> bool {
+        self.0.iter().any(|step| matches!(step, Step::Swap))
+    }
+
     /// Changes positions in place.
     #[inline(always)]
     pub fn apply(&self, positions: &mut [[Fixed; 3]]) {
@@ -61,6 +70,7 @@ impl Frame {
     pub fn matrix(&self) -> [[f64; 3]; 3] {
         self.0.iter().fold(Self::IDENTITY, |rows @ [x, y, z], step| match step {
             Step::Shift(..) => rows,
+            Step::Swap => [x, z, y],
             Step::Turn(turn) => {
                 let [cos, sin] = turn.map(Factor::to_f64);
                 [[0, 1, 2].map(|n| x[n] * cos - y[n] * sin), [0, 1, 2].map(|n| x[n] * sin + y[n] * cos), z]
@@ -92,7 +102,8 @@ impl Frame {
         steps.fold([1.0; 3], |reach, step| step.reach(reach))
     }
 
-    /// The view's pixels as the field sees them. `view` has no skew of its own.
+    /// The view's pixels as the field sees them. `view` has no skew of its own. If the frame is swapped, so must be a pixel's
+    /// row and slice.
     pub fn mapping(&self, view: &Mapping) -> Mapping {
         let mut start = [view.axes.map(|axis| axis.start)];
         self.apply(&mut start);
@@ -100,6 +111,9 @@ impl Frame {
         let mut strides =
             [0, 1, 2].map(|along| [0, 1, 2].map(|axis| if axis == along { view.axes[axis].step } else { Fixed::ZERO }));
         self.0.iter().filter(|step| !matches!(step, Step::Shift(..))).for_each(|step| step.apply(&mut strides));
+        if self.is_swapped() {
+            strides.swap(1, 2);
+        }
         Mapping {
             axes: [0, 1, 2].map(|axis| Axis { start: start[0][axis], step: strides[axis][axis] }),
             skew: [strides[1][0], strides[0][1]],
@@ -115,6 +129,7 @@ impl Step {
                 let [cos, sin] = turn.map(|by| by.to_f64().abs());
                 reach = [x * cos + y * sin, x * sin + y * cos, z];
             }
+            Self::Swap => reach.swap(1, 2),
             Self::Scale(by) => reach = [0, 1, 2].map(|axis| reach[axis] * by[axis].to_f64()),
         }
         reach
@@ -126,6 +141,7 @@ impl Step {
             Self::Shift(axis, by) => {
                 positions.iter_mut().for_each(|position| position[axis] = position[axis] + by);
             }
+            Self::Swap => positions.iter_mut().for_each(|position| position.swap(1, 2)),
             // y runs down, so this turns the pattern anticlockwise.
             Self::Turn([cos, sin]) => {
                 for [x, y, _] in positions {

@@ -27,8 +27,17 @@ pub(crate) struct Structure {
     pub wraps: bool,
     /// Whether it has a rotation, even of 0.
     pub turns: bool,
+    /// Whether its y runs along the view's z.
+    pub is_swapped: bool,
     /// Whether the sum is clamped to between 0 and 1. Where it is, its slopes are 0.
     pub is_clamped: bool,
+}
+
+impl Structure {
+    /// A pixel, or anything else with a part for each axis, in the order that the field's mappings take.
+    pub fn seen<T>(&self, [x, y, z]: [T; 3]) -> [T; 3] {
+        if self.is_swapped { [x, z, y] } else { [x, y, z] }
+    }
 }
 
 /// The three keyframes that a cell can be between, and how far time is past the first.
@@ -125,6 +134,7 @@ impl LoweredField {
             evolves: field.layers[0].clock.is_some(),
             wraps: field.layers[0].period != [0; 3] || inner.iter().any(|octave| octave.period != [0; 3]),
             turns: bound.transforms.iter().any(|transform| transform.rotation.is_some()),
+            is_swapped: bound.frame.is_swapped(),
             is_clamped: lowering.is_clamped,
         };
         Self {

@@ -16,6 +16,7 @@ mod raster_layout;
 mod seam_proof;
 mod seams;
 mod set;
+mod sites;
 #[cfg(test)]
 mod tests;
 
@@ -30,6 +31,8 @@ pub(crate) use self::program::BoundProgram;
 pub(crate) use self::raster::{BoundRaster, Job};
 use self::seams::Seams;
 pub use self::set::PlanSet;
+pub use self::sites::Site;
+pub(crate) use self::sites::SiteLattice;
 use crate::error::{Result, check_span, refuse, show};
 use crate::fixed::Fixed;
 use crate::graph::{Id, Term};
@@ -207,6 +210,11 @@ impl Plan {
         self.range.unwrap_or(self.about.maps[0].range)
     }
 
+    /// The values that become 0 and the top level of an integer pixel. An id is stored as it is.
+    pub(crate) fn stored_range(&self, top: u16) -> [f64; 2] {
+        if self.kind == Kind::Id { self.range.unwrap_or([0.0, top.into()]) } else { self.range() }
+    }
+
     /// The same with another range: the values that a `Rgba8Unorm` texture or an integer file holds as 0 and 1.
     pub fn with_range(&self, low: f64, high: f64) -> Result<Self> {
         check_span([low, high])?;
@@ -381,10 +389,10 @@ impl Plan {
 
     /// Refuses a place that, along some axis, is not inside the image that a filter was baked over.
     fn check_baked_extent(&self, place: &str, is_inside: impl Fn(usize) -> bool) -> Result<()> {
-        let is_outside = |raster: &&Arc<BoundRaster<_>>| (0..2).any(|axis| raster.is_bounded[axis] && !is_inside(axis));
+        let is_outside = |raster: &&Arc<BoundRaster<_>>| (0..3).any(|axis| raster.is_bounded[axis] && !is_inside(axis));
         let Some(raster) = self.program.rasters.iter().find(is_outside) else { return Ok(()) };
         let view = &self.program.view;
-        let [(left, right), (top, bottom)] = [0, 1]
+        let [(left, right), (top, bottom)] = [0, if raster.is_bounded[2] { 2 } else { 1 }]
             .map(|axis| (view.origin[axis].to_f64(), view.grid.extent[axis].to_f64()))
             .map(|(start, length)| (show(start), show(start + length)));
         refuse!(

@@ -21,11 +21,25 @@ impl Outlook {
         let transforms: Vec<_> = graph.transforms_to(position).map(|index| graph.transforms[index]).collect();
         let (world, mut scene, mut zoom) = (graph.world_of(position), *view, [1.0; 3]);
         if let Some(world) = world {
-            (scene.dims, scene.grid.step_cells) = (world.dims, view.grid.step_cells * world.zoom);
+            scene.dims = world.dims;
+            scene.zoom(world.zoom);
             scene.seamless = view.seamless.map(|tiles| tiles && world.tiles);
         }
-        for transform @ Transform { frequency, .. } in &transforms {
+        let (steps, mut is_turned) = (graph.shaping_steps(position), false);
+        for &step in &steps {
+            let transform @ Transform { frequency, .. } = match step {
+                ExactStep::Transform(index) => graph.transforms[index],
+                ExactStep::Flatten(plane) => {
+                    if plane.axes(&scene)[1] == 2 && is_turned && world.is_none() {
+                        refuse!("a rotation is about z, so it cannot be outside axes = \"xz\": turn this node itself");
+                    }
+                    (zoom, scene) = (plane.axes(&scene).map(|axis| zoom[axis]), scene.seen_on(plane));
+                    continue;
+                }
+                ExactStep::Shift(_) => continue,
+            };
             let [cos, sin] = transform.turn();
+            is_turned |= [cos, sin] != [1.0, 0.0];
             if cos == 0.0 {
                 scene.seamless.swap(0, 1);
                 scene.grid.extent.swap(0, 1);
@@ -44,9 +58,9 @@ impl Outlook {
                 check_cells(cells.to_f64() * frequency[axis])?;
                 *cells = cells.scaled(Factor::from_f64(frequency[axis]));
             }
-            scene.grid.step_cells *= frequency[..scene.dims].iter().fold(0.0, |most, &next| next.max(most));
+            scene.zoom(frequency[..scene.dims].iter().fold(0.0, |most, &next| next.max(most)));
         }
-        let frame = Frame::new(world.is_some(), (0..transforms.len()).map(ExactStep::Transform), &transforms, |_| 0.0);
+        let frame = Frame::new((world.is_some(), view.dims), steps, &graph.transforms, |_| 0.0);
         check_cells(frame.farthest(view.grid.reach))?;
         scene.grid =
             Grid { mapping: frame.mapping(&view.grid.mapping), reach: frame.reach(view.grid.reach), ..scene.grid };

@@ -114,7 +114,10 @@ impl BoundProgram {
 
     /// Its one field, if the result is that as it stands.
     pub fn bare(&self) -> Option<&LoweredField> {
-        self.fields().next().filter(|field| self.shape.is_bare() && field.structure.channels == self.channels())
+        let is_whole = |field: &&LoweredField| {
+            (field.structure.channels, field.structure.dims) == (self.channels(), self.view.dims)
+        };
+        self.fields().next().filter(|_| self.shape.is_bare()).filter(is_whole)
     }
 
     /// The laps of a loop.
@@ -202,7 +205,14 @@ impl BoundProgram {
             |index| self.numbers[index].1,
             |n| coordinates[n],
             |LoweredField { bound, structure, .. }, mapping, warp| {
-                formulas::sum::part(formulas::of(&bound.params), &bound.checked, structure.part, mapping, pixel, warp)
+                formulas::sum::part(
+                    formulas::of(&bound.params),
+                    &bound.checked,
+                    structure.part,
+                    mapping,
+                    structure.seen(pixel),
+                    warp,
+                )
             },
             |read, at| self.rasters[read.raster].define(read.channel, read.reader, at).0,
         ))

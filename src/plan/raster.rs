@@ -14,7 +14,7 @@ pub(crate) struct BoundRaster<P> {
     /// An image has none.
     pub job: Option<Job<P>>,
     /// Along each axis, whether it has values only over the image.
-    pub is_bounded: [bool; 2],
+    pub is_bounded: [bool; 3],
 }
 
 #[derive(Clone, Debug)]

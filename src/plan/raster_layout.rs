@@ -49,6 +49,8 @@ fn read_beyond(rasters: &[RasterNode], index: usize, width: f64) -> [f64; 2] {
 impl Layout {
     /// Of one of a graph's rasters.
     pub fn new(rasters: &[RasterNode], index: usize, view: &Scene) -> Result<Self> {
+        let plane = rasters[index].plane.filter(|_| view.projection == Projection::Flat);
+        let view = &plane.map_or(*view, |plane| view.seen_on(plane));
         match &rasters[index].source {
             RasterSource::Image { picture, edge } => {
                 let edges =
@@ -85,8 +87,11 @@ impl Layout {
     fn of_filter(&Filtered { filter, resolution, .. }: &Filtered, view: &Scene, beyond: [f64; 2]) -> Result<Self> {
         if view.dims == 3 || view.projection != Projection::Flat {
             refuse!(
-                "filters are 2D, and this view is {}: render the filter flat, and bring that file in as an `image`",
-                if view.projection == Projection::Flat { "3D" } else { "of a sphere" }
+                "filters are 2D, and this view is {}",
+                match view.projection {
+                    Projection::Flat => "3D: put the filter in a transform with axes = \"xy\" or \"xz\"",
+                    _ => "of a sphere: render the filter flat, and bring that file in as an `image`",
+                }
             );
         }
         let sides = sides(view);

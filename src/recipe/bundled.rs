@@ -31,7 +31,7 @@ macro_rules! bundle {
 }
 
 pub(crate) const BUNDLED: &[Bundled] = bundle! {
-    "Terrain": "alps", "eroded-island", "canyons", "dunes", "mountains", "island", "planet";
+    "Terrain": "alps", "world", "eroded-island", "canyons", "dunes", "mountains", "island", "planet";
     "Materials": "cobblestone", "cracked-mud", "marble", "wood", "brick-wall", "planks", "tiles", "leaves", "pebbles",
         "rusty-metal", "fabric", "bark", "lava";
     "Effects": "caustics", "dissolve", "cloud-shape", "cloud-detail", "fire", "flow";
@@ -39,12 +39,13 @@ pub(crate) const BUNDLED: &[Bundled] = bundle! {
 };
 
 /// Those that were otherwise when batch files were of version 1. Such a file can set a node, and must keep its pictures.
-pub(super) const IN_VERSION_1: &[Bundled] = bundle!(v1: "cobblestone", "island", "cracked-mud", "caustics");
+pub(super) const IN_VERSION_1: &[Bundled] =
+    bundle!(v1: "cobblestone", "island", "cracked-mud", "caustics", "mountains");
 
 /// What opens a bundled recipe as a version 1 batch file knows it, if a job would notice the difference.
 #[cfg(feature = "export")]
-pub(crate) fn name_in_version_1(bundled: &str, sets_a_node: bool) -> Option<&'static str> {
-    let has_a_new_look = matches!(bundled, "cobblestone" | "island");
+pub(crate) fn name_in_version_1(bundled: &str, sets_a_node: bool, may_be_3d: bool) -> Option<&'static str> {
+    let has_a_new_look = matches!(bundled, "cobblestone" | "island") || bundled == "mountains" && may_be_3d;
     let earlier = IN_VERSION_1.iter().map(|recipe| recipe.name).find(|name| *name == format!("builtin:{bundled}.v1"));
     earlier.filter(|_| sets_a_node || has_a_new_look)
 }

@@ -6,10 +6,11 @@ use super::sphere;
 use crate::graph::{Expr, Graph, Id, Number, Placement, World};
 use crate::view::Projection;
 
-pub(super) fn contents(written: &Contents, projection: Projection, has_samples: bool) -> Contents {
+/// A pixel has `side` samples each way.
+pub(super) fn contents(written: &Contents, projection: Projection, side: u32) -> Contents {
     let mut drawn = written.clone();
     let mut on_sphere = (projection != Projection::Flat).then(|| on_sphere(&mut drawn.graph, projection));
-    let mut samples = has_samples.then(|| samples(&mut drawn.graph));
+    let mut samples = (side > 1).then(|| samples(&mut drawn.graph));
     for n in 0..drawn.maps.len() {
         let (graph, signal) = (&mut drawn.graph, &mut drawn.maps[n].signal);
         if let Some(placement) = &mut on_sphere {
@@ -17,7 +18,10 @@ pub(super) fn contents(written: &Contents, projection: Projection, has_samples: 
         }
         if let Some((lap, placement)) = &mut samples {
             let placed = signal.placed(graph, placement);
-            signal.channels = mean(graph, *lap, &placed);
+            signal.channels = match placed.kind {
+                Kind::Id => vec![commonest(graph, *lap, placed.channels[0], side * side)],
+                _ => mean(graph, *lap, &placed),
+            };
         }
         drawn.note_made_by_map(n);
     }
@@ -41,6 +45,21 @@ fn samples(graph: &mut Graph) -> (Id, Placement) {
         (lap.id, [column, row].map(|n| (((n + 0.5) / side - 0.5) * pixel).id))
     });
     (lap, Placement::moved(graph, by).within(lap))
+}
+
+/// Of those that are as common, it is the first.
+fn commonest(graph: &mut Graph, lap: Id, value: Id, count: u32) -> Id {
+    graph.math(|math| {
+        let (lap, value) = (math.of(lap), math.of(value));
+        let sample = |n: u32| lap.equal(f64::from(n)).pick(value, 0.0).fold([lap, math.literal(1.0)], None);
+        let samples: Vec<_> = (0..count).map(sample).collect();
+        let (mut winner, mut most) = (samples[0], math.literal(0.0));
+        for (n, &sample) in samples.iter().enumerate() {
+            let later = samples[n + 1..].iter().fold(math.literal(0.0), |sum, &other| sum + sample.equal(other));
+            (winner, most) = (most.less(later).pick(sample, winner), most.max(later));
+        }
+        winner.id
+    })
 }
 
 /// Colours are averaged in linear light and weighted by their alpha, and normals are made unit again.

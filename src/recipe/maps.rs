@@ -110,6 +110,10 @@ pub(super) fn read(entry: &Entry, scope: &mut Scope) -> Checked<Map> {
         let count = signal.channels.len();
         let (channels, needs) = match stated {
             Kind::Height | Kind::Mask => ((count == 1).then_some(signal.channels), "1 channel"),
+            Kind::Id => (
+                (count == 1).then(|| vec![scope.graph.math(|math| math.of(signal.channels[0]).round().id)]),
+                "1 channel",
+            ),
             Kind::Normal => ((count == 3).then_some(signal.channels), "3 channels"),
             Kind::Color => (signal.as_color(), "1, 3 or 4 channels"),
             Kind::Data => (Some(signal.channels), ""),

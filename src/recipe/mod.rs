@@ -64,7 +64,7 @@ use crate::fields::Field;
 use crate::fields::param::Value;
 use crate::graph::Label;
 use crate::names;
-use crate::view::{Projection, Scene, View};
+use crate::view::{MAX_SAMPLES, Projection, Scene, View};
 
 /// Fields, what is done with them, and the maps that come out. It has been checked, and is cheap to clone.
 ///
@@ -85,8 +85,8 @@ pub struct Recipe(Arc<Inner>);
 struct Inner {
     source: RecipeBuilder,
     contents: Contents,
-    /// For each projection, without and with samples: the recipe with those built in, once a plan has needed it.
-    drawn: [[OnceLock<Recipe>; 2]; Projection::NAMES.len()],
+    /// For each projection, and each count of samples: the recipe with those built in, once a plan has needed it.
+    drawn: [[OnceLock<Recipe>; MAX_SAMPLES as usize]; Projection::NAMES.len()],
 }
 
 /// The tables of a recipe that is inside another, brought up to date.
@@ -207,12 +207,12 @@ impl Recipe {
 
     /// The recipe whose graph has the view's projection and samples built in.
     pub(crate) fn as_drawn_in(&self, view: &Scene) -> Self {
-        let (projection, has_samples) = (view.projection, view.samples > 1);
-        if projection == Projection::Flat && !has_samples {
+        let (projection, side) = (view.projection, view.samples);
+        if projection == Projection::Flat && side == 1 {
             return self.clone();
         }
-        let drawn = || Self::new(self.adapt(), drawn::contents(self.contents(), projection, has_samples));
-        self.0.drawn[projection as usize][usize::from(has_samples)].get_or_init(drawn).clone()
+        let drawn = || Self::new(self.adapt(), drawn::contents(self.contents(), projection, side));
+        self.0.drawn[projection as usize][side as usize - 1].get_or_init(drawn).clone()
     }
 
     /// Whether it reads this output of a field node, through the node's `output` or as `NAME.OUTPUT`.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::knobs::{self, Knob};
 use super::maps::{self, Map};
 use super::nodes::{Draft, NodeInfo, Settings};
-use super::scope::{Reader, Scope};
+use super::scope::{PointSet, Reader, Scope};
 use super::sources::{Parts, Pictures, Sources};
 use crate::document::{Checked, Data, Entry, Fault, Span, fault};
 use crate::fields::param::Value;
@@ -36,6 +36,7 @@ pub(crate) struct Contents {
     pub pictures: Pictures,
     pub graph: Graph,
     pub readers: Vec<Reader>,
+    pub point_sets: Vec<PointSet>,
     /// Each term that a `normal` or a `slope` takes as a height, with its relief.
     #[cfg_attr(not(feature = "export"), allow(dead_code))]
     pub reliefs: Vec<(Id, f64)>,
@@ -93,6 +94,7 @@ pub(super) fn read(root: &Entry, exposed: &[String], sources: Sources) -> Checke
         pictures: scope.sources.pictures,
         graph: scope.graph,
         readers: scope.readers,
+        point_sets: scope.point_sets,
         reliefs: scope.reliefs,
         timed: scope.timed,
         notes: scope.notes.into_iter().map(|(node, note)| (Some(node), note)).collect(),

@@ -29,6 +29,14 @@ pub(crate) struct Reader {
     pub channels: Vec<Id>,
 }
 
+/// A `points` node of the outermost recipe.
+#[derive(Clone, Debug)]
+pub(crate) struct PointSet {
+    pub node: String,
+    pub spacing: f64,
+    pub seed: i64,
+}
+
 /// The names of one recipe.
 #[derive(Default)]
 pub(super) struct Namespace {
@@ -56,6 +64,9 @@ pub(super) struct Scope {
     pub sources: Sources,
     /// Those that [`Outputs::Placed`] name.
     pub placements: Vec<Placement>,
+    /// Which of those flattens to each [`Plane`](crate::view::Plane), once one has been needed.
+    pub flat_placements: [Option<usize>; 2],
+    pub point_sets: Vec<PointSet>,
     pub readers: Vec<Reader>,
     pub reliefs: Vec<(Id, f64)>,
     /// The outermost recipe's knobs that follow the time, and its `recipe` nodes that have such a knob inside.

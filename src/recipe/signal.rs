@@ -21,6 +21,8 @@ named_enum! {
         Weights = "weights",
         /// A signed direction, x to the right and y down. In an image file, green points as a normal's does.
         Flow = "flow",
+        /// One channel of whole numbers, such as biomes. A file stores them as they are, and they are never averaged.
+        Id = "id",
     }
 }
 

@@ -143,7 +143,8 @@ impl Interval {
             Func::Add | Func::Sub | Func::Mul | Func::Mod if is_exact => hull,
             Func::MulAdd if is_exact && fits_f32(a.value * b.value) => hull,
             Func::Hash if is_one_f32(a) && is_one_f32(b) => hull,
-            Func::Hash => hull.including(0.0).including(1.0),
+            Func::Stays if [a, b, c].into_iter().all(is_one_f32) => hull,
+            Func::Hash | Func::Stays => hull.including(0.0).including(1.0),
             Func::Mod if a.is_whole() && b.is_whole() => hull,
             // Rounding never takes such a quotient to another floor.
             Func::Div if a.is_whole() && b.is_whole() => {

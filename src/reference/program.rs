@@ -15,7 +15,9 @@ fn allowed(program: &BoundProgram, pixel: [i64; 3]) -> Vec<Interval> {
     program.interpret(
         |index| Interval::stored(program.numbers[index].1),
         |n| Interval::position(coordinates[n], n >= PLAIN_COORDINATES),
-        |field, mapping, warp| field::allowed(&field.bound, field.structure.part, mapping, pixel, warp),
+        |field, mapping, warp| {
+            field::allowed(&field.bound, field.structure.part, mapping, field.structure.seen(pixel), warp)
+        },
         |read, at| raster::allowed(program, read, at),
     )
 }

@@ -1,11 +1,12 @@
 //! A plan at any points, on the calling thread.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::bake;
 use crate::cpu::{Level, PointSchedule};
 use crate::error::{Error, Result, refuse};
-use crate::plan::Plan;
+use crate::plan::{Plan, Site, SiteLattice};
 use crate::view::{MAX_POSITION_CELLS, Point};
 
 /// Evaluates a plan on the CPU at any points, for gameplay code that needs the height that the GPU drew.
@@ -31,6 +32,14 @@ pub struct Sampler {
     schedule: Result<Arc<PointSchedule>, String>,
     /// A point within this many cells of zero needs no further check.
     safe_cells: f64,
+    /// For each `points` node that has been asked for.
+    point_sets: Arc<Mutex<HashMap<String, Arc<PointSet>>>>,
+}
+
+#[derive(Debug)]
+struct PointSet {
+    lattice: SiteLattice,
+    density: Sampler,
 }
 
 impl Sampler {
@@ -39,12 +48,12 @@ impl Sampler {
         let mut reaches =
             std::iter::successors(Some(MAX_POSITION_CELLS), |cells| (*cells > 1.0).then(|| cells / 256.0));
         let program = &plan.program;
-        let is_endless = program.rasters.iter().all(|raster| raster.is_bounded == [false; 2]);
+        let is_endless = program.rasters.iter().all(|raster| raster.is_bounded == [false; 3]);
         let safe_cells = reaches.find(|&cells| is_endless && program.check_reach([cells; 3]).is_ok()).unwrap_or(-1.0);
         let schedule = bake::finish(program)
             .map(|()| PointSchedule::new(program, Level::new()).into())
             .map_err(|error| error.to_string());
-        Self { plan: plan.clone(), schedule, safe_cells }
+        Self { plan: plan.clone(), schedule, safe_cells, point_sets: Arc::default() }
     }
 
     /// The plan's channels at one point, and then zeros.
@@ -64,5 +73,28 @@ impl Sampler {
         let check = |point| self.plan.check_point(point).map(drop);
         let schedule = self.schedule.as_ref().map_err(Error::invalid)?;
         schedule.run(&self.plan.program, points, values, (self.safe_cells, &check))
+    }
+
+    /// The points of one of the recipe's `points` nodes, from one corner of a box up to the other, which is left out. Any
+    /// two boxes agree on those that they share. The plan may be of any map, and [`sample_into`](Self::sample_into) gives
+    /// that map at them.
+    pub fn points(&self, node: &str, from: impl Into<Point>, to: impl Into<Point>) -> Result<Vec<Site>> {
+        let (set, mut kept, mut densities) = (self.point_set(node)?, Vec::new(), Vec::new());
+        set.lattice.each_in([from.into(), to.into()], |sites, lucks| {
+            densities.resize(sites.len(), 0.0);
+            set.density.sample_into(sites, &mut densities)?;
+            kept.extend((0..sites.len()).filter(|&n| lucks[n] < densities[n]).map(|n| sites[n]));
+            Ok(())
+        })?;
+        Ok(kept)
+    }
+
+    fn point_set(&self, node: &str) -> Result<Arc<PointSet>> {
+        let mut known = self.point_sets.lock().unwrap_or_else(PoisonError::into_inner);
+        if !known.contains_key(node) {
+            let lattice = SiteLattice::new(&self.plan, node)?;
+            known.insert(node.into(), Arc::new(PointSet { density: Self::new(&lattice.density), lattice }));
+        }
+        Ok(Arc::clone(&known[node]))
     }
 }

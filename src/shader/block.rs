@@ -111,7 +111,7 @@ impl Placement {
         let [width, height, _] = plan.size();
         let mut placement = Self { corner, pitch: [width, width * height], ..Self::PLAIN };
         if target.format() == Some(Format::Rgba8Unorm) {
-            let ([low, high], mapped) = (plan.range(), plan.channels().max(3));
+            let ([low, high], mapped) = (plan.stored_range(u8::MAX.into()), plan.channels().max(3));
             placement.gain[..mapped].fill((1.0 / (high - low)) as f32);
             placement.bias[..mapped].fill((-low / (high - low)) as f32);
         }
@@ -223,7 +223,8 @@ impl Blueprint {
                     bytes.extend(bytemuck::cast_slice::<_, u8>(value.words()));
                 }
                 bytes.resize(aligned(bytes.len(), 4), 0);
-                octaves.extend(field.octaves.iter().map(|octave| Octave::from_pixel(octave, first)));
+                octaves
+                    .extend(field.octaves.iter().map(|octave| Octave::from_pixel(octave, field.structure.seen(first))));
                 octaves.extend(field.inner.iter().map(Octave::new));
             }
         }

@@ -56,6 +56,8 @@ fn constants(Group { structure, code, .. }: &Group, tiling: &Tiling) -> Constant
         ("EVOLVES", Constant::Flag(structure.evolves)),
         ("WRAPS", Constant::Flag(structure.wraps)),
         ("TURNS", Constant::Flag(structure.turns)),
+        // The view's axis that the field's y runs along.
+        ("DOWN", Constant::Count(structure.seen([0, 1, 2])[1])),
         ("ROWS", Constant::Count(tiling.rows as usize)),
         ("GRID_SETTLES_EVERY_PIXEL", Constant::Flag(code.grid.is_some_and(|grid| !grid.leaves_pixels))),
         ("GRID_LEAVES_PIXELS", Constant::Flag(code.grid.is_some_and(|grid| grid.leaves_pixels))),

@@ -120,7 +120,7 @@ impl Tiling {
 
     /// How many octaves, from the first, take the grid form. It depends on the step alone, never on the crop.
     pub(super) fn grid_octaves(&self, group: &Group, field: &LoweredField) -> usize {
-        let Some(grid) = group.code.grid.filter(|_| !field.is_turned) else { return 0 };
+        let Some(grid) = group.code.grid.filter(|_| !field.is_turned && !field.structure.is_swapped) else { return 0 };
         let is_cached = |octave: &&Octave| {
             let step = [0, 1].map(|axis| octave.mapping.axes[axis].step);
             match field.grid_pixels_a_cell {

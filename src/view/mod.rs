@@ -2,12 +2,14 @@
 
 mod grid;
 mod options;
+mod plane;
 mod point;
 mod region;
 mod resize;
 
 pub(crate) use self::grid::{Grid, Length, Mapping};
 pub(crate) use self::options::NAMES as VIEW_SETTINGS;
+pub(crate) use self::plane::Plane;
 pub use self::point::Point;
 pub(crate) use self::region::Region;
 use crate::error::{Result, check_range, refuse, show};
@@ -16,7 +18,7 @@ use crate::names::named_enum;
 
 const MAX_SIDE_PX: u32 = 1 << 20;
 /// Along a side of a pixel.
-const MAX_SAMPLES: u32 = 8;
+pub(crate) const MAX_SAMPLES: u32 = 8;
 const MAX_ORIGIN_CELLS: f64 = 1e12;
 /// No octave's position may pass this.
 pub(crate) const MAX_POSITION_CELLS: f64 = (1u64 << 62) as f64;
@@ -67,9 +69,18 @@ pub struct View {
     pub(crate) time: Option<f64>,
     pub(crate) seamless: Option<[bool; 3]>,
     pub(crate) loop_seconds: Option<Option<f64>>,
-    pub(crate) band_limit: Option<bool>,
+    pub(crate) band_limit: Option<BandLimit>,
     pub(crate) samples: Option<u32>,
     pub(crate) projection: Option<Projection>,
+}
+
+/// The width of the pixels that detail is faded out for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum BandLimit {
+    Off,
+    /// The view's own.
+    Pixels,
+    Cells(f64),
 }
 
 /// A view that has been checked, with every default filled in.
@@ -89,13 +100,30 @@ pub(crate) struct Scene {
     /// A flat image has no extent in z to repeat with, even if it is a slice of a 3D field.
     pub seamless: [bool; 3],
     pub loop_seconds: Option<f64>,
-    pub band_limit: bool,
+    pub band_limit: BandLimit,
     /// Along a side of a pixel.
     pub samples: u32,
     pub projection: Projection,
 }
 
 impl Scene {
+    /// The width of the pixels that detail is faded out for, if it is.
+    pub fn band_limit_cells(&self) -> Option<f64> {
+        match self.band_limit {
+            BandLimit::Off => None,
+            BandLimit::Pixels => Some(self.grid.step_cells),
+            BandLimit::Cells(cells) => Some(cells),
+        }
+    }
+
+    /// Measures its pixels in cells of which so many lie in one of the old.
+    pub fn zoom(&mut self, by: f64) {
+        self.grid.step_cells *= by;
+        if let BandLimit::Cells(cells) = &mut self.band_limit {
+            *cells *= by;
+        }
+    }
+
     /// 0 if there is no loop.
     pub fn loops_a_second(&self) -> Factor {
         self.loop_seconds.map_or(Factor::from_f64(0.0), |seconds| Factor::ratio(1, 1, Fixed::from_f64(seconds)))
@@ -172,7 +200,12 @@ impl View {
 
     /// Fades each octave toward its mean as its cells get too small for the pixels.
     pub fn band_limit(self, on: bool) -> Self {
-        Self { band_limit: Some(on), ..self }
+        Self { band_limit: Some(if on { BandLimit::Pixels } else { BandLimit::Off }), ..self }
+    }
+
+    /// The same as if a pixel were this many cells wide. Views with one limit agree wherever they share a position.
+    pub fn band_limit_cells(self, cells: f64) -> Self {
+        Self { band_limit: Some(BandLimit::Cells(cells)), ..self }
     }
 
     /// Makes each pixel the mean of `side` × `side` samples, up to 8 × 8.
@@ -240,6 +273,10 @@ impl View {
         check_range("time", time, -1e9, 1e9)?;
         loop_seconds.into_iter().try_for_each(|seconds| check_range("loop", seconds, 1e-3, 1e9))?;
 
+        if let Some(BandLimit::Cells(cells)) = self.band_limit {
+            check_range("band_limit", cells, 1e-12, 1e12)?;
+        }
+
         let (samples, projection) = (self.samples.unwrap_or(1), self.projection.unwrap_or(Projection::Flat));
         check_range("samples", samples.into(), 1.0, MAX_SAMPLES.into())?;
         if self
@@ -285,7 +322,7 @@ impl View {
             time,
             seamless: [x, y, z && self.depth.is_some()],
             loop_seconds,
-            band_limit: self.band_limit.unwrap_or(false),
+            band_limit: self.band_limit.unwrap_or(BandLimit::Off),
             samples,
             projection,
         })

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Point, View};
+use super::{BandLimit, Point, View};
 use crate::error::{Error, Result};
 use crate::names;
 
@@ -90,7 +90,8 @@ impl View {
             "loop" => (text.parse().ok().map(|seconds| self.looping(seconds)), "one number of seconds, or false"),
             "samples" => (text.parse().ok().map(|side| self.samples(side)), "a whole number from 1 to 8"),
             "projection" => return Ok(self.projection(text.parse()?)),
-            _ => (text.parse().ok().map(|on| self.band_limit(on)), "true or false"),
+            _ if let Ok(on) = text.parse() => return Ok(self.band_limit(on)),
+            _ => (text.parse().ok().map(|cells| self.band_limit_cells(cells)), "true, false, or a length in cells"),
         };
         view.ok_or_else(|| Error::invalid(format!("{name} must be {expected}, not `{}`", value.escape_debug())))
     }
@@ -116,7 +117,10 @@ impl View {
                 _ => "xyz".chars().zip(axes).filter_map(|(axis, on)| on.then_some(axis)).collect(),
             }),
             self.loop_seconds.map(|seconds| seconds.map_or("false".into(), |seconds| seconds.to_string())),
-            self.band_limit.map(|on| on.to_string()),
+            self.band_limit.map(|limit| match limit {
+                BandLimit::Cells(cells) => cells.to_string(),
+                _ => (limit == BandLimit::Pixels).to_string(),
+            }),
             self.samples.map(|side| side.to_string()),
             self.projection.map(|projection| projection.to_string()),
         ];

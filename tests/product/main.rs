@@ -2,7 +2,9 @@
 
 mod agreement;
 mod animation;
+mod axes;
 mod batch;
+mod biomes;
 mod blocks;
 mod browser;
 mod character;
@@ -22,6 +24,7 @@ mod filters;
 mod formats;
 mod formulas;
 mod functions;
+mod godot_noise;
 mod graphs;
 mod gullies;
 mod images;
@@ -39,6 +42,7 @@ mod passes;
 mod paths;
 mod patterns;
 mod platforms;
+mod points;
 #[cfg(feature = "preview")]
 mod preview;
 mod random;
@@ -57,6 +61,7 @@ mod sets;
 mod slopes;
 mod spheres;
 mod support;
+mod tables;
 mod tiling;
 mod transforms;
 mod typing;
@@ -64,3 +69,4 @@ mod values;
 mod vectors;
 mod verdicts;
 mod warps;
+mod worlds;

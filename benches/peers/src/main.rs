@@ -1,5 +1,5 @@
 //! Prints the tables that compare noisekiln with its peers in `docs/performance.md`. An argument keeps only the rows
-//! that contain it; `png` prints the table that compares an export with its encoder instead.
+//! that contain it; `png` prints the table that compares an export with its encoder instead, and `worlds` that of voxels and points.
 
 mod case;
 mod encoder;
@@ -7,6 +7,7 @@ mod fast;
 mod ours;
 mod quick;
 mod timing;
+mod worlds;
 
 use std::sync::mpsc::channel;
 
@@ -71,6 +72,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     if wanted == "png" {
         println!("| 8192² 16-bit PNG | export | encoder alone | ratio |\n|---|---|---|---|");
         return ["fbm", "worley"].into_iter().try_for_each(encoder::compare);
+    }
+
+    if wanted == "worlds" {
+        return Ok(worlds::compare()?);
     }
 
     println!("{CASE} noisekiln | quick-noise | FastNoise2 | × faster peer | × FastNoise2 |\n{}|", "|---".repeat(9));

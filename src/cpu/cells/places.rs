@@ -54,11 +54,13 @@ pub(crate) struct Places<'a> {
     pub tile: Region,
     pub points: Option<Points<'a>>,
     pub warp: Option<[Moves<'a>; 3]>,
+    /// Whether its rows are all one row of the lattice before they are warped, as on a field that lies along x and z.
+    pub repeats_a_row: bool,
 }
 
 impl Places<'_> {
     pub fn pixels(tile: Region) -> Self {
-        Self { tile, points: None, warp: None }
+        Self { tile, points: None, warp: None, repeats_a_row: false }
     }
 
     /// Whether they lie in rows and columns on the field's lattices, as the grid form needs.

@@ -86,8 +86,12 @@ fn step_across(octave: &Octave, axis: usize) -> Fixed {
     [octave.mapping.axes[0].step, octave.mapping.skew[1], Fixed::ZERO][axis]
 }
 
-fn step_down(octave: &Octave, axis: usize) -> Fixed {
-    [octave.mapping.skew[0], octave.mapping.axes[1].step, Fixed::ZERO][axis]
+fn step_down(octave: &Octave, axis: usize, places: &Places) -> Fixed {
+    if places.repeats_a_row {
+        Fixed::ZERO
+    } else {
+        [octave.mapping.skew[0], octave.mapping.axes[1].step, Fixed::ZERO][axis]
+    }
 }
 
 /// One axis of a lattice, for points: an anchor's exact place, plus what the offsets add.
@@ -241,7 +245,7 @@ impl Along {
     /// Returns the least and the greatest cell, if they are near enough to share an origin.
     fn start_on_pixels(&mut self, octave: &Octave, axis: usize, places: &Places) -> Option<[i32; 2]> {
         let (start, across, down) =
-            (octave.mapping.at(places.tile.corner)[axis], step_across(octave, axis), step_down(octave, axis));
+            (octave.mapping.at(places.tile.corner)[axis], step_across(octave, axis), step_down(octave, axis, places));
         let ways = [(across, places.width()), (down, places.height())];
         if ways.iter().any(|(step, _)| step.cell().abs() >= MOST_SHARED_CELLS / TILE_WIDTH as i64) {
             return None;
@@ -275,7 +279,7 @@ impl Along {
 
     #[inline(always)]
     fn place_pixels<S: Simd>(&mut self, simd: S, octave: &Octave, axis: usize, places: &Places, y: usize) {
-        let (job, down) = ((octave, axis, places, y), step_down(octave, axis));
+        let (job, down) = ((octave, axis, places, y), step_down(octave, axis, places));
         if down == Fixed::ZERO && step_across(octave, axis) != Fixed::ZERO {
             return self.finish(
                 simd,
@@ -330,8 +334,8 @@ impl Along {
     /// One at a time, for a tile that is too wide to share an origin.
     #[inline(always)]
     fn place_apart(&mut self, octave: &Octave, axis: usize, places: &Places, y: usize) {
-        let ([left, top, z], len) = (places.tile.corner, places.width());
-        let (start, step) = (octave.mapping.at([left, top + y as i64, z])[axis], step_across(octave, axis));
+        let (len, step) = (places.width(), step_across(octave, axis));
+        let start = octave.mapping.at(places.tile.corner)[axis] + step_down(octave, axis, places).times(y as i64);
         for x in 0..len.next_multiple_of(MAX_LANES) {
             let (origin, (cell, within)) = match &places.points {
                 None => {

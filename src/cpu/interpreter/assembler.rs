@@ -6,7 +6,7 @@ use super::coordinates::Needed;
 use super::math::LongFunc;
 use super::memory::FIRST_PLANE;
 use super::ops::{ACCUMULATOR, FORMS, NUMBER, Op, ROW};
-use super::schedule::{Draw, Schedule, Skip, Stage, Step};
+use super::schedule::{Draw, Part, Schedule, Skip, Stage, Step};
 use super::stages;
 use crate::cpu::simd::tile::{TILE_HEIGHT, TILE_WIDTH};
 use crate::graph::{self, Func, Id, Loop, Term};
@@ -44,7 +44,7 @@ struct Assembler<'a> {
 }
 
 /// For a region's tiles, or else for points anywhere.
-pub(crate) fn assemble(program: &BoundProgram, region: Option<Region>) -> Schedule {
+pub(crate) fn assemble(program: &BoundProgram, region: Option<Region>, part: Part) -> Schedule {
     let shape = &program.shape;
     let mut assembler = Assembler {
         program,
@@ -57,8 +57,11 @@ pub(crate) fn assemble(program: &BoundProgram, region: Option<Region>) -> Schedu
         first_planes: vec![None; program.evaluations.len()],
         next_plane: 0,
     };
-    assembler.steps(&shape.steps, &shape.outputs);
-    assembler.schedule.outputs = shape.outputs.iter().map(|&id| assembler.row(id)).collect();
+    for &(id, bound) in part.given {
+        assembler.known[id] = Known { number: None, row: Some(assembler.plane()), bound };
+    }
+    assembler.steps(part.steps, part.results);
+    assembler.schedule.outputs = part.results.iter().map(|&id| assembler.row(id)).collect();
     assembler.schedule.stages.push(assembler.stage);
     let Schedule { planes, ref stages, .. } = assembler.schedule;
     let tile_width = if stages.iter().any(|stage| stage.skip.is_some()) { WIDTH_TO_SKIP } else { TILE_WIDTH };
@@ -268,6 +271,10 @@ impl Assembler<'_> {
         let (bound, is_clamped) = bounds::of_call(func, known.map(|known| known.bound), known[1].number.is_some());
         let to = self.register(id, bound);
 
+        if func == Func::Stays {
+            let arguments = arguments.map(|id| self.row(id));
+            return self.step(Step::Stays { arguments, to });
+        }
         let [a, b, c] = arguments;
         let orders = &[arguments, [b, a, c]][..1 + usize::from(matches!(func, Func::Add | Func::Mul | Func::MulAdd))];
         let forms = FORMS.iter().enumerate().filter(|(_, form)| form.0 == func);

@@ -46,7 +46,7 @@ pub(crate) fn of_call(func: Func, [a, b, c]: [f64; 3], is_b_number: bool) -> (f6
         Exp => a.exp(),
         Pow | Steepness => HUGE,
         Log | Atan2 => 50.0,
-        Fract | Sin | Cos | Less | AtMost | Equal | Rise | SmoothRise | Hash => 1.0,
+        Fract | Sin | Cos | Less | AtMost | Equal | Rise | SmoothRise | Hash | Stays => 1.0,
     };
     // Each call allows for its own rounding, since later ones can magnify that without limit.
     let rounded = exact * (1.0 + 1e-5) + f64::from(f32::MIN_POSITIVE);

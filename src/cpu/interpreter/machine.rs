@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use fearless_simd::Simd;
 
 use super::coordinates::CoordinateRows;
+use super::known_points::KnownPoints;
 use super::memory::Memory;
 use super::schedule::{Draw, Schedule, Skip, Step};
 use super::{math, ops};
@@ -34,6 +35,7 @@ pub(crate) struct Machine {
     pub workspace: Workspace,
     pub memory: Memory,
     coordinates: CoordinateRows,
+    known_points: KnownPoints,
     /// The anchors of a caller's points, as a node sees them.
     seen: Vec<[Fixed; 3]>,
 }
@@ -92,20 +94,34 @@ impl Machine {
     fn draw<S: Simd>(&mut self, simd: S, program: &BoundProgram, draw: &Draw, places: Places) {
         let (evaluation, mut places) = (&program.evaluations[draw.evaluation], places);
         let (earlier, planes) = self.memory.planes.split_at_mut(draw.first_plane);
+        let structure = evaluation.outputs[0].structure;
+        (places.tile.corner, places.repeats_a_row) = (structure.seen(places.tile.corner), structure.is_swapped);
         if let Some(points) = &mut places.points {
             self.seen.clear();
             self.seen.extend_from_slice(points.anchors);
             evaluation.frame.apply(&mut self.seen);
-            (points.anchors, points.matrix) = (&self.seen, evaluation.frame.matrix());
+            (points.anchors, points.matrix) = (&self.seen, evaluation.frame.matrix().map(|row| structure.seen(row)));
+            (points.offsets, points.spans) = (structure.seen(points.offsets), structure.seen(points.spans));
         }
         if let Some(warp @ [x, y, z]) = draw.warp {
             draw.fills.iter().for_each(|&(plane, number)| earlier[plane].fill(places.tile, number));
             warp.into_iter().for_each(|plane| earlier[plane].repeat_last(places.tile));
             let (x, y) = (Moves::new(simd, &earlier[x], places.tile), Moves::new(simd, &earlier[y], places.tile));
-            let has_z = evaluation.outputs[0].structure.dims == 3;
+            let has_z = structure.dims == 3;
             places.warp = Some([x, y, if has_z { Moves::new(simd, &earlier[z], places.tile) } else { y }]);
         }
+        let (height, is_one_row) =
+            (places.height(), structure.is_swapped && places.points.is_none() && draw.warp.is_none());
+        if is_one_row {
+            places.tile.size[1] = 1;
+        }
         fields::draw(simd, &evaluation.outputs, &places, &mut self.workspace, planes);
+        let padded = places.width().next_multiple_of(MAX_LANES);
+        let channels = evaluation.outputs.iter().map(|field| field.structure.channels).sum();
+        for plane in planes[..channels].iter_mut().filter(|_| is_one_row) {
+            let (first, others) = plane.rows(0..height).split_first_mut().expect("a tile has a row");
+            others.iter_mut().for_each(|row| row.0[..padded].copy_from_slice(&first.0[..padded]));
+        }
     }
 
     /// `out` is where the row will go, for the cache to fetch meanwhile.
@@ -131,6 +147,10 @@ impl Machine {
                 Step::Read { read, at, to } => self.read(program, read, at, to, [len, y]),
                 Step::Call { func, arguments: [a, b], to } => {
                     math::call(simd, func, &mut self.memory, [a, b, to], y, len)
+                }
+                Step::Stays { arguments, to } => {
+                    let row = self.known_points.row(arguments.map(|number| &self.memory.row(number, y).0[..len]));
+                    self.memory.registers[to as usize] = row;
                 }
             }
         }

@@ -6,6 +6,8 @@
 mod assembler;
 mod bounds;
 mod coordinates;
+pub(super) mod flat;
+mod known_points;
 pub(super) mod machine;
 pub(super) mod math;
 pub(super) mod memory;
@@ -22,7 +24,7 @@ const _: () = {
     while n < Func::ALL.len() {
         let func = Func::ALL[n];
         assert!(
-            ops::has_form(func) || LongFunc::of(func).is_some(),
+            ops::has_form(func) || LongFunc::of(func).is_some() || matches!(func, Func::Stays),
             "each `Func` needs a line in ops.rs or in math.rs"
         );
         n += 1;

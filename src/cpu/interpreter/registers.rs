@@ -4,7 +4,7 @@
 use super::assembler::assemble;
 use super::memory::FIRST_PLANE;
 use super::ops::Op;
-use super::schedule::{Schedule, Step};
+use super::schedule::{Part, Schedule, Step};
 use crate::plan::BoundProgram;
 use crate::view::Region;
 
@@ -17,7 +17,15 @@ enum Use {
 impl Schedule {
     /// For a region's tiles, or else for points anywhere.
     pub fn new(program: &BoundProgram, region: Option<Region>) -> Self {
-        let mut schedule = assemble(program, region);
+        Self::of_part(
+            program,
+            region,
+            Part { steps: &program.shape.steps, results: &program.shape.outputs, given: &[] },
+        )
+    }
+
+    pub fn of_part(program: &BoundProgram, region: Option<Region>, part: Part) -> Self {
+        let mut schedule = assemble(program, region, part);
         let terms = schedule.registers;
         let mut reads = vec![0u32; terms];
         schedule.each_use(|term, how| reads[*term as usize] += u32::from(how == Use::Read));
@@ -57,6 +65,10 @@ impl Schedule {
             match step {
                 Step::Coordinate { to, .. } => visit(to, Use::Write),
                 Step::Call { arguments, to, .. } | Step::Read { at: arguments, to, .. } => {
+                    arguments.iter_mut().for_each(|from| visit(from, Use::Read));
+                    visit(to, Use::Write);
+                }
+                Step::Stays { arguments, to } => {
                     arguments.iter_mut().for_each(|from| visit(from, Use::Read));
                     visit(to, Use::Write);
                 }

@@ -3,7 +3,15 @@
 use super::coordinates::Needed;
 use super::math::LongFunc;
 use super::ops::Op;
-use crate::graph::Read;
+use crate::graph::{self, Id, Read};
+
+/// Some of a program's steps, and the terms that are wanted of them.
+pub(crate) struct Part<'a> {
+    pub steps: &'a [graph::Step],
+    pub results: &'a [Id],
+    /// Terms that will be in the first planes already, each with the most that its magnitude is.
+    pub given: &'a [(Id, f64)],
+}
 
 /// One pass over a row of pixels. It reads rows by their numbers in `Memory`, and writes to a register, which here
 /// means a row of f32s in memory. A `Run` writes to a plane too, what a later stage will read.
@@ -17,6 +25,11 @@ pub(crate) enum Step {
     Call {
         func: LongFunc,
         arguments: [u32; 2],
+        to: u32,
+    },
+    /// [`Func::Stays`](crate::graph::Func), which remembers its answers.
+    Stays {
+        arguments: [u32; 3],
         to: u32,
     },
     /// A raster, at the positions in two rows.

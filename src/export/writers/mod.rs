@@ -8,7 +8,7 @@ mod gif;
 pub(super) mod glb;
 mod jpeg;
 mod ktx2;
-mod npy;
+pub(super) mod npy;
 mod png;
 mod texture;
 mod tiff;

@@ -1,4 +1,4 @@
-//! NumPy's `.npy`, version 1.0: little-endian f32 in C order.
+//! NumPy's `.npy`: little-endian f32 in C order.
 
 use crate::export::layout::Layout;
 
@@ -6,10 +6,18 @@ use crate::export::layout::Layout;
 pub(super) fn header(layout: &Layout) -> Vec<u8> {
     let ([width, height, depth], channels) = (layout.size, layout.coding.stored as u32);
     let shape = [layout.is_volume.then_some(depth), Some(height), Some(width), (channels > 1).then_some(channels)];
-    let shape: Vec<_> = shape.into_iter().flatten().map(|side| side.to_string()).collect();
-    let fields = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}), }}", shape.join(", "));
-    // Spaces and a newline bring the data to a multiple of 64 bytes. Ten bytes come before the text.
-    let len = (10 + fields.len() + 1).next_multiple_of(64) - 10;
-    let text = format!("{fields:0$}\n", len - 1);
-    [b"\x93NUMPY\x01\x00", &(len as u16).to_le_bytes()[..], text.as_bytes()].concat()
+    npy_header("'<f4'", &Vec::from_iter(shape.into_iter().flatten().map(|side| side as usize)))
+}
+
+/// `descr` is a type as NumPy writes it. Only version 3 may have more than ASCII in that.
+pub(crate) fn npy_header(descr: &str, shape: &[usize]) -> Vec<u8> {
+    let sides: Vec<_> = shape.iter().map(usize::to_string).collect();
+    let comma = if shape.len() == 1 { "," } else { "" };
+    let fields = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': ({}{comma}), }}", sides.join(", "));
+    let (version, len_bytes) = if fields.is_ascii() && fields.len() < 60_000 { (1, 2) } else { (3, 4) };
+    // Spaces and a newline bring the data to a multiple of 64 bytes.
+    let len = (8 + len_bytes + fields.len() + 1).next_multiple_of(64) - 8 - len_bytes;
+    let padding = " ".repeat(len - 1 - fields.len()) + "\n";
+    [&b"\x93NUMPY"[..], &[version, 0], &(len as u32).to_le_bytes()[..len_bytes], fields.as_bytes(), padding.as_bytes()]
+        .concat()
 }

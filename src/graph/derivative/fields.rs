@@ -4,18 +4,19 @@ use super::Slopes;
 use crate::fields::common::Output;
 use crate::fields::part::Part;
 use crate::graph::{
-    Evaluation, ExactStep, Func, Graph, Id, Number, Position, PositionId, Reading, Shift, Space, Term, Transform,
-    find_or_push,
+    Evaluation, ExactStep, Func, Graph, Id, Number, Position, PositionId, Reading, Shift, Space, Term, find_or_push,
 };
+use crate::view::Plane;
 
 impl Graph {
     /// The terms that displace its position must have been differentiated.
     pub(super) fn slopes_of_field(&mut self, evaluation: usize, reading: usize, channel: usize) -> Slopes {
         let mut own = self.own_slopes(evaluation, self.readings[reading], channel);
         let (zero, position) = (self.shared(0.0), self.evaluations[evaluation].position);
-        own[2] = match self.world_of(position) {
-            Some(world) => own[2].filter(|_| world.dims == 3),
-            None => own[2].map(|slope| self.in_space(Space::ThreeD, slope, zero)),
+        own[2] = match (self.world_of(position), self.own_dims(position)) {
+            (Some(_), dims) => own[2].filter(|_| dims == Some(3)),
+            (None, Some(_)) => own[2].map(|slope| self.in_space(Space::Sphere, slope, zero)),
+            (None, None) => own[2].map(|slope| self.in_space(Space::ThreeD, slope, zero)),
         };
         let moves = self.jacobian(position);
         (0..3).fold([None; 3], |sum, axis| own[axis].map_or(sum, |slope| self.add_scaled(sum, slope, moves[axis])))
@@ -81,19 +82,49 @@ impl Graph {
         if let Some(&known) = self.derivatives.of_positions.get(&position) {
             return known;
         }
-        let transforms: Vec<Transform> = self.transforms_to(position).map(|index| self.transforms[index]).collect();
-        let turns = transforms.iter().any(|transform| transform.rotation.is_some());
-        let columns = [0, 1, 2].map(|along| {
-            let unit = [0, 1, 2].map(|axis| f64::from(axis == along));
-            transforms.iter().fold(unit, |vector, transform| transform.apply(vector))
-        });
+        let exact = match (self.world_of(position), self.plane_of(position)) {
+            (Some(_), _) => [[None; 3]; 3],
+            (None, Some(Plane::Xz)) => {
+                let [of_y, of_z] = [false, true].map(|swaps| self.exact_jacobian(position, swaps));
+                let zero = self.shared(0.0);
+                [0, 1, 2].map(|axis| {
+                    [0, 1, 2].map(|along| {
+                        let (of_y, of_z) = (of_y[axis][along], of_z[axis][along]);
+                        of_y.or(of_z).map(|_| self.along_xz(of_y.unwrap_or(zero), of_z.unwrap_or(zero)))
+                    })
+                })
+            }
+            (None, _) => self.exact_jacobian(position, false),
+        };
         let (warp, one): (Option<[Id; 3]>, _) = (self.displacement(position), self.shared(1.0));
-        let follows_view = self.world_of(position).is_none();
-        let rows = [0, 1, 2].map(|axis| {
-            let is_used = |along: usize| follows_view && (along == axis || turns && along.max(axis) < 2);
-            let exact = [0, 1, 2].map(|along| is_used(along).then(|| self.constant(columns[along][axis])));
-            warp.map_or(exact, |warp| self.add_scaled(exact, one, self.slopes(warp[axis])))
-        });
+        let rows = [0, 1, 2]
+            .map(|axis| warp.map_or(exact[axis], |warp| self.add_scaled(exact[axis], one, self.slopes(warp[axis]))));
         *self.derivatives.of_positions.entry(position).or_insert(rows)
+    }
+
+    /// The same before any warp. `swaps` says whether flattening it puts z in place of y.
+    fn exact_jacobian(&mut self, position: PositionId, swaps: bool) -> [Slopes; 3] {
+        let columns = [0, 1, 2].map(|along| {
+            // Whether a part can be other than 0 must not depend on the numbers.
+            let mut is_used = [0, 1, 2].map(|axis| axis == along);
+            let mut vector = is_used.map(f64::from);
+            for step in self.exact_steps(position) {
+                match step {
+                    ExactStep::Transform(index) => {
+                        vector = self.transforms[index].apply(vector);
+                        if self.transforms[index].rotation.is_some() && is_used[..2].contains(&true) {
+                            is_used[..2].fill(true);
+                        }
+                    }
+                    ExactStep::Flatten(_) if swaps => {
+                        vector.swap(1, 2);
+                        is_used.swap(1, 2);
+                    }
+                    ExactStep::Flatten(_) | ExactStep::Shift(_) => {}
+                }
+            }
+            [0, 1, 2].map(|axis| is_used[axis].then_some(vector[axis]))
+        });
+        [0, 1, 2].map(|axis| [0, 1, 2].map(|along| columns[along][axis].map(|part| self.constant(part))))
     }
 }

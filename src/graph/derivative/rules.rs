@@ -56,7 +56,7 @@ impl Graph {
         let [zero, one, minus_one] = [0.0, 1.0, -1.0].map(|number| self.shared(number));
         let negated = |graph: &mut Self, id: Id| graph.call(Mul, &[id, minus_one]);
         Some(match (func, n) {
-            (Floor | Less | AtMost | Equal | Hash, _) => return None,
+            (Floor | Less | AtMost | Equal | Hash | Stays, _) => return None,
             (Min | Max | Clamp | If, _) => unreachable!("they pick an argument's slopes"),
             (Add | Fract, _) | (Sub, 0) | (MulAdd, 2) => one,
             (Sub, _) => minus_one,

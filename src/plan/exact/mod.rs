@@ -11,6 +11,7 @@ mod rewriter;
 mod tests;
 
 use self::linear::{FormId, Forms};
+pub(super) use self::ratio::Ratio;
 use self::rewriter::{Known, Rewriter};
 use super::BoundProgram;
 use crate::graph::{Id, Number, PLAIN_COORDINATES, Program, Term};

@@ -19,7 +19,7 @@ const SIMPLE: u64 = 4096;
 
 /// The product of two fractions.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Ratio([Fraction; 2]);
+pub(in crate::plan) struct Ratio([Fraction; 2]);
 
 impl Ratio {
     pub const MINUS_ONE: Self = Self([[-1, 1], ONE]);

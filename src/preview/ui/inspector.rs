@@ -141,7 +141,7 @@ fn view_rows(ui: &mut Ui, session: &mut Session) {
             controls::choice(ui, "align", now, crate::Align::NAMES)
         });
         row(ui, "band_limit", "Fades out detail that is too fine for the pixels", &mut |ui, now| {
-            controls::switch(ui, "band limit", now == "true").map(|on| on.to_string())
+            controls::switch(ui, "band limit", now != "false").map(|on| on.to_string())
         });
         row(ui, "samples", "Makes each pixel the mean of this many samples each way", &mut |ui, now| {
             controls::choice(ui, "samples", now, &["1", "2", "3", "4"])

@@ -57,6 +57,7 @@ const FUNCTIONS: &[Function] = &[
         remap(graph, x[0], [x[1], x[2]], [x[3], x[4]])
     }),
     function("round", &["x"], |graph, x| formula(graph, x, |[x]| x.round())),
+    function("select", &["index", "a", "b"], select).or_more(),
     function("sign", &["x"], |graph, x| formula(graph, x, |[x]| (-x).less(0.0) - x.less(0.0))),
     function("sin", &["radians"], |graph, x| graph.call(Func::Sin, x)),
     function("smax", &["a", "b", "width"], |graph, x| formula(graph, x, |[a, b, width]| -smooth_min(-a, -b, width))),
@@ -88,6 +89,14 @@ fn smooth_min<'m>(a: Expr<'m>, b: Expr<'m>, width: Expr<'m>) -> Expr<'m> {
     let width = width.max(0.0);
     let share = (b - a).rise(-width, (width * 2.0).steepness());
     b.mix(a, share) - width * share * (1.0 - share)
+}
+
+/// The index is rounded, and held to the values that there are.
+fn select(graph: &mut Graph, x: &[Id]) -> Id {
+    graph.math(|math| {
+        let later = (0..).zip(&x[2..]).map(|(n, &id)| (math.of(x[0]).less(f64::from(n) + 0.5), math.of(id)));
+        later.fold(math.of(x[1]), |so_far, (is_earlier, value)| is_earlier.pick(so_far, value)).id
+    })
 }
 
 fn fold(graph: &mut Graph, func: Func, x: &[Id]) -> Id {

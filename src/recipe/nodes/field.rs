@@ -21,9 +21,11 @@ fn build(args: &mut Args) -> Checked<Signal> {
     let is_weighted = weighting::is_asked_of(&field);
     let label = args.scope.label(args.node.entry);
     let node = FieldNode { label, field, seed: args.seed()?, named_outputs: Vec::new(), only_octave: None };
+    let [across, down, _] = args.vector("frequency", None)?;
     let (position, graph) = (args.placing([0.0; 3])?.position, &mut args.scope.graph);
     let evaluation = graph.evaluations.insert(Evaluation { node: graph.field_nodes.len(), position });
     graph.field_nodes.push(node);
-    let outputs = if is_weighted { weighting::outputs(graph, evaluation) } else { Outputs::Field(evaluation) };
+    let outputs =
+        if is_weighted { weighting::outputs(graph, evaluation, across.max(down)) } else { Outputs::Field(evaluation) };
     args.offer_and_pick(outputs)
 }

@@ -1,5 +1,6 @@
 //! `recipe`: another recipe, as a node. Its nodes are built into the same graph, under names of their own.
 
+use super::axes::AXES;
 use super::placing::SEED;
 use super::{Args, NodeInfo, settings};
 use crate::document::Checked;
@@ -16,6 +17,7 @@ pub(super) fn recipe() -> NodeInfo {
             Param::new("source", "", ParamKind::Source, "a bundled recipe, or a file, counted from this one's folder"),
             Param::new("set", "", ParamKind::Settings, "its knobs and \"NODE.KEY\"s, as expressions of this recipe"),
             SEED,
+            AXES,
         ],
         build,
     }

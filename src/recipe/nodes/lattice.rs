@@ -2,9 +2,10 @@
 //! `plan/exact` keeps them exact far out.
 
 use crate::graph::{Expr, Math, Number, Position};
+use crate::hash::poisson;
 
 /// The cells after which a lattice that does not tile repeats. An f32 holds such an index exactly.
-const ENDLESS_PERIOD: f64 = (1 << 21) as f64;
+const ENDLESS_PERIOD: f64 = poisson::ENDLESS_PERIOD as f64;
 
 /// One axis of a lattice, fitted to a seamless image.
 #[derive(Clone, Copy)]

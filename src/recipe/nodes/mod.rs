@@ -1,5 +1,7 @@
 //! The registry of node types. Each declares its parameters once, and builds its terms from their values.
 
+mod axes;
+mod biomes;
 mod blend;
 mod bricks;
 mod curve;
@@ -13,6 +15,7 @@ mod inner;
 mod lattice;
 mod math;
 mod placing;
+mod points;
 mod ramp;
 mod rasters;
 mod scatter;
@@ -76,6 +79,7 @@ pub fn node_types() -> &'static [NodeInfo] {
             bricks::bricks(),
             gabor::gabor(),
             image::blue_noise(),
+            points::points(),
             math::math(),
             ramp::ramp(),
             curve::curve(),
@@ -87,6 +91,7 @@ pub fn node_types() -> &'static [NodeInfo] {
             transform::transform(),
             scatter::scatter(),
             inner::recipe(),
+            biomes::biomes(),
             gullies::gullies(),
             image::image(),
             filters::blur(),
@@ -138,6 +143,9 @@ impl<'a> Draft<'a> {
             self.info.params.iter().zip(&self.values).filter_map(|(param, value)| Some((param.kind, (*value)?)));
         for (kind, value) in given {
             match (kind, &value.data) {
+                (ParamKind::Sites, Data::Table(sites)) => {
+                    sites.iter().for_each(|site| scope::names_in(site, &mut found))
+                }
                 (ParamKind::Settings, _) => settings::names_in(value, knobs, &mut found),
                 (ParamKind::Choice(_) | ParamKind::Flag, Data::Text(text, _))
                     if knobs.choices.contains_key(text.trim()) =>
@@ -175,7 +183,9 @@ impl<'a> Draft<'a> {
 
     /// Every node that it names must have been built.
     pub fn build(&self, scope: &mut Scope, read_inner: ReadInner) -> Checked<Signal> {
-        (self.info.build)(&mut Args { node: self, scope, read_inner })
+        let args = &mut Args { node: self, scope, read_inner };
+        let signal = (self.info.build)(args)?;
+        if self.info.params.contains(&axes::AXES) { axes::apply(args, signal) } else { Ok(signal) }
     }
 }
 

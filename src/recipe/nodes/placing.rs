@@ -1,6 +1,7 @@
 //! The keys that place a field or a `transform`: its frequency, rotation and warp.
 
 use super::Args;
+use super::axes::AXES;
 use crate::document::{Checked, fault};
 use crate::fields::param::{Applies, Bounds, Param, ParamKind, number};
 use crate::graph::{
@@ -33,7 +34,7 @@ pub(super) const WARP_STRENGTH: Param =
         .applying(Applies::With("warp"));
 
 /// Those that every field has.
-pub(super) const OF_A_FIELD: [Param; 5] = [FREQUENCY, ROTATION, SEED, WARP, WARP_STRENGTH];
+pub(super) const OF_A_FIELD: [Param; 6] = [FREQUENCY, ROTATION, SEED, WARP, WARP_STRENGTH, AXES];
 
 /// Where a node is, as its keys have it.
 pub(super) struct Placing {

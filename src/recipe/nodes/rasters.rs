@@ -35,7 +35,7 @@ impl Args<'_> {
         if !matches!(source, RasterSource::BlueNoise { .. }) {
             (3..5).for_each(|variable| self.scope.name_variable(variable, &label.span));
         }
-        self.scope.graph.rasters.push(RasterNode { label, source });
+        self.scope.graph.rasters.push(RasterNode { label, source, plane: None });
         let at = self.scope.graph.math(|math| {
             [0, 1].map(|axis| {
                 let [texels, first] = [Number::Texels { raster, axis }, Number::FirstTexel { raster, axis }];

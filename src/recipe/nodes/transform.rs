@@ -1,5 +1,6 @@
 //! `transform`: any part of a graph, at another position.
 
+use super::axes::AXES;
 use super::placing::{FREQUENCY, ROTATION, WARP, WARP_STRENGTH};
 use super::{Args, NodeInfo, input};
 use crate::document::{Checked, fault};
@@ -33,6 +34,7 @@ pub(super) fn transform() -> NodeInfo {
             rotation,
             frequency,
             at.replacing(EXACT_KEYS),
+            AXES,
         ],
         build,
     }

@@ -1,19 +1,19 @@
-//! `weighting`, which scales each octave of a smooth field by the one before. A kernel only sums its octaves, so here each
-//! is an evaluation of its own, and the graph weighs them.
+//! `weighting`, which scales each octave of a smooth field by the one before, and `fractal=pingpong`. A kernel only sums its
+//! octaves, so here each is an evaluation of its own, and the graph does the rest.
 
 use crate::fields::Field;
 use crate::fields::common::Output;
 use crate::fields::fbm::Fbm;
-use crate::graph::{Evaluation, FieldNode, Graph};
+use crate::graph::{Evaluation, FieldNode, Graph, Number};
 use crate::recipe::outputs::{self, Outputs};
 use crate::recipe::signal::Signal;
 
 pub(super) fn is_asked_of(field: &Field) -> bool {
-    field.settings().any(|(name, _)| name == "weighting") && field.number("weighting") != 0.0
+    field.settings().any(|(name, _)| name == "weighting") && field.number("weighting") != 0.0 || Fbm::is_pingpong(field)
 }
 
-/// `whole` is the plain field's evaluation, which gives the ranges.
-pub(super) fn outputs(graph: &mut Graph, whole: usize) -> Outputs {
+/// `whole` is the plain field's evaluation, which gives the ranges. `frequency` is its highest.
+pub(super) fn outputs(graph: &mut Graph, whole: usize, mut frequency: f64) -> Outputs {
     let (Evaluation { node, position }, field) = (graph.evaluations[whole], graph.field_of(whole).clone());
     let index = |output: Output| (0..).find(|&n| field.info().output(n) == output).expect("a smooth field has it");
     let [value, sum, gradient] =
@@ -36,7 +36,13 @@ pub(super) fn outputs(graph: &mut Graph, whole: usize) -> Outputs {
         let (mut centred, mut scale) = (math.literal(0.0), math.literal(1.0));
         for (id, weight) in each.into_iter().zip(octaves.weights()) {
             // From −½ to ½.
-            let octave = math.of(id) - 0.5;
+            let mut octave = math.of(id) - 0.5;
+            if Fbm::is_pingpong(&field) {
+                let folded = 0.5 - ((math.of(id) * math.constant(field.number("bounces"))).fract() * 2.0 - 1.0).abs();
+                // Band-limiting has faded it to its middle, which folds to an end.
+                octave = folded * math.number(Number::Visibility(frequency));
+                frequency *= field.number("lacunarity");
+            }
             centred = centred + octave * math.constant(weight) * scale;
             scale = scale * (1.0 + (octave - 0.5) * weighting);
         }
