@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use fastnoise2::generator::modifier::Dimension;
+use fastnoise2::generator::Dimension;
 use fastnoise2::generator::prelude::*;
 use noisekiln::{Backend, Plan, Recipe, Renderer, Result, Sampler, View};
 
