@@ -118,7 +118,7 @@ impl Lit {
             Shape::Plane => (direction(0.0, 62.0), 0.58, direction(-115.0, 38.0)),
             Shape::Sphere => (direction(0.0, 12.0), 1.09, direction(-48.0, 34.0)),
             // The block is wider than it is high, so a wide picture can come closer.
-            Shape::Terrain => (direction(20.0, 44.0), (0.71 / wideness).max(0.5) + 0.2 * depth, direction(-75.0, 27.0)),
+            Shape::Terrain => (direction(20.0, 44.0), (0.74 / wideness).max(0.5) + 0.2 * depth, direction(-75.0, 27.0)),
         };
         let below = match self.shape {
             Shape::Sphere => 0.0,

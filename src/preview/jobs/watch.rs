@@ -1,51 +1,51 @@
-//! Notices when one of some files is saved. It watches their folders, since many editors save by renaming a new file over the old.
+//! Notices when one of some files is saved. It looks at them a few times a second, since a network or WSL folder sends no events.
 
-use std::path::PathBuf;
-use std::sync::mpsc::{Receiver, channel};
-use std::time::{Duration, Instant};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use eframe::egui;
-use notify::Watcher;
 
-/// An editor may empty or remove the file before it writes it, and that is not worth an error.
-const QUIET: Duration = Duration::from_millis(60);
+use super::Job;
+
+const PAUSE: Duration = Duration::from_millis(150);
+/// Some folders keep times only to the second, so a file as small as this is compared whole.
+const SMALL_BYTES: u64 = 1 << 16;
 
 pub struct Watch {
-    events: Receiver<Instant>,
-    last_event: Option<Instant>,
-    _watcher: notify::RecommendedWatcher,
+    changes: Job<()>,
+    /// The thread ends when this is dropped.
+    _alive: Arc<()>,
+}
+
+fn stamp(path: &Path) -> Option<(u64, Option<SystemTime>, Option<Vec<u8>>)> {
+    let data = path.metadata().ok()?;
+    let bytes = (data.is_file() && data.len() <= SMALL_BYTES).then(|| std::fs::read(path).ok()).flatten();
+    Some((data.len(), data.modified().ok(), bytes))
 }
 
 impl Watch {
-    pub fn new(files: &[PathBuf], window: &egui::Context) -> notify::Result<Self> {
-        // A link may be replaced, and so may the file that it points to.
-        let paths: Vec<PathBuf> =
-            files.iter().flat_map(|path| [std::path::absolute(path), path.canonicalize()]).flatten().collect();
-        let names: Vec<_> = paths.iter().filter_map(|path| path.file_name().map(ToOwned::to_owned)).collect();
-        let ((sender, events), window) = (channel(), window.clone());
-        let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            let is_ours = |path: &PathBuf| names.iter().any(|name| path.file_name() == Some(name));
-            let is_other = |event: notify::Event| {
-                !event.need_rescan() && (event.kind.is_access() || !event.paths.iter().any(is_ours))
-            };
-            if !event.is_ok_and(is_other) && sender.send(Instant::now()).is_ok() {
-                window.request_repaint();
+    pub fn new(files: Vec<PathBuf>, window: &egui::Context) -> Self {
+        let alive = Arc::new(());
+        let is_wanted = Arc::downgrade(&alive);
+        let changes = Job::spawn(window, move |give| {
+            // The first look counts as a change, since the files were read some time before it.
+            let (mut told, mut last) = (None, None);
+            while is_wanted.strong_count() > 0 {
+                let now = Some(Vec::from_iter(files.iter().map(|path| stamp(path))));
+                // An editor may empty or remove a file before it writes it, so a change must stand for one pause.
+                if now == last && now != told && give(()) {
+                    told.clone_from(&now);
+                }
+                last = now;
+                std::thread::sleep(PAUSE);
             }
-        })?;
-        for folder in paths.iter().filter_map(|path| path.parent()) {
-            watcher.watch(folder, notify::RecursiveMode::NonRecursive)?;
-        }
-        // It may have changed since it was read.
-        Ok(Self { events, last_event: Some(Instant::now()), _watcher: watcher })
+        });
+        Self { changes, _alive: alive }
     }
 
-    /// Whether the file is to be read again now.
-    pub fn is_due(&mut self, window: &egui::Context) -> bool {
-        self.last_event = self.events.try_iter().last().or(self.last_event);
-        let is_due = self.last_event.take_if(|when| when.elapsed() >= QUIET).is_some();
-        if self.last_event.is_some() {
-            window.request_repaint_after(QUIET);
-        }
-        is_due
+    /// Whether the files are to be read again now.
+    pub fn is_due(&self) -> bool {
+        std::iter::from_fn(|| self.changes.take()).count() > 0
     }
 }

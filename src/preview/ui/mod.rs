@@ -41,8 +41,7 @@ pub struct App {
     pub screen: Option<Screen>,
     library: Library,
     samples: Samples,
-    /// The file that is watched, and the watch unless the system refused it.
-    watched: Option<(Vec<PathBuf>, Option<Watch>)>,
+    watched: Option<(Vec<PathBuf>, Watch)>,
     dialog: Option<Dialog>,
     /// The system's own file dialog.
     browsing: Option<Job<Option<PathBuf>>>,
@@ -108,13 +107,9 @@ impl App {
     fn follow_file(&mut self, ctx: &egui::Context) {
         let paths = Some(self.session.document.paths()).filter(|paths| !paths.is_empty());
         if paths.as_ref() != self.watched.as_ref().map(|(paths, _)| paths) {
-            self.watched = paths.map(|paths| {
-                let refused = |error| Message::Refused(format!("cannot watch the file, so F5 must reload it: {error}"));
-                let watch = Watch::new(&paths, ctx).map_err(|error| self.session.message = Some(refused(error)));
-                (paths, watch.ok())
-            });
+            self.watched = paths.map(|paths| (paths.clone(), Watch::new(paths, ctx)));
         }
-        if self.watched.as_mut().and_then(|(_, watch)| watch.as_mut()).is_some_and(|watch| watch.is_due(ctx)) {
+        if self.watched.as_ref().is_some_and(|(_, watch)| watch.is_due()) {
             self.session.reload();
         }
     }
