@@ -13,7 +13,7 @@ struct Scene {
     size: vec2<f32>,
     // The pixel that this dispatch starts at.
     corner: vec2<u32>,
-    // On a plane, its width and depth. On a sphere, not used.
+    // On a plane, its width and depth.
     extent: vec2<f32>,
     // Copies of the maps across the shape, each way.
     repeats: vec2<f32>,
@@ -23,13 +23,22 @@ struct Scene {
     depth: f32,
     // The same for the water's surface. It is below `depth` if there is none.
     sea: f32,
+    // For each pixel: 1 or 4.
+    samples: u32,
+    // How far the camera sees before all is sky, or 0 for no limit.
+    haze: f32,
 }
 
 const PLANE = 0u;
 const SPHERE = 1u;
 const TERRAIN = 2u;
+const CUBE = 3u;
+const CYLINDER = 4u;
 // A sphere that is a whole world, and has no sky.
-const GLOBE = 3u;
+const GLOBE = 5u;
+// Half the side of the cube, and half the height of the cylinder. Three such squares go round that.
+const HALF = 0.6;
+const RADIUS = 3.0 * HALF / PI;
 const PI = 3.14159265;
 const MARCH_STEPS = 160;
 const SHADOW_STEPS = 40;
@@ -48,6 +57,10 @@ fn is_round() -> bool {
     return scene.shape == SPHERE || scene.shape == GLOBE;
 }
 
+fn is_solid() -> bool {
+    return scene.shape != PLANE && scene.shape != TERRAIN;
+}
+
 // Not every adapter can filter f32 textures, so this does.
 fn read(map: texture_2d<f32>, uv: vec2<f32>) -> vec4<f32> {
     let size = vec2<f32>(textureDimensions(map));
@@ -55,7 +68,7 @@ fn read(map: texture_2d<f32>, uv: vec2<f32>) -> vec4<f32> {
     if scene.is_endless == 0u {
         let whole = scene.repeats * size - 1.0;
         let held = clamp(uv * size - 0.5, vec2(0.0), whole);
-        at = vec2(select(held.x, at.x, is_round()), held.y);
+        at = vec2(select(held.x, at.x, is_round() || scene.shape == CYLINDER), held.y);
     }
     let t = at - floor(at);
     let first = vec2<u32>(floor(at) + size) % vec2<u32>(size);
@@ -64,15 +77,45 @@ fn read(map: texture_2d<f32>, uv: vec2<f32>) -> vec4<f32> {
     return mix(top, mix(textureLoad(map, vec2(first.x, next.y), 0), textureLoad(map, next, 0), t.x), t.y);
 }
 
-fn uv_of(p: vec3<f32>) -> vec2<f32> {
+// The bare shape's normal, at the part of it that is nearest.
+fn up_at(p: vec3<f32>) -> vec3<f32> {
+    let far = abs(p);
     if is_round() {
-        return vec2(atan2(p.x, p.z) / (2.0 * PI) + 0.5, atan2(length(p.xz), p.y) / PI) * scene.repeats;
+        return normalize(p);
     }
-    return (p.xz / scene.extent + 0.5) * scene.repeats;
+    if scene.shape == CYLINDER && length(p.xz) - RADIUS > far.y - HALF {
+        return normalize(vec3(p.x, 0.0, p.z));
+    }
+    if scene.shape == CUBE && max(far.x, far.z) > far.y {
+        return select(vec3(0.0, 0.0, sign(p.z)), vec3(sign(p.x), 0.0, 0.0), far.x > far.z);
+    }
+    return vec3(0.0, select(1.0, sign(p.y), is_solid()), 0.0);
+}
+
+// The way that the maps' x runs, where the normal is this.
+fn right_of(up: vec3<f32>) -> vec3<f32> {
+    return normalize(vec3(up.z + 1e-9, 0.0, -up.x));
+}
+
+fn uv_of(p: vec3<f32>) -> vec2<f32> {
+    if !is_solid() {
+        return (p.xz / scene.extent + 0.5) * scene.repeats;
+    }
+    let round = atan2(p.x, p.z) / (2.0 * PI) + 0.5;
+    if is_round() {
+        return vec2(round, atan2(length(p.xz), p.y) / PI) * scene.repeats;
+    }
+    let up = up_at(p);
+    let right = right_of(up);
+    let flat = vec2(dot(p, right), dot(p, cross(right, up))) / (2.0 * HALF) + 0.5;
+    return vec2(select(flat.x, 3.0 * round, scene.shape == CYLINDER && up.y == 0.0), flat.y) * scene.repeats;
 }
 
 // Above the bare shape.
 fn altitude(p: vec3<f32>) -> f32 {
+    if scene.shape == CUBE || scene.shape == CYLINDER {
+        return max(abs(p.y) - HALF, select(length(p.xz) - RADIUS, max(abs(p.x), abs(p.z)) - HALF, scene.shape == CUBE));
+    }
     return select(p.y, length(p) - 1.0, is_round());
 }
 
@@ -92,20 +135,40 @@ fn through_sphere(origin: vec3<f32>, ray: vec3<f32>, radius: f32) -> vec2<f32> {
     return select(vec2(1.0, -1.0), middle + vec2(-1.0, 1.0) * sqrt(max(square, 0.0)), square >= 0.0);
 }
 
-// The same for the layer that the surface lies in, down to `floor` below the shape.
-fn through_layer(origin: vec3<f32>, ray: vec3<f32>, floor: f32) -> vec2<f32> {
-    if is_round() {
-        let outer = through_sphere(origin, ray, 1.0);
-        let inner = through_sphere(origin, ray, max(1.0 - floor, 0.0));
-        return vec2(outer.x, select(outer.y, inner.x, inner.x <= inner.y && inner.x > 0.0));
-    }
-    let half = select(0.5 * scene.extent, vec2(1e3), scene.is_endless == 1u);
+// The same for a box, from its lowest corner to its highest.
+fn through_box(origin: vec3<f32>, ray: vec3<f32>, lowest: vec3<f32>, highest: vec3<f32>) -> vec2<f32> {
     let per_ray = 1.0 / select(ray, vec3(1e-9), abs(ray) < vec3(1e-9));
-    let low = (vec3(-half.x, -floor, -half.y) - origin) * per_ray;
-    let high = (vec3(half.x, 0.0, half.y) - origin) * per_ray;
+    let low = (lowest - origin) * per_ray;
+    let high = (highest - origin) * per_ray;
     let near = min(low, high);
     let far = max(low, high);
     return vec2(max(max(near.x, near.y), near.z), min(min(far.x, far.y), far.z));
+}
+
+// The same for a solid shape, less a skin of this thickness.
+fn through_solid(origin: vec3<f32>, ray: vec3<f32>, skin: f32) -> vec2<f32> {
+    if is_round() {
+        return through_sphere(origin, ray, max(1.0 - skin, 0.0));
+    }
+    let half = vec3(max(HALF - skin, 0.0));
+    let cube = through_box(origin, ray, -half, half);
+    if scene.shape == CUBE {
+        return cube;
+    }
+    let run = max(length(ray.xz), 1e-9);
+    let tube = through_sphere(vec3(origin.xz, 0.0), vec3(ray.xz / run, 0.0), max(RADIUS - skin, 0.0)) / run;
+    return vec2(max(cube.x, tube.x), min(cube.y, tube.y));
+}
+
+// The same for the layer that the surface lies in, down to `floor` below the shape.
+fn through_layer(origin: vec3<f32>, ray: vec3<f32>, floor: f32) -> vec2<f32> {
+    if is_solid() {
+        let outer = through_solid(origin, ray, 0.0);
+        let inner = through_solid(origin, ray, floor);
+        return vec2(outer.x, select(outer.y, inner.x, inner.x <= inner.y && inner.x > 0.0));
+    }
+    let half = select(0.5 * scene.extent, vec2(1e3), scene.is_endless == 1u);
+    return through_box(origin, ray, vec3(-half.x, -floor, -half.y), vec3(half.x, 0.0, half.y));
 }
 
 // How far along a ray the surface is, or -1.
@@ -181,6 +244,9 @@ fn reflected(surface: Surface, to_eye: vec3<f32>, sun: f32) -> vec3<f32> {
 }
 
 fn background(ray: vec3<f32>) -> vec3<f32> {
+    if scene.haze > 0.0 {
+        return mix(vec3(0.52, 0.6, 0.7), vec3(0.17, 0.3, 0.6), smoothstep(0.0, 0.5, ray.y));
+    }
     return vec3(0.028, 0.031, 0.038) * (0.4 + 1.2 * pow(max(dot(ray, scene.forward), 1e-6), 14.0));
 }
 
@@ -193,8 +259,9 @@ fn side(p: vec3<f32>) -> vec3<f32> {
 }
 
 fn seen_along(ray: vec3<f32>) -> vec3<f32> {
-    let is_block = !is_round() && scene.is_endless == 0u;
-    let span = through_layer(scene.eye, ray, scene.depth + select(1e-4, 0.025, is_block));
+    let is_block = !is_solid() && scene.is_endless == 0u && scene.haze == 0.0;
+    let layer = through_layer(scene.eye, ray, scene.depth + select(1e-4, 0.025, is_block));
+    let span = vec2(max(layer.x, 0.0), min(layer.y, select(1e9, scene.haze, scene.haze > 0.0)));
     if span.x > span.y || span.y < 0.0 {
         return background(ray);
     }
@@ -211,8 +278,8 @@ fn seen_along(ray: vec3<f32>) -> vec3<f32> {
     let color = read(colors, uv);
     let normal = read(normals, uv);
     let emission = read(emissions, uv);
-    let up = select(vec3(0.0, 1.0, 0.0), normalize(p), is_round());
-    let right = select(vec3(1.0, 0.0, 0.0), normalize(vec3(p.z + 1e-9, 0.0, -p.x)), is_round());
+    let up = up_at(p);
+    let right = right_of(up);
     let turned = normalize(right * normal.x + cross(up, right) * normal.y + up * (normal.z + 1e-6));
     var surface = Surface(color.rgb, turned, normal.w, read(metals, uv).x, emission.w);
     // Under water the ground's shape fades with the depth, and the surface mirrors the sky.
@@ -221,7 +288,8 @@ fn seen_along(ray: vec3<f32>) -> vec3<f32> {
         surface = Surface(color.rgb * mix(1.0, max(dot(turned, up), 0.0), exp(-60.0 * under)), up, 0.38, 0.0, 1.0);
     }
     let shaded = reflected(surface, -ray, sunlight(p)) + emission.rgb;
-    return mix(background(ray), shaded, clamp(color.a, 0.0, 1.0));
+    let veil = select(0.0, min(distance / max(scene.haze, 1e-9), 1.0), scene.haze > 0.0);
+    return mix(background(ray), shaded, clamp(color.a, 0.0, 1.0) * (1.0 - veil * veil * veil * veil));
 }
 
 // Leaves each channel as it is up to a shoulder, and eases it toward 1 from there, as film does. Then it is encoded as sRGB.
@@ -236,13 +304,13 @@ fn draw(@builtin(global_invocation_id) id: vec3<u32>) {
     let right = normalize(cross(scene.forward, vec3(0.0, 1.0, 0.0)));
     let down = cross(scene.forward, right);
     var sum = vec3(0.0);
-    // Four samples, on a turned grid.
-    for (var n = 0u; n < 4u; n++) {
+    // The samples lie on a turned grid.
+    for (var n = 0u; n < scene.samples; n++) {
         let within = (vec2(f32(n), f32((0x2031u >> (4u * n)) & 3u)) + 0.5) / 4.0;
         let at = (2.0 * (vec2<f32>(id.xy + scene.corner) + within) - scene.size) / min(scene.size.x, scene.size.y);
         sum += min(seen_along(normalize(scene.forward + scene.spread * (right * at.x + down * at.y))), vec3(16.0));
     }
     if all(id.xy < textureDimensions(picture)) {
-        textureStore(picture, id.xy, vec4(for_display(sum / 4.0), 1.0));
+        textureStore(picture, id.xy, vec4(for_display(sum / f32(scene.samples)), 1.0));
     }
 }

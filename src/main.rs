@@ -2,7 +2,7 @@
 
 fn main() -> std::process::ExitCode {
     quieten_mesa();
-    noisekiln::run_command()
+    noisekiln::run_command(std::env::args_os()).into()
 }
 
 /// Mesa's device-select layer only reorders adapters, which we rank ourselves. On a machine with no desktop session it

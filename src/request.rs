@@ -10,7 +10,7 @@ use crate::fields::param::Value;
 use crate::names::{self, shell_word};
 use crate::plan::Plan;
 use crate::recipe::{MAX_ENTRIES, Map, Recipe, RecipeBuilder, Target};
-use crate::view::{VIEW_SETTINGS, View};
+use crate::view::{Point, VIEW_SETTINGS, View};
 
 /// A recipe with the changes that the command line can make to it. Its `Display` is those arguments, quoted for a
 /// POSIX shell.
@@ -37,6 +37,8 @@ pub struct Request {
     pub normal_radius: Option<String>,
     /// The view's options.
     pub view: View,
+    /// The window leaves this off to show a node.
+    pub(crate) checks_seams: bool,
 }
 
 impl Request {
@@ -53,6 +55,7 @@ impl Request {
             normal_map: None,
             normal_radius: None,
             view: View::default(),
+            checks_seams: true,
         }
     }
 
@@ -87,6 +90,16 @@ impl Request {
             _ => refuse!("range must be LO,HI, MAP=LO,HI or classic, as in -1,1; not `{}`", names::brief(text)),
         }
         Ok(())
+    }
+
+    /// The request for a [`Sampler`](crate::Sampler) of points in 2 or 3 dimensions. `u`, `v` and `w` count from the origin, and a
+    /// point's value must not depend on that option, so the recipe's own origin stands.
+    #[must_use]
+    pub fn for_points(self, dimensions: usize) -> Self {
+        let own = self.recipe.view().origin.map(|origin| origin.to_cell());
+        let (cell @ [x, y, _], frac @ [dx, dy, _]) = own.unwrap_or_default();
+        let origin = if dimensions == 3 { Point::from_cell_3d(cell, frac) } else { Point::from_cell([x, y], [dx, dy]) };
+        Self { view: self.view.origin(origin), ..self }
     }
 
     /// The request for each of the recipe's maps, or for the one that it names. Each has its own map's range in `range`.
@@ -194,7 +207,8 @@ impl Request {
                 recipe.clone()
             };
             for (request, map) in requests.iter().zip(maps) {
-                let plan = Plan::of_map(&shown, &map.name, &self.view)?.requested(&recipe, &notes);
+                let plan = Plan::checking_seams(&shown, &map.name, &self.view, self.checks_seams)?;
+                let plan = plan.requested(&recipe, &notes);
                 plans.push(match request.range {
                     None if self.colormap.is_some() && !self.classic_range => plan.coloring_its_source(),
                     _ if self.colormap.is_some() => plan,

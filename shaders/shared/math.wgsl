@@ -218,8 +218,10 @@ fn stronger_rival(lattice: vec4<u32>, cell: vec2<i32>, seed: f32, first: u32) ->
 // The three searches inside each other take turns in one loop, so that there is one copy of the code.
 fn op_stays(column: f32, row: f32, seed: f32) -> f32 {
     let given = vec2<u32>(abs(vec2(column, row)));
-    let tiles = vec2(column, row) < vec2(0.0);
-    let lattice = vec4(select(given, given % 2048u, tiles), select(vec2(0x200000u), max(given / 2048u, vec2(1u)), tiles));
+    let tiled = vec4(given % 2048u, max(given / 2048u, vec2(1u)));
+    let across = select(vec2(given.x, 0x200000u), tiled.xz, column < 0.0);
+    let down = select(vec2(given.y, 0x200000u), tiled.yw, row < 0.0);
+    let lattice = vec4(across.x, down.x, across.y, down.y);
     // The rival that is in hand, and its own.
     var rivals = vec2(0u);
     var depth = 0u;

@@ -19,6 +19,7 @@ mod shader;
 mod table;
 mod verify;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -91,11 +92,11 @@ fn say(message: impl std::fmt::Display) {
     _ = writeln!(io::stderr(), "{message}");
 }
 
-/// Runs the `noisekiln` command on this process's arguments. Unlike the rest of the library it prints, and for `--help` or
-/// a bad argument it exits.
-pub fn run_command() -> ExitCode {
+/// Runs the `noisekiln` command, and returns the status to exit with. The first argument is the program's name. Unlike the rest
+/// of the library it prints, and for `--help` or a bad argument it exits.
+pub fn run_command(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let out = &mut io::stdout().lock();
-    let outcome = match Command::try_parse().unwrap_or_else(|error| with_hint(error).exit()) {
+    let outcome = match Command::try_parse_from(arguments).unwrap_or_else(|error| with_hint(error).exit()) {
         Command::Render(args) => render::run(&args),
         Command::Batch(args) => batch::run(&args, out),
         #[cfg(feature = "preview")]
@@ -113,12 +114,14 @@ pub fn run_command() -> ExitCode {
         Command::Adapters => describe::adapters(out),
         Command::Completions { shell } => completions(shell, out),
     };
-    outcome.unwrap_or_else(|failure| {
+    _ = out.flush();
+    let number = |code: ExitCode| (0..=2).find(|&number| ExitCode::from(number) == code).unwrap_or(1);
+    outcome.map(number).unwrap_or_else(|failure| {
         // A reader such as `head` that has seen enough needs no message.
         if !matches!(&failure, Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe) {
             say(format_args!("error: {failure}"));
         }
-        ExitCode::from(if matches!(failure, Failure::Library(Error::Invalid(_) | Error::Target(_))) { 2 } else { 1 })
+        if matches!(failure, Failure::Library(Error::Invalid(_) | Error::Target(_))) { 2 } else { 1 }
     })
 }
 

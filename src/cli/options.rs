@@ -131,7 +131,11 @@ impl Subject {
     }
 
     pub fn request(&self, source: impl AsRef<Path>) -> Result<Request> {
-        let mut request = Request::new(open(source)?);
+        self.request_for(open(source)?)
+    }
+
+    pub fn request_for(&self, recipe: Recipe) -> Result<Request> {
+        let mut request = Request::new(recipe);
         (request.settings, request.view) = (self.set.clone(), self.view(View::default())?);
         let options = [
             ("map", &self.map.last().cloned()),

@@ -6,7 +6,6 @@ use std::process::ExitCode;
 
 use super::Outcome;
 use super::options::Options;
-use super::sample::at_own_origin;
 use super::table::{Output, Table};
 use crate::error::refuse;
 use crate::{Point, Recipe, Result, Sampler};
@@ -45,7 +44,7 @@ fn only_node(recipe: &Recipe) -> Result<String> {
 }
 
 pub fn run(Args { source, node, corners: [from, to], output, options }: &Args, out: &mut dyn Write) -> Outcome {
-    let request = at_own_origin(options.subject.request(source)?, 2)?;
+    let request = options.subject.request(source)?.for_points(2);
     output.check(&request, None)?;
     let (node, mut plans) =
         (node.clone().map_or_else(|| only_node(&request.recipe), Ok)?, Table::plans(&request, options)?);

@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE", value_parser = parse::path())]
     output: PathBuf,
     /// Draw all the maps together under light, on this shape, as a picture of --size
-    #[arg(long, value_name = "plane|sphere|terrain")]
+    #[arg(long, value_name = "plane|sphere|cube|cylinder|terrain")]
     lit: Option<String>,
     /// With --lit: so many copies of the maps each way, to judge how they tile
     #[arg(long, value_name = "N", default_value_t = 1, requires = "lit")]
@@ -39,7 +39,7 @@ fn run_lit(Args { source, output, repeat, options, .. }: &Args, shape: &str) -> 
             Error::invalid("--lit writes one plain picture: leave out the file's options and placeholders").into()
         );
     }
-    let lit = Lit::new(&request, shape.parse()?, *repeat)?;
+    let mut lit = Lit::new(&request, shape.parse()?, *repeat)?;
     export.check_picture()?;
     paths_reading(lit.plans()[0].recipe())?.write(output.clone())?;
     say_notes(lit.plans());

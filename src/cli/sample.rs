@@ -8,7 +8,7 @@ use super::Outcome;
 use super::options::Options;
 use super::parse;
 use super::table::{Output, Table, read_points};
-use crate::{Point, Request, Result};
+use crate::Point;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,21 +35,7 @@ pub fn run(Args { source, at, points: file, output, options }: &Args, out: &mut 
         .first()
         .map_or(2, Point::dimensions)
         .max(options.subject.view(request.recipe.view().clone())?.dimensions());
-    let plans = Table::plans(&at_own_origin(request, dims)?, options)?;
+    let plans = Table::plans(&request.for_points(dims), options)?;
     Table::new(None, (points, dims), plans, options)?.write(output, out)??;
     Ok(ExitCode::SUCCESS)
-}
-
-/// `u`, `v` and `w` count from the origin, and a point's value must not depend on the option. So the recipe's own origin
-/// stands, with this many coordinates.
-pub fn at_own_origin(mut request: Request, dims: usize) -> Result<Request> {
-    let own =
-        request.recipe.view().settings().find(|(name, _)| *name == "origin").map(|(_, origin)| origin.parse::<Point>());
-    let (cell @ [x, y, _], frac @ [dx, dy, _]) = own.transpose()?.map_or(([0; 3], [0.0; 3]), |origin| origin.to_cell());
-    request.view = request.view.origin(if dims == 3 {
-        Point::from_cell_3d(cell, frac)
-    } else {
-        Point::from_cell([x, y], [dx, dy])
-    });
-    Ok(request)
 }

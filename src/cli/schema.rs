@@ -122,6 +122,7 @@ pub fn run(out: &mut dyn Write) -> Outcome {
         "params": named(json!({ "anyOf": [value, table(knob, &["default"])] }), "the knobs, which --set changes"),
         "nodes": named(json!({ "oneOf": crate::node_types().iter().map(node).collect::<Vec<_>>() }), "the nodes, in any order"),
         "maps": named(json!({ "anyOf": [input(), table(map, &["node"])] }), "the results; the first is the default"),
+        "layout": named(list(json!({ "type": "number" }), 2, 2), "where the window draws each node, knob and \"maps.NAME\""),
         "files": named(json!({ "type": "string" }), "the text of recipes that it uses, by their sources"),
     });
     let mut schema = json!({ "$schema": "http://json-schema.org/draft-07/schema#", "title": "noisekiln recipe" });

@@ -49,13 +49,16 @@ pub(crate) struct Fault {
     pub span: Span,
     /// Another place that has to do with it, and how.
     pub see_also: Option<(FileSpan, &'static str)>,
+    /// The outermost recipe's node that was being built.
+    #[cfg_attr(not(feature = "preview"), allow(dead_code))]
+    pub node: Option<Box<str>>,
 }
 
 pub(crate) type Checked<T> = Result<T, Fault>;
 
 impl Fault {
     pub fn new(span: &Span, message: impl ToString) -> Self {
-        Self { message: message.to_string(), span: span.clone(), see_also: None }
+        Self { message: message.to_string(), span: span.clone(), see_also: None, node: None }
     }
 
     pub fn and(self, span: &Span, how: &'static str) -> Self {
@@ -80,7 +83,7 @@ impl FileSpan {
 
 /// The message, then the file, line and column, with the line quoted. Each recipe that the file is inside follows.
 impl From<Fault> for Error {
-    fn from(Fault { message, span, see_also }: Fault) -> Self {
+    fn from(Fault { message, span, see_also, .. }: Fault) -> Self {
         let Some(span) = span else { return Error::invalid(message) };
         let outer = std::iter::successors(span.file.used_at.as_ref(), |span| span.file.used_at.as_ref());
         let others = see_also.iter().map(|(span, how)| (span, *how)).chain(outer.map(|span| (span, "used here")));

@@ -9,8 +9,8 @@ use crate::error::{Error, Result};
 use crate::image::Image;
 use crate::view::Region;
 
-/// Few enough pixels for any GPU to march well within its time limit.
-const PIECE: [u32; 3] = [256, 256, 1];
+/// The side of a piece: few enough pixels for any GPU to march well within its time limit. A software adapter takes half.
+const PIECE: u32 = 256;
 
 /// As the shader has it.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -29,30 +29,53 @@ pub(crate) struct LitScene {
     pub lift: [f32; 2],
     pub depth: f32,
     pub sea: f32,
+    pub samples: u32,
+    pub haze: f32,
+    pub padding: [u32; 2],
 }
 
-impl Gpu {
-    /// `maps` are the shader's five textures, each of one channel or four. The result is sRGB with an alpha of 1.
-    pub fn draw_lit(&self, scene: LitScene, maps: &[Image; 5]) -> Result<Vec<f32>> {
-        let (device, views) = (&self.device, maps.each_ref().map(|map| self.upload(map)));
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+/// The shader, on a device of its own.
+pub(crate) struct Lighting {
+    gpu: Gpu,
+    pipeline: wgpu::ComputePipeline,
+    maps: Vec<wgpu::TextureView>,
+}
+
+impl Lighting {
+    pub fn new(gpu: Gpu) -> Self {
+        let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some("noisekiln lit"),
-            layout: Some(&layout(device)),
-            module: &device.create_shader_module(wgpu::include_wgsl!("../../shaders/lit.wgsl")),
+            layout: Some(&layout(&gpu.device)),
+            module: &gpu.device.create_shader_module(wgpu::include_wgsl!("../../shaders/lit.wgsl")),
             entry_point: Some("draw"),
             compilation_options: Default::default(),
             cache: None,
         });
+        Self { gpu, pipeline, maps: Vec::new() }
+    }
+
+    /// Takes the shader's five textures, each of one channel or four.
+    pub fn load(&mut self, maps: &[Image; 5]) {
+        self.maps = maps.iter().map(|map| self.upload(map)).collect();
+    }
+
+    /// The result is sRGB with an alpha of 1. It is cancelled if, between two pieces, it is no longer wanted.
+    pub fn draw(&self, scene: LitScene, is_wanted: &dyn Fn() -> bool) -> Result<Vec<f32>> {
+        let Self { gpu, pipeline, maps } = self;
+        let (device, side) = (&gpu.device, PIECE >> u32::from(gpu.info.is_software));
         let whole = Region { corner: [0; 3], size: [scene.size[0] as u32, scene.size[1] as u32, 1] };
         let mut values = vec![0.0; 4 * whole.pixels() as usize];
-        for piece in whole.split(PIECE) {
+        for piece in whole.split([side, side, 1]) {
+            if !is_wanted() {
+                return Err(Error::Cancelled);
+            }
             let block = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
                 label: Some("noisekiln lit"),
                 contents: bytemuck::bytes_of(&LitScene { corner: [0, 1].map(|n| piece.corner[n] as u32), ..scene }),
                 usage: wgpu::BufferUsages::UNIFORM,
             });
             let staging = Staging::new(device, piece, 4);
-            let textures = [&staging.view].into_iter().chain(&views).map(wgpu::BindingResource::TextureView);
+            let textures = [&staging.view].into_iter().chain(maps).map(wgpu::BindingResource::TextureView);
             let resources = [block.as_entire_binding()].into_iter().chain(textures).zip(0..);
             let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: Some("noisekiln lit"),
@@ -63,13 +86,13 @@ impl Gpu {
             });
             let mut encoder = device.create_command_encoder(&Default::default());
             let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(&pipeline);
+            pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &bindings, &[]);
             pass.dispatch_workgroups(piece.size[0].div_ceil(8), piece.size[1].div_ceil(8), 1);
             drop(pass);
             staging.record_copy(&mut encoder, piece, 4);
-            self.failure.check()?;
-            self.wait(Some(self.queue.submit([encoder.finish()])))?;
+            gpu.failure.check()?;
+            gpu.wait(Some(gpu.queue.submit([encoder.finish()])))?;
             staging.read(piece, whole, 4, &mut values)?;
         }
         // Each texture starts clear, so the alpha serves as a stamp.
@@ -92,8 +115,8 @@ impl Gpu {
             view_formats: &[],
         };
         let bytes = bytemuck::cast_slice(map.values());
-        self.device
-            .create_texture_with_data(&self.queue, &descriptor, Default::default(), bytes)
+        (self.gpu.device)
+            .create_texture_with_data(&self.gpu.queue, &descriptor, Default::default(), bytes)
             .create_view(&Default::default())
     }
 }

@@ -24,7 +24,7 @@ pub use self::adapter::{AdapterInfo, adapters};
 pub use self::destination::Destination;
 pub(crate) use self::failure::Failure;
 #[cfg(feature = "cli")]
-pub(crate) use self::lit::LitScene;
+pub(crate) use self::lit::{Lighting, LitScene};
 use self::pipeline::{Pipeline, record_pass};
 pub use self::readback::Readback;
 pub use self::recorder::Recorder;
@@ -197,7 +197,7 @@ fn buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::
 }
 
 /// A texture for a kernel to write, and then to be copied out.
-fn texture(device: &wgpu::Device, format: Format, [width, height]: [u32; 2]) -> wgpu::Texture {
+pub(crate) fn texture(device: &wgpu::Device, format: Format, [width, height]: [u32; 2]) -> wgpu::Texture {
     device.create_texture(&wgpu::TextureDescriptor {
         label: Some("noisekiln"),
         size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },

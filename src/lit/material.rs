@@ -23,6 +23,8 @@ pub(super) struct Material {
     /// The cells from one pixel to the next, and the height in cells of a value of 1.
     pub step_cells: f64,
     pub relief: f64,
+    /// The top of the height's range.
+    pub top: f64,
     /// The height's value that water stands at.
     pub sea_level: Option<f64>,
 }
@@ -54,6 +56,7 @@ impl Material {
             slots: slots.iter().map(|(slot, _)| *slot).collect(),
             step_cells: plans[0].program.view.grid.step_cells,
             relief: height.and_then(Plan::relief).or(knob("relief")).unwrap_or(USUAL_RELIEF),
+            top: height.map_or(0.0, |height| height.range()[1]),
             sea_level: knob("sea_level").filter(|_| height.is_some()),
         })
     }

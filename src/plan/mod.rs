@@ -109,8 +109,13 @@ impl Plan {
 
     /// The same for the recipe's map of this name or, if it has none, for its node.
     pub fn of_map(recipe: &Recipe, map: &str, view: &View) -> Result<Self> {
+        Self::checking_seams(recipe, map, view, true)
+    }
+
+    /// A node on the way to a map need not tile, though the map must.
+    pub(crate) fn checking_seams(recipe: &Recipe, map: &str, view: &View, is_checked: bool) -> Result<Self> {
         let recipe = &recipe.showing(map)?;
-        Self::build(recipe, &[recipe.map(map)?], view, Seams::All)
+        Self::build(recipe, &[recipe.map(map)?], view, if is_checked { Seams::All } else { Seams::None })
     }
 
     /// Plans one or more maps, which share the terms that they have in common. A pixel has each one's channels in turn.
@@ -292,8 +297,15 @@ impl Plan {
         Ok(Self { region, ..self.clone() })
     }
 
-    /// The same for a part of its pixels.
-    #[cfg(feature = "gpu")]
+    /// A box of its pixels, which have the same bits as in the whole. Like a chunk, it allocates and compiles nothing.
+    pub fn crop(&self, corner: [u32; 3], size: [u32; 3]) -> Result<Self> {
+        if (0..3).any(|axis| size[axis] == 0 || size[axis] > self.region.size[axis].saturating_sub(corner[axis])) {
+            refuse!("a crop of {size:?} pixels at {corner:?} must lie inside the plan's {:?}", self.region.size);
+        }
+        let corner = [0, 1, 2].map(|axis| self.region.corner[axis] + i64::from(corner[axis]));
+        Ok(self.of_region(Region { corner, size }))
+    }
+
     pub(crate) fn of_region(&self, region: Region) -> Self {
         Self { region, ..self.clone() }
     }

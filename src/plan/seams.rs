@@ -15,6 +15,7 @@ use crate::fields::layers::AXIS_NAMES;
 use crate::fixed::Fixed;
 use crate::graph::{Id, Number};
 use crate::recipe::{Kind, Map, Recipe, VARIABLES};
+use crate::threads::Threads;
 
 /// As a share of the map's range, or of its values' if that is less: far less than an 8-bit level, and more than a rounded π leaves.
 const UNSEEN: f64 = 1e-3;
@@ -180,12 +181,13 @@ fn find_jump(program: &BoundProgram, channels: &Range<usize>, axis: usize, unsee
     let octaves: usize = program.fields().map(|field| field.octaves.len()).sum();
     let affordable = OPERATIONS / (program.repeats().0 as usize + OPERATIONS_IN_AN_OCTAVE * octaves) as u64;
     let count = affordable.max(sides.into_iter().fold(1, u64::max).min(MOST_ON_AN_EDGE)).min(pixels);
-    (0..count).into_par_iter().find_map_first(|n| {
+    let jump_at = |n: u64| {
         if count == pixels {
             return jump([n % sides[0], n / sides[0] % sides[1], n / sides[0] / sides[1]].map(|at| at as i64));
         }
         // The R3 sequence, which spreads any number of points evenly.
         let shares = [0.819_172_513, 0.671_043_607, 0.549_700_478].map(|stride| (stride * n as f64).fract());
         jump([0, 1, 2].map(|axis| (shares[axis] * sides[axis] as f64) as i64))
-    })
+    };
+    Threads::SHARED.run(|| (0..count).into_par_iter().find_map_first(jump_at))
 }

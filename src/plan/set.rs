@@ -4,7 +4,7 @@ use super::Plan;
 use super::seams::Seams;
 use crate::error::{Result, refuse};
 use crate::recipe::Recipe;
-use crate::view::View;
+use crate::view::{Region, View};
 
 /// The plans of several maps of one recipe, in one view. A [`Renderer`](crate::Renderer) draws them in one pass, so the
 /// fields that they share are computed once.
@@ -71,6 +71,17 @@ impl PlanSet {
     /// As [`Plan::at_time`], for every map.
     pub fn at_time(&self, seconds: f64) -> Result<Self> {
         self.plans.iter().map(|plan| plan.at_time(seconds)).collect::<Result<_>>().map(Self::of_joinable)
+    }
+
+    pub(crate) fn of_region(&self, region: Region) -> Self {
+        let part = |plan: &Plan| plan.of_region(region);
+        Self { plans: self.plans.iter().map(part).collect(), joint: self.joint.as_ref().map(part) }
+    }
+
+    /// Refuses slices that are not one for each map, of its size.
+    pub(crate) fn check_slices(&self, slices: &mut [impl AsMut<[f32]>]) -> Result<()> {
+        self.check_count("slices", slices.len())?;
+        self.plans.iter().zip(slices).try_for_each(|(plan, values)| plan.check_len(values.as_mut().len()))
     }
 
     pub(crate) fn joint(&self) -> Option<&Plan> {

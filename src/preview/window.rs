@@ -8,7 +8,7 @@ use eframe::{egui, egui_wgpu};
 
 use super::Preview;
 use super::state::Session;
-use super::ui::{App, BACKGROUND, Screen};
+use super::ui::{App, Screen};
 use crate::AdapterInfo;
 use crate::error::{Error, Result};
 use crate::gpu::Failure;
@@ -16,13 +16,13 @@ use crate::gpu::Failure;
 struct Window {
     app: App,
     failure: Failure,
-    /// Gets the command for what the window showed last, so that the user can carry on if the device has failed.
+    /// Gets the lines that tell the user how to carry on if the device has failed.
     last_shown: Arc<OnceLock<String>>,
     frame_log: Option<(Box<dyn Write>, Instant)>,
 }
 
 pub fn run(session: Session, preview: Preview) -> Result<()> {
-    let Preview { adapter, export, open_renderer, frame_log, .. } = preview;
+    let Preview { adapter, export, open_renderer, frame_log, recovery_folder, .. } = preview;
     let mut options = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default()
             .with_title("noisekiln")
@@ -45,14 +45,15 @@ pub fn run(session: Session, preview: Preview) -> Result<()> {
     let create = |context: &eframe::CreationContext| {
         let state = context.wgpu_render_state.clone().ok_or("there is no wgpu device")?;
         failure.watch(&state.device);
-        let app = App::new(session, Some(Screen::new(state)), export, open_renderer, &context.egui_ctx);
+        let app =
+            App::new(session, Some(Screen::new(state)), export, open_renderer, recovery_folder, &context.egui_ctx);
         let frame_log = frame_log.map(|log| (log, Instant::now()));
         let window = Window { app, failure: failure.clone(), last_shown: Arc::clone(&last_shown), frame_log };
         Ok(Box::new(window) as Box<dyn eframe::App>)
     };
     let ran = failure.guard(|| eframe::run_native("noisekiln", options, Box::new(create)));
     let ran = ran.map_err(|error| match (error, last_shown.get()) {
-        (Error::Gpu(why), Some(command)) => Error::Gpu(format!("{why}\nWhat the window showed: {command}")),
+        (Error::Gpu(why), Some(advice)) => Error::Gpu(format!("{why}{advice}")),
         (error, _) => error,
     });
     ran?.map_err(|error| {
@@ -94,7 +95,12 @@ fn setup(adapter: Option<String>) -> egui_wgpu::WgpuSetupCreateNew {
 
 impl Drop for Window {
     fn drop(&mut self) {
-        _ = self.app.session.command().map(|command| self.last_shown.set(command));
+        let session = &self.app.session;
+        let command =
+            session.command().map(|command| format!("\nWhat the window showed: {command}")).unwrap_or_default();
+        let unsaved =
+            if session.document.is_unsaved() { "\n`noisekiln preview` will offer your unsaved work" } else { "" };
+        _ = self.last_shown.set(command + unsaved);
     }
 }
 
@@ -110,11 +116,16 @@ impl eframe::App for Window {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         self.app.ui(ui);
         if let (Some((log, started)), Some(screen)) = (&mut self.frame_log, &self.app.screen) {
-            _ = writeln!(log, "{:.1} {}", started.elapsed().as_secs_f64() * 1e3, screen.log_line());
+            _ = writeln!(
+                log,
+                "{:.1} {}",
+                started.elapsed().as_secs_f64() * 1e3,
+                screen.log_line(self.app.session.look.is_lit)
+            );
         }
     }
 
-    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
-        BACKGROUND.to_normalized_gamma_f32()
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.panel_fill.to_normalized_gamma_f32()
     }
 }

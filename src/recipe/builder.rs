@@ -8,15 +8,15 @@ use toml_edit::{Array, InlineTable, Item, Table, TableLike};
 
 use super::Recipe;
 use super::read::{Contents, VERSION, read};
-use super::sources::{Parts, Pictures, Sources};
+use super::sources::{HeldImages, Parts, Pictures, Sources};
 use super::target::Target;
-use crate::document::{self, Entry, TextFile};
+use crate::document::{self, Checked, Entry, TextFile};
 use crate::error::Result;
 use crate::fields::param::Value;
 use crate::names::normalise;
 use crate::view::View;
 
-/// As the value of a node's key, this removes the key. No number, name or expression is written so.
+/// As the value of a node's key, or of a whole knob, node or map, this removes it. No number, name or expression is written so.
 pub(crate) const UNSET: &str = "-";
 
 /// Sets or removes a key, or replaces a table with an empty one.
@@ -67,6 +67,7 @@ pub struct RecipeBuilder {
     /// The recipes and images that it used when it was last built, so that a change of a knob reads no file again.
     parts: Parts,
     pictures: Pictures,
+    pub(super) held_images: HeldImages,
     /// What the user should know about how the text was read.
     pub(super) notes: Vec<String>,
     pub(super) with_output: Vec<WithOutput>,
@@ -84,6 +85,7 @@ impl RecipeBuilder {
             reads_files: true,
             parts: Parts::new(),
             pictures: Pictures::new(),
+            held_images: HeldImages::default(),
             notes: Vec::new(),
             with_output: Vec::new(),
             edits: Vec::new(),
@@ -102,6 +104,17 @@ impl RecipeBuilder {
     /// For a text that may be a stranger's.
     pub(super) fn reading_no_files(self) -> Self {
         Self { reads_files: false, ..self }
+    }
+
+    /// Another text in its place, which finds the same files.
+    #[cfg(feature = "preview")]
+    pub(super) fn of_text(self, file: Arc<TextFile>) -> Self {
+        Self { file, is_built_in: false, with_output: Vec::new(), edits: Vec::new(), ..self }
+    }
+
+    #[cfg(feature = "preview")]
+    pub(super) fn forgetting_files(self) -> Self {
+        Self { parts: Parts::new(), pictures: Pictures::new(), ..self }
     }
 
     /// A recipe of one node.
@@ -147,10 +160,15 @@ impl RecipeBuilder {
 
     /// The same with these knobs left as terms. The recipe must be one that [`build`](Self::build) takes.
     pub(crate) fn build_exposing(self, knobs: &[String]) -> Result<Recipe> {
+        Ok(self.checked(knobs)?)
+    }
+
+    pub(super) fn checked(self, knobs: &[String]) -> Checked<Recipe> {
         let mut table = document::parse(&self.file)?;
         self.apply(&mut table);
         let sources = Sources::new(self.path.as_deref(), self.reads_files, self.parts.clone(), self.pictures.clone());
-        let mut contents = read(&Entry::root(&table, &self.file), knobs, sources)?;
+        let mut contents =
+            read(&Entry::root(&table, &self.file), knobs, sources.holding(Arc::clone(&self.held_images)))?;
         contents.notes.extend(self.notes.iter().map(|note| (None, note.clone())));
         let (parts, pictures) = (contents.parts.clone(), contents.pictures.clone());
         let is_built_in = self.is_built_in && parts.values().all(|part| part.path.is_none()) && pictures.is_empty();
@@ -196,6 +214,9 @@ impl RecipeBuilder {
 
     /// The text with every change made.
     pub(super) fn text(&self) -> String {
+        if self.edits.is_empty() {
+            return self.file.text.clone();
+        }
         let mut document: toml_edit::DocumentMut = self.file.text.parse().unwrap_or_default();
         self.apply(&mut document);
         document.to_string()
@@ -214,7 +235,9 @@ fn apply(table: &mut dyn TableLike, path: &[String], edit: &Edit) {
     let existing = table.iter().map(|(key, _)| key).find(|key| !is_name && normalise(key) == normalise(&path[0]));
     let key = existing.unwrap_or(&path[0]).to_owned();
     match (&path[1..], &edit.value, table.get_mut(&key)) {
-        ([], Some(value), _) if edit.path[0] == "nodes" && value.as_str() == Some(UNSET) => drop(table.remove(&key)),
+        ([], Some(value), _) if (edit.path[0] == "nodes" || is_name) && value.as_str() == Some(UNSET) => {
+            drop(table.remove(&key))
+        }
         ([], None, Some(old)) if old.is_value() => *old = InlineTable::new().into(),
         ([], None, _) if edit.path[0] != "nodes" => drop(table.insert(&key, InlineTable::new().into())),
         ([], None, _) => drop(table.insert(&key, Table::new().into())),
@@ -254,7 +277,7 @@ fn apply(table: &mut dyn TableLike, path: &[String], edit: &Edit) {
 }
 
 /// What was typed on a command line, as a person would write it in the file.
-fn typed(text: &str) -> toml_edit::Value {
+pub(super) fn typed(text: &str) -> toml_edit::Value {
     let is_plain = |value: &toml_edit::Value| value.is_integer() || value.is_float() || value.is_bool();
     // A float would lose some digits of a far origin.
     let parse = |text: &str| {

@@ -4,6 +4,8 @@ mod builder;
 mod bundled;
 mod commas;
 mod drawn;
+#[cfg(feature = "preview")]
+pub(crate) mod editing;
 #[cfg(feature = "export")]
 mod embed;
 #[cfg(feature = "export")]

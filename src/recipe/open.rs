@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
 use super::bundled::{BUILT_IN_PREFIX, BUNDLED, IN_VERSION_1, namesake};
 use super::migrate::read_any_version;
@@ -69,6 +70,22 @@ impl Recipe {
         read_any_version(of_text(document::load(path)?))
     }
 
+    /// Reads TOML as if it were the file at a path; with none, it can use no file on the disk. `images` are the contents of
+    /// image files that are held in memory, each under the name that an `image` node's `file` gives it.
+    pub fn from_text(
+        text: &str,
+        path: Option<&Path>,
+        images: impl IntoIterator<Item = (String, Vec<u8>)>,
+    ) -> Result<Self> {
+        document::check_len(text.len())?;
+        let mut builder = match path {
+            Some(path) => RecipeBuilder::of_file(path, text.into()),
+            None => RecipeBuilder::new("recipe", text.into()).reading_no_files(),
+        };
+        builder.held_images = Arc::new(images.into_iter().collect());
+        read_any_version(builder)
+    }
+
     /// The text that an image carries, unchecked, if the path is that of such an image.
     #[cfg(feature = "cli")]
     pub(crate) fn carried_text(path: &Path) -> Option<String> {
@@ -84,7 +101,10 @@ impl Recipe {
     #[cfg(feature = "export")]
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
         let parts = self.contents().parts.values().filter_map(|part| part.path.as_deref());
-        self.path().into_iter().chain(parts).chain(self.contents().pictures.values().map(|picture| &*picture.path))
+        self.path()
+            .into_iter()
+            .chain(parts)
+            .chain(self.contents().pictures.values().filter_map(|it| it.path.as_deref()))
     }
 
     /// What [`open_typed`](Self::open_typed) needs to be given, in the current folder, to open it again.
@@ -99,7 +119,6 @@ impl FromStr for Recipe {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        document::check_len(text.len())?;
-        read_any_version(RecipeBuilder::new("recipe", text.into()).reading_no_files())
+        Self::from_text(text, None, [])
     }
 }

@@ -54,6 +54,16 @@ impl Outputs {
         if let Self::Placed { of, .. } = self { 1 + of.depth() } else { 0 }
     }
 
+    pub fn names(&self, graph: &Graph) -> Vec<String> {
+        match self {
+            &Self::Field(evaluation) => {
+                graph.field_of(evaluation).info().outputs().iter().map(|&it| it.into()).collect()
+            }
+            Self::Listed { all, .. } => all.iter().map(|(name, _)| name.clone()).collect(),
+            Self::Placed { of, .. } => of.names(graph),
+        }
+    }
+
     /// Whether a list has one of exactly this name.
     pub fn lists(&self, word: &str) -> bool {
         match self {

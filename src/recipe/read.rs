@@ -16,6 +16,8 @@ use crate::view::View;
 pub(super) const VERSION: u32 = 2;
 /// Of nodes, of knobs and of maps.
 pub(crate) const MAX_ENTRIES: usize = 1024;
+/// Of a coordinate in `[layout]`.
+pub(super) const MAX_PLACE: f32 = 1e6;
 
 /// A checked recipe.
 #[derive(Clone, Debug, Default)]
@@ -26,6 +28,9 @@ pub(crate) struct Contents {
     pub nodes: Vec<(String, &'static NodeInfo)>,
     /// For each node, the parameters that it gives.
     pub given: Vec<Vec<(&'static str, Value)>>,
+    /// For each node and knob that has any, what can be read of it as `NAME.OUTPUT`.
+    #[cfg_attr(not(feature = "preview"), allow(dead_code))]
+    pub outputs: HashMap<String, Vec<String>>,
     /// For each node, the nodes and knobs that it names.
     inputs: HashMap<String, Vec<String>>,
     pub maps: Vec<Map>,
@@ -90,6 +95,7 @@ pub(super) fn read(root: &Entry, exposed: &[String], sources: Sources) -> Checke
     let mut scope = Scope::new(exposed, sources);
     let tables = read_tables(root, &Settings::new(), &mut scope)?;
     Ok(Contents {
+        outputs: scope.names.outputs.into_iter().map(|(name, outputs)| (name, outputs.names(&scope.graph))).collect(),
         parts: scope.sources.used,
         pictures: scope.sources.pictures,
         graph: scope.graph,
@@ -114,8 +120,9 @@ fn read_tables(root: &Entry, settings: &Settings, scope: &mut Scope) -> Checked<
     if let Some(job) = root.get("job") {
         fault!(job.key_span, "this is a batch file, not a recipe: give it to `noisekiln batch`");
     }
-    let [_, description, view, params, nodes, maps, files] =
-        root.keys("key", ["version", "description", "view", "params", "nodes", "maps", "files"])?;
+    let [_, description, view, params, nodes, maps, layout, files] =
+        root.keys("key", ["version", "description", "view", "params", "nodes", "maps", "layout", "files"])?;
+    layout.map_or(Ok(&[][..]), Entry::table)?.iter().try_for_each(|entry| place_in_layout(entry).map(drop))?;
     scope.sources.carry(entries(files)?)?;
     let view = entries(view)?.iter().try_fold(View::default(), set_view)?;
     let knobs = entries(params)?.iter().map(|entry| knobs::read(entry, settings.get(&entry.key), scope));
@@ -123,9 +130,11 @@ fn read_tables(root: &Entry, settings: &Settings, scope: &mut Scope) -> Checked<
 
     let nodes = entries(nodes)?;
     // What was set from outside the file has no line to show, so its fault names the node.
-    let about = |node: &Entry, fault: Fault| match fault.span {
-        None if nodes.len() > 1 => Fault { message: format!("node `{}`: {}", node.key, fault.message), ..fault },
-        _ => fault,
+    let about = |node: &Entry, mut fault: Fault| {
+        if fault.span.is_none() && nodes.len() > 1 {
+            fault.message = format!("node `{}`: {}", node.key, fault.message);
+        }
+        Fault { node: Some(node.key.as_str().into()), ..fault }
     };
     nodes.iter().try_for_each(|node| scope.declare(node))?;
     let drafts =
@@ -167,6 +176,15 @@ fn read_tables(root: &Entry, settings: &Settings, scope: &mut Scope) -> Checked<
         has_implied_map,
         ..Contents::default()
     })
+}
+
+/// One entry of `[layout]`: where the window draws a knob, a node or a map.
+pub(super) fn place_in_layout(entry: &Entry) -> Checked<[f32; 2]> {
+    let number = |item: &Entry| item.text().ok()?.parse().ok().filter(|number: &f32| number.abs() <= MAX_PLACE);
+    match &entry.data {
+        Data::List(items) if let [Some(x), Some(y)] = Vec::from_iter(items.iter().map(number))[..] => Ok([x, y]),
+        _ => Err(entry.mismatch("a place in the window's graph, as in [120, -40]")),
+    }
 }
 
 /// Applies one key of a table of view settings, and holds the view so far to its limits.

@@ -14,22 +14,32 @@ fn relative(folder: &Path, file: &Path) -> PathBuf {
     if shared == 0 { file.into() } else { up.chain(file.components().skip(shared)).collect() }
 }
 
+fn folder_of(file: &Path) -> PathBuf {
+    real_path(&Path::new(".").join(file.parent().unwrap_or(Path::new(""))))
+}
+
+/// What the recipe in one file must write to name another file.
+pub(super) fn path_between(recipe: &Path, file: &Path) -> String {
+    let file = folder_of(file).join(file.file_name().unwrap_or_default());
+    relative(&folder_of(recipe), &file).to_string_lossy().replace('\\', "/")
+}
+
 impl Recipe {
+    /// What a node's key must be for this recipe to move to a path, if it names a file and must change.
+    pub(super) fn moved(&self, key: &str, value: &Value, to: &Path) -> Option<String> {
+        let (Value::Text(text), "file" | "source") = (value, key) else { return None };
+        let (text, old) = (text.trim().replace('\\', "/"), folder_of(self.path().unwrap_or(Path::new(""))));
+        let is_carried = self.contents().parts.get(text.trim_start_matches("./")).is_some_and(|it| it.path.is_none());
+        let is_on_disk = key == "file" || is_path(&text) && !is_carried;
+        (is_on_disk && Path::new(&text).is_relative() && old != folder_of(to))
+            .then(|| path_between(to, &old.join(text)))
+    }
+
     /// Its TOML, as a file at this path must have it.
     pub(crate) fn text_for(&self, path: &Path) -> String {
-        let folder = |file: &Path| real_path(&Path::new(".").join(file.parent().unwrap_or(Path::new(""))));
-        let (old, new) = (folder(self.path().unwrap_or(Path::new(""))), folder(path));
         let mut builder = self.adapt();
-        let keys = self.nodes().flat_map(|(node, _)| [(node, "source"), (node, "file")]);
-        for (node, key) in keys.filter(|_| old != new) {
-            let Some(Value::Text(source)) = self.get(node, key) else { continue };
-            let source = source.trim().replace('\\', "/");
-            let is_read =
-                self.contents().parts.get(source.trim_start_matches("./")).is_some_and(|it| it.path.is_some());
-            if (key == "file" || is_path(&source) && is_read) && Path::new(&source).is_relative() {
-                let file = old.join(source);
-                let moved = relative(&new, &folder(&file).join(file.file_name().unwrap_or_default()));
-                let moved = moved.to_string_lossy().replace('\\', "/");
+        for ((node, _), given) in self.nodes().zip(&self.contents().given) {
+            for (key, moved) in given.iter().filter_map(|(key, value)| Some((*key, self.moved(key, value, path)?))) {
                 builder = builder.put(["nodes", node, key].map(str::to_owned).into(), Some(moved.into()));
             }
         }

@@ -17,7 +17,7 @@ use crate::names;
 /// The six coordinates, then the two measures of time.
 pub(crate) const VARIABLES: [&str; 8] = ["x", "y", "z", "u", "v", "w", "time", "phase"];
 /// The other built-in names.
-const NUMBERS: [(&str, Number); 3] =
+pub(super) const NUMBERS: [(&str, Number); 3] =
     [("pi", Number::Constant(std::f64::consts::PI)), ("pixel", Number::Pixels(1.0)), ("id", Number::CopyId)];
 
 /// A node, or a map, that names one of the `VARIABLES`.

@@ -34,8 +34,12 @@ pub(crate) type Parts = BTreeMap<String, Part>;
 /// By the path from the outermost recipe's folder, and the bits of any no-data value.
 pub(crate) type Pictures = BTreeMap<(String, Option<u64>), Arc<Picture>>;
 
+/// Image files that a program has in memory, by the names that nodes give them.
+pub(super) type HeldImages = Arc<BTreeMap<String, Vec<u8>>>;
+
 #[derive(Default)]
 pub(super) struct Sources {
+    held: HeldImages,
     /// The outermost recipe's. With none, no file is read.
     folder: Option<PathBuf>,
     /// What is carried, or has been read before.
@@ -69,6 +73,10 @@ impl Sources {
             open: vec![(String::new(), path.map(identity).unwrap_or_default())],
             ..Self::default()
         }
+    }
+
+    pub fn holding(self, held: HeldImages) -> Self {
+        Self { held, ..self }
     }
 
     /// A path in the recipe that is so deep, as a key.
@@ -170,21 +178,26 @@ impl Sources {
     /// The image that a `file` names.
     pub fn picture(&mut self, file: &Entry, no_data: Option<f64>) -> Checked<Arc<Picture>> {
         let name = self.key_of(file.text()?.trim(), file.written_at_depth.unwrap_or(self.open.len() - 1));
-        let Some(path) = self.folder.as_ref().map(|folder| folder.join(&name)) else {
+        let (path, bytes) = (self.folder.as_ref().map(|folder| folder.join(&name)), self.held.get(&name));
+        if path.is_none() && bytes.is_none() {
             fault!(
                 file.span,
                 "this recipe needs the file `{}`, and a recipe from an image or a string reads none: save it beside that \
                  file, as `noisekiln new` does, and open it from there",
                 brief(&name)
             );
-        };
+        }
         let key = (name, no_data.map(f64::to_bits));
         if !self.known_pictures.contains_key(&key) {
             let channels = self.pictures.values().flat_map(|picture| &picture.raster().0);
             if channels.map(|channel| channel.values.len()).sum::<usize>() > MAX_PICTURE_VALUES {
                 fault!(file.span, "a recipe's images can have at most 2^30 values between them");
             }
-            self.known_pictures.insert(key.clone(), file.blame(Picture::load(&path, no_data))?.into());
+            let picture = match bytes {
+                Some(bytes) => Picture::of_bytes(&key.0, bytes, no_data),
+                None => Picture::load(&path.unwrap_or_default(), no_data),
+            };
+            self.known_pictures.insert(key.clone(), file.blame(picture)?.into());
         }
         let picture = Arc::clone(&self.known_pictures[&key]);
         Ok(Arc::clone(self.pictures.entry(key).or_insert(picture)))

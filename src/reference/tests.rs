@@ -158,9 +158,11 @@ fn every_bundled_height_and_data_map_is_bound_to_its_range() {
             for map in recipe.maps().iter().filter(|map| matches!(map.kind, Kind::Height | Kind::Data)) {
                 let plan = Plan::of_map(&recipe, &map.name, &View::default()).unwrap();
                 let [low, high] = super::bounds(&plan.program);
-                assert_eq!((map.range, plan.range()), (None, [0.0, 1.0]));
+                // A density is signed.
+                let stated = (map.name == "density").then_some([-1.0, 1.0]);
+                assert_eq!((map.range, plan.range()), (stated, stated.unwrap_or([0.0, 1.0])));
                 loose.extend(
-                    (low < -1e-5 || high > 1.0 + 1e-5)
+                    (low < plan.range()[0] - 1e-5 || high > 1.0 + 1e-5)
                         .then(|| format!("{} {}: {low} to {high}", recipe.name(), map.name)),
                 );
             }

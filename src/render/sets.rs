@@ -1,10 +1,12 @@
 //! Draws the maps of a set together. The CPU writes each to its own slice. The other backends give each pixel's
 //! channels of all the maps in a row, and they are dealt out here.
 
+use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
+use super::work::EFFORT_A_SECOND;
 use super::{Backend, Renderer};
 use crate::cpu;
 use crate::error::{Error, Result};
@@ -38,10 +40,44 @@ impl Renderer {
         Ok(plans.iter().zip(all).map(|(plan, values)| Image::new(plan.size(), plan.channels(), values)).collect())
     }
 
+    /// As [`render_set_into`](Self::render_set_into), telling `progress` now and then, on this thread, what share of the pixels is
+    /// done. That is 0 while it bakes. If `progress` breaks, the error is [`Error::Cancelled`].
+    pub fn render_set_with_progress(
+        &mut self,
+        set: &PlanSet,
+        slices: &mut [impl AsMut<[f32]>],
+        mut progress: impl FnMut(f64) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let (plans, region) = (set.plans(), set.plans()[0].region);
+        set.check_slices(slices)?;
+        plans.iter().try_for_each(|plan| self.bake(plan, |_| progress(0.0)))?;
+        let effort: f64 = plans.iter().map(|plan| plan.program.effort()).sum();
+        let pixels = (self.effort_between_reports() / effort).clamp(f64::from(1 << 12), f64::from(1 << 26));
+        let mut done = 0;
+        for strip in region.strips((pixels as u32).next_power_of_two()) {
+            let part = done..done + strip.pixels() as usize;
+            let mut parts =
+                Vec::from_iter(slices.iter_mut().zip(plans).map(|(values, plan)| {
+                    &mut values.as_mut()[part.start * plan.channels()..part.end * plan.channels()]
+                }));
+            self.render_set_into(&set.of_region(strip), &mut parts)?;
+            done = part.end;
+            if progress(done as f64 / region.pixels() as f64).is_break() {
+                return Err(Error::Cancelled);
+            }
+        }
+        Ok(())
+    }
+
+    /// About a twentieth of a second's work.
+    fn effort_between_reports(&self) -> f64 {
+        EFFORT_A_SECOND / 20.0 * self.threads.count() as f64
+            / if self.backend() == Backend::Reference { 300.0 } else { 1.0 }
+    }
+
     /// Renders each map into a slice of its own, as [`render_into`](Self::render_into) would.
     pub fn render_set_into(&mut self, set: &PlanSet, slices: &mut [impl AsMut<[f32]>]) -> Result<()> {
-        set.check_count("slices", slices.len())?;
-        set.plans().iter().zip(&mut *slices).try_for_each(|(plan, values)| plan.check_len(values.as_mut().len()))?;
+        set.check_slices(slices)?;
         if set.joint().is_none() {
             return set
                 .plans()

@@ -8,7 +8,7 @@ use crate::plan::BoundProgram;
 use crate::shader::{AdapterKind, Blueprint, MAX_UNIFORM_BYTES, Target};
 
 /// What one core does in a second, in pixels of one octave.
-const EFFORT_A_SECOND: f64 = 1.3e9;
+pub(super) const EFFORT_A_SECOND: f64 = 1.3e9;
 /// Finding an adapter and opening it.
 const OPENING_SECONDS: f64 = 0.2;
 

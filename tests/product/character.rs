@@ -141,6 +141,8 @@ fn every_parameter_changes_some_output() {
                 (ParamKind::Integer(_), _) => vec![1.into()],
                 _ => vec![true.into()],
             };
+            let base =
+                if param.name == "bounces" { base.clone().set("fractal", "pingpong").unwrap() } else { base.clone() };
             for other in others {
                 let changes = |&output: &&str| {
                     let base = base.clone().set("output", output).unwrap();

@@ -28,6 +28,8 @@ impl Display {
     /// The command, with this as its display.
     pub fn showing(&self, mut command: Command) -> Command {
         command.env("DISPLAY", &self.name).env("WINIT_X11_SCALE_FACTOR", "1").env_remove("WAYLAND_DISPLAY");
+        // The window keeps unsaved work there.
+        command.env("XDG_DATA_HOME", self.folder.path());
         command
     }
 

@@ -17,7 +17,7 @@ fn cargo(line: &str) -> String {
 
 /// A whole `cargo test` has built it already, but one of this target alone has not.
 fn example(name: &str) -> Command {
-    let messages = cargo(&format!("build --message-format json --example {name}"));
+    let messages = cargo(&format!("build --workspace --message-format json --example {name}"));
     let mut messages = messages.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     Command::new(messages.find_map(|message| message["executable"].as_str().map(str::to_owned)).unwrap())
 }

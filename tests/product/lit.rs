@@ -52,9 +52,22 @@ fn a_height_stands_up_casts_a_shadow_and_holds_water() {
 }
 
 #[test]
+#[ignore = "needs a GPU adapter: tests/run provides one"]
+fn a_cube_has_the_maps_upright_on_each_side_and_a_cylinder_three_times_round() {
+    let quarters =
+        "view.seamless = true\nmaps.color = '#000'\nmaps.emission = 'if(v < 0.5, if(u < 0.5, #f00, #0f0), #00f)'";
+    let strongest = |shape: &str, places: [[usize; 2]; 4]| {
+        let picture = lit(quarters, shape);
+        places.map(|[x, y]| (0..3).max_by_key(|&channel| at(&picture, x, y)[channel]).unwrap())
+    };
+    assert_eq!(strongest("cube", [[11, 20], [23, 22], [33, 21], [17, 34]]), [0, 1, 0, 2]);
+    assert_eq!(strongest("cylinder", [[17, 21], [30, 21], [17, 36], [30, 36]]), [0, 1, 2, 2]);
+}
+
+#[test]
 fn what_cannot_be_lit_is_refused() {
     for (options, says) in [
-        ("cube -o a.png", "plane, sphere, terrain"),
+        ("torus -o a.png", "plane, sphere, terrain"),
         ("plane -o a.exr", ".png, .jpg or .tif"),
         ("plane -o {map}.png", "one plain picture"),
         ("plane --map height -o a.png", "all the maps together"),

@@ -18,6 +18,8 @@ fn keys(name: &str) -> &'static str {
         "scatter" => "input = 'a * (0.5 - length(x, y))', size = 2",
         "recipe" => "source = 'dirt'",
         "gullies" => "input = 'a', octaves = 2",
+        "points" => "spacing = 0.5, density = 'a + b'",
+        "biomes" => "inputs = ['a', 'b'], sites = { cold = [0.3, 0.5], warm = [0.5, 0.3], wet = [0.5, 0.6] }",
         "blue-noise" => "resolution = 16",
         "image" => concat!("file = '", env!("CARGO_MANIFEST_DIR"), "/assets/gallery/simplex.png'"),
         "blur" | "distance" | "occlusion" | "levels" | "erode" => "input = 'a', resolution = 96",
@@ -34,8 +36,8 @@ fn an_error_of_five_percent_in_any_node_is_noticed() {
         "type = 'perlin', warp = ['seen', 'b']",
     ];
     for (info, user) in node_types().iter().flat_map(|info| uses.map(|user| (info, user))) {
-        // It has one value all over a pixel, and so no slope.
-        if info.name == "blue-noise" && user.contains("normal") {
+        // These have one value all over a pixel or a region, and so no slope.
+        if ["blue-noise", "biomes"].contains(&info.name) && user.contains("normal") {
             continue;
         }
         let plan = |factor: f64| {
@@ -56,8 +58,11 @@ fn an_error_of_five_percent_in_any_node_is_noticed() {
 
 #[test]
 fn every_bundled_map_is_decided() {
-    let view =
-        |recipe: &noisekiln::Recipe| if recipe.view().dimensions() == 3 { small(recipe) } else { View::new(160, 160) };
+    // The reference takes minutes over the larger size.
+    let side = if crate::random::soak() > 1 { 160 } else { 56 };
+    let view = |recipe: &noisekiln::Recipe| {
+        if recipe.view().dimensions() == 3 { small(recipe) } else { View::new(side, side) }
+    };
     for (name, plan) in each_bundled_map(view) {
         let verdict = Renderer::new(Backend::Cpu).unwrap().verify(&plan).unwrap();
         assert!(verdict.passed() && verdict.undecided < 0.001, "{name}: {}", summary(&verdict));

@@ -16,8 +16,9 @@ const NOISES: [Likeness; 6] = [
     Likeness("fbm", 1.0, 0.53),
     Likeness("fbm", 1.0, 1.0),
 ];
+/// Their grid has unit vectors, whose parts have √1.5 times the spread of our even values.
 const WARPS: [Likeness; 3] =
-    [Likeness("simplex", 1.225, 0.27), Likeness("simplex", 0.8, 0.72), Likeness("fbm", 1.0, 1.2)];
+    [Likeness("simplex", 1.225, 0.27), Likeness("simplex", 0.8, 0.72), Likeness("fbm", 1.0, 1.225)];
 
 /// Their distances, as our metric and an expression of that. The last adds the square of the Euclidean one, which is about this.
 const METRICS: [(&str, &str); 4] =

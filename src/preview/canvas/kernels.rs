@@ -3,6 +3,7 @@
 use eframe::egui;
 
 use super::pace::Pace;
+use super::rehearsal::Rehearsal;
 use crate::error::Result;
 use crate::preview::jobs::Job;
 use crate::{Format, Kernel, Plan, Recorder, Target};
@@ -19,8 +20,8 @@ pub struct Compiled {
     pub has_run: bool,
 }
 
-#[derive(Default)]
 pub struct Kernels {
+    rehearsal: Option<Rehearsal>,
     /// The latest used is last.
     compiled: Vec<Compiled>,
     compiling: Option<Job<Result<Compiled>>>,
@@ -35,6 +36,10 @@ pub fn key(plan: &Plan) -> Result<Kernel> {
 }
 
 impl Kernels {
+    pub fn new(adapter: &wgpu::Adapter) -> Self {
+        Self { rehearsal: Rehearsal::if_needed(adapter), compiled: Vec::new(), compiling: None }
+    }
+
     /// Whether [`current`](Self::current) is now this plan's.
     pub fn select(&mut self, plan: &Plan) -> Result<bool> {
         if let Some(compiled) = self.compiling.as_ref().and_then(Job::take) {
@@ -52,10 +57,11 @@ impl Kernels {
 
     /// Starts on the plan's kernel, unless another is under way. `window` is woken when that ends.
     pub fn compile(&mut self, plan: &Plan, device: &wgpu::Device, window: &egui::Context) -> Result<()> {
-        let (plan, mut recorder) = (plan.as_data(), Recorder::new(device));
+        let (plan, mut recorder, rehearsal) = (plan.as_data(), Recorder::new(device), self.rehearsal.clone());
         let compile = move || {
             let key = key(&plan)?;
             recorder.prepare(&plan, key.target())?;
+            rehearsal.iter().for_each(|rehearsal| rehearsal.run(&plan, format(&plan)));
             Ok(Compiled { key, recorder, pace: Pace::default(), has_run: false })
         };
         if device.adapter_info().backend == wgpu::Backend::Gl {

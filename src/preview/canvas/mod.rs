@@ -5,6 +5,7 @@
 
 pub mod kernels;
 mod pace;
+mod rehearsal;
 mod shader;
 
 use std::sync::Arc;
@@ -75,9 +76,9 @@ impl Picture {
 }
 
 impl Canvas {
-    pub fn new(gpu: Gpu) -> Self {
+    pub fn new(gpu: Gpu, adapter: &wgpu::Adapter) -> Self {
         let shader = Shader::new(&gpu.device);
-        Self { gpu, kernels: Kernels::default(), shader, shown: None, moved_at: Instant::now(), refining: None }
+        Self { gpu, kernels: Kernels::new(adapter), shader, shown: None, moved_at: Instant::now(), refining: None }
     }
 
     /// The latest that is fit to be seen.

@@ -9,9 +9,7 @@ use eframe::egui;
 
 use crate::error::{Error, Result};
 use crate::preview::state::{Session, command};
-use crate::{Export, Plan, Renderer, Request, View};
-
-const MAP: &str = "{map}";
+use crate::{Export, Plan, Projection, Renderer, Request, View};
 
 /// Opens the backend that writes files.
 pub type OpenRenderer = Arc<dyn Fn() -> Result<Renderer> + Send + Sync>;
@@ -22,37 +20,47 @@ pub struct Order {
     /// With `{map}` in it, every map is written.
     pub path: String,
     pub size: String,
+    /// In place of the view's.
+    pub projection: Option<Projection>,
     /// Its own path does not count.
     pub options: Export,
 }
 
 impl Order {
-    pub fn has_every_map(&self) -> bool {
-        self.path.contains(MAP)
+    pub fn has(&self, placeholder: &str) -> bool {
+        self.export().name.has(placeholder)
     }
 
-    pub fn set_every_map(&mut self, is_on: bool) {
-        let path = self.path.replace(&format!("_{MAP}"), "").replace(MAP, "");
-        let extension = std::path::Path::new(&path).extension().map_or(0, |extension| extension.len() + 1);
-        let (stem, extension) = path.split_at_checked(path.len() - extension).unwrap_or((&path, ""));
-        self.path = if is_on { format!("{stem}_{MAP}{extension}") } else { path };
+    /// Puts a placeholder such as `map` into the file's name, or takes it out.
+    pub fn set_placeholder(&mut self, name: &str, is_on: bool) {
+        if self.has(name) == is_on {
+            return;
+        }
+        if let Some(start) = self.path.find(&format!("{{{name}")).filter(|_| !is_on) {
+            let end = self.path[start..].find('}').map_or(self.path.len(), |len| start + len + 1);
+            return self.path.replace_range(self.path[..start].trim_end_matches('_').len()..end, "");
+        }
+        let extension = std::path::Path::new(&self.path).extension().map_or(0, |extension| extension.len() + 1);
+        let (stem, extension) = self.path.split_at_checked(self.path.len() - extension).unwrap_or((&self.path, ""));
+        self.path = format!("{stem}_{{{name}}}{extension}");
     }
 
     /// The whole picture, however much of it the canvas shows.
-    fn request(&self, session: &Session) -> Result<Request> {
+    fn request(&self, session: &Session) -> Result<(Request, bool)> {
         let own = session.view();
-        let mut view = own.clone().set("size", &self.size)?;
+        let mut view =
+            View { projection: self.projection.or(own.projection), ..own.clone() }.set("size", &self.size)?;
         if (view.size, view.depth) != (own.size, own.depth) && own.crop.is_some() {
             // The crop was in the pixels of another size.
             view = View { crop: view.size.map(|size| ([0; 2], size)), slices: None, ..view };
         }
-        let mut request = session.request(view)?;
-        if self.has_every_map() && session.recipe().maps().len() > 1 {
+        let (mut request, is_typable) = session.request(view)?;
+        if (self.has("map") || self.export().is_material()) && session.sketch().maps().len() > 1 {
             // These were chosen for the one map that is shown.
             (request.map, request.colormap, request.range, request.normal_map) = (None, None, None, None);
             request.normal_radius = None;
         }
-        Ok(request)
+        Ok((request, is_typable))
     }
 
     fn export(&self) -> Export {
@@ -62,12 +70,12 @@ impl Order {
     }
 
     pub fn command(&self, session: &Session) -> Result<String> {
-        Ok(command(&self.request(session)?, &self.export()))
+        command(self.request(session)?, &self.export())
     }
 
     /// Refuses what `render` would.
     pub fn files(&self, session: &Session) -> Result<Vec<(Export, Plan)>> {
-        self.request(session)?.exports(&self.export())
+        self.request(session)?.0.exports(&self.export())
     }
 }
 

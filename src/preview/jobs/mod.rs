@@ -4,6 +4,7 @@ pub mod bake;
 pub mod difference;
 pub mod export;
 pub mod histogram;
+pub mod lit;
 pub mod thumbnails;
 pub mod watch;
 

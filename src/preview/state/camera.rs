@@ -105,6 +105,10 @@ fn gcd(a: u32, b: u32) -> u32 {
 }
 
 impl Camera {
+    pub fn at_time(time: Option<f64>) -> Self {
+        Self { view: View { time, ..View::default() }, ..Self::default() }
+    }
+
     pub fn layout(&self, stage: &Stage) -> Layout {
         let Stage { view, canvas_px, .. } = stage;
         let own = view.size.or(stage.is_framed.then_some([512; 2])).unwrap_or(*canvas_px).map(|side| side.max(1));
@@ -176,7 +180,7 @@ impl Camera {
 }
 
 /// The whole cells stay integers, so a move is as fine a billion cells out as at the origin.
-fn moved(point: Point, by_cells: [f64; 2], step_cells: f64) -> Point {
+pub(super) fn moved(point: Point, by_cells: [f64; 2], step_cells: f64) -> Point {
     let (cell, frac) = point.to_cell();
     let mut parts = [0, 1].map(|axis| decimal(cell[axis], frac[axis] + by_cells[axis], step_cells / 100.0)).to_vec();
     parts.extend(point.to_string().split(',').nth(2).map(str::to_owned));

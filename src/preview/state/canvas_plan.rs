@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::camera::Layout;
 use crate::error::{Result, refuse};
+use crate::recipe::editing::CardId;
 use crate::{Green, Kind, Plan, Point, Request, Sampler, View};
 
 /// The values on the canvas.
@@ -68,8 +69,9 @@ impl CanvasPlan {
 /// The choices that change what is seen, and not the recipe.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Look {
-    /// These five are the [`Request`]'s.
-    pub map: Option<String>,
+    /// The map or the node on the canvas, if that is not the first map.
+    pub shown: Option<CardId>,
+    /// These four are the [`Request`]'s.
     pub colormap: Option<String>,
     pub range: Option<[f64; 2]>,
     pub normal_map: Option<f64>,
@@ -81,6 +83,8 @@ pub struct Look {
     pub relief: Option<f64>,
     pub repeats: bool,
     pub shows_difference: bool,
+    /// Whether the canvas has all the maps together, under light.
+    pub is_lit: bool,
 }
 
 /// A look, as it applies to one plan.

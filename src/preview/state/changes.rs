@@ -1,83 +1,56 @@
-//! One version of a recipe and its view, and how it differs from another, in the command line's terms.
+//! One version of a recipe and its view, and values as text.
+
+use std::sync::Arc;
 
 use crate::error::Result;
-use crate::recipe::UNSET;
-use crate::{Align, Knob, Projection, Recipe, Value, View};
+use crate::recipe::editing::{Sketch, written};
+use crate::{Align, Knob, Projection, Value, View};
 
-/// What undo goes back to.
 #[derive(Clone, Debug)]
 pub struct Draft {
     /// Its own `[view]` is stale: `view` counts.
-    pub recipe: Recipe,
+    pub sketch: Arc<Sketch>,
     /// Everything is set but the size and the crop, so that turning a setting off is a change like any other.
     pub view: View,
 }
 
-/// What takes one draft to another.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Changes {
-    /// As `--set` takes them.
-    pub settings: Vec<(String, String)>,
-    /// As [`View::set`] takes them.
-    pub view: Vec<(&'static str, String)>,
+/// The view that a sketch's text gives by itself.
+fn own_view(sketch: &Sketch) -> View {
+    let scales = sketch.recipe.contents().graph.field_nodes.iter().map(|source| source.field.info().default_scale);
+    let plain = View::default().scale(scales.fold(8.0, f64::min)).origin([0.0; 2]).align(Align::Center);
+    let plain = View { loop_seconds: Some(None), ..plain.seed(0).time(0.0).seamless([false; 3]).band_limit(false) };
+    sketch.recipe.view().or(&plain.samples(1).projection(Projection::Flat))
+}
+
+/// The settings, as [`View::set`] takes them, that are in a new view and not in an old one.
+pub fn view_changes(old: &View, new: &View) -> Vec<(&'static str, String)> {
+    new.settings().filter(|setting| old.settings().all(|was| was != *setting)).collect()
+}
+
+pub fn changed_view(view: View, changes: &[(&str, String)]) -> Result<View> {
+    changes.iter().try_fold(view, |view, (name, text)| view.set(name, text))
 }
 
 impl Draft {
-    pub fn new(recipe: Recipe) -> Self {
-        let scales = recipe.contents().graph.field_nodes.iter().map(|source| source.field.info().default_scale);
-        let plain = View::default().scale(scales.fold(8.0, f64::min)).origin([0.0; 2]).align(Align::Center);
-        let plain = View { loop_seconds: Some(None), ..plain.seed(0).time(0.0).seamless([false; 3]).band_limit(false) };
-        Self { view: recipe.view().or(&plain.samples(1).projection(Projection::Flat)), recipe }
+    pub fn new(sketch: Sketch) -> Self {
+        Self { view: own_view(&sketch), sketch: sketch.into() }
     }
 
-    pub fn changes_from(&self, old: &Self) -> Changes {
-        let (now, before) = (settings(&self.recipe), settings(&old.recipe));
-        let is_gone = |name: &String| now.iter().all(|(kept, _)| kept != name);
-        let removed = before.iter().filter(|(name, _)| is_gone(name)).map(|(name, _)| (name.clone(), UNSET.into()));
-        Changes {
-            settings: removed.chain(now.iter().filter(|setting| !before.contains(setting)).cloned()).collect(),
-            view: self.view.settings().filter(|setting| old.view.settings().all(|was| was != *setting)).collect(),
-        }
+    pub fn text(&self) -> &str {
+        self.sketch.text()
     }
 
-    pub fn with(&self, changes: &Changes) -> Result<Self> {
-        let settings = changes.settings.iter().map(|(name, text)| (name.as_str(), text.as_str().into()));
-        Ok(Self { recipe: self.recipe.set_all(settings)?, view: changes.onto(self.view.clone())? })
+    pub fn with_text(&self, text: String) -> Result<Self> {
+        Ok(Self { sketch: self.sketch.with_text(text)?.into(), view: self.view.clone() })
     }
 
-    /// This draft's changes to `old`, made to `new` instead. Where `new` changed the same thing, or has no place for
-    /// a change, that one is left out.
-    pub fn rebased(&self, old: &Self, new: &Self) -> Self {
-        let (mut mine, theirs) = (self.changes_from(old), new.changes_from(old));
-        mine.settings.retain(|(name, _)| theirs.settings.iter().all(|(other, _)| other != name));
-        mine.view.retain(|(name, _)| theirs.view.iter().all(|(other, _)| other != name));
-        new.with(&mine).unwrap_or_else(|_| {
-            let view = mine.onto(new.view.clone()).unwrap_or_else(|_| new.view.clone());
-            let set =
-                |recipe: Recipe, (name, text): &(String, String)| recipe.set(name, text.as_str()).unwrap_or(recipe);
-            Self { recipe: mine.settings.iter().fold(new.recipe.clone(), set), view }
-        })
+    /// The text with this view written in, where it would otherwise give another.
+    pub fn text_with(&self, view: &View) -> String {
+        let own = own_view(&self.sketch);
+        let gone = own.settings().filter(|(name, _)| view.settings().all(|(kept, _)| kept != *name));
+        let changed = view_changes(&own, view).into_iter().map(|(name, text)| (name, Some(text)));
+        self.sketch.outline.set_view(&Vec::from_iter(gone.map(|(name, _)| (name, None)).chain(changed)))
     }
-}
-
-impl Changes {
-    pub fn len(&self) -> usize {
-        self.settings.len() + self.view.len()
-    }
-
-    pub fn onto(&self, view: View) -> Result<View> {
-        self.view.iter().try_fold(view, |view, (name, text)| view.set(name, text))
-    }
-}
-
-/// Every knob, and every key that a node gives.
-fn settings(recipe: &Recipe) -> Vec<(String, String)> {
-    let knobs = recipe.knobs().iter().map(|knob| (knob.name.clone(), knob_text(knob)));
-    let keys = recipe
-        .nodes()
-        .zip(&recipe.contents().given)
-        .flat_map(|((node, _), given)| given.iter().map(move |(key, value)| (format!("{node}.{key}"), written(value))));
-    knobs.chain(keys).collect()
 }
 
 /// A colour is in hex if that loses nothing.
@@ -98,20 +71,4 @@ pub fn hex(bytes: impl IntoIterator<Item = u8>) -> String {
 pub fn from_hex(text: &str) -> Option<Vec<u8>> {
     let digits = text.strip_prefix('#').filter(|digits| matches!(digits.len(), 6 | 8))?;
     (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok()).collect()
-}
-
-/// A value as `--set` takes it.
-pub fn written(value: &Value) -> String {
-    let item = |value: &Value| match value {
-        Value::Text(text) => toml_edit::Value::from(text).to_string(),
-        _ => written(value),
-    };
-    match value {
-        // Beyond this, the digits would be read as a whole number that does not fit.
-        Value::Number(number) if number.abs() > 1e15 => format!("{number:e}"),
-        Value::Number(number) => number.to_string(),
-        Value::Vector(numbers) => written(&Value::List(numbers.iter().map(|&number| number.into()).collect())),
-        Value::List(items) => format!("[{}]", items.iter().map(item).collect::<Vec<_>>().join(", ")),
-        Value::Flag(_) | Value::Text(_) => value.to_string(),
-    }
 }

@@ -4,18 +4,24 @@ pub mod camera;
 mod canvas_plan;
 pub mod changes;
 mod document;
+mod files;
+pub mod lit;
+pub mod recovery;
+mod subject;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use self::camera::{Camera, Layout, Stage};
 pub use self::canvas_plan::{CanvasPlan, Look, Shading, strip};
-use self::changes::{Changes, Draft};
+use self::changes::Draft;
 pub use self::document::{Document, Saved};
+pub use self::files::command;
+use self::lit::Studio;
+use self::subject::Subject;
 use crate::error::Result;
-use crate::names::shell_word;
 use crate::recipe::VARIABLES;
-use crate::{Export, Kind, Map, Projection, Recipe, Request, Value, View};
+use crate::recipe::editing::{CardId, Role, Sketch};
+use crate::{Error, Kind, Map, Projection, Recipe, Request, Value, View};
 
 /// A line for the user, about what they last did.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,38 +30,60 @@ pub enum Message {
     Refused(String),
 }
 
-/// It always has something to show: a change that would leave it without is refused, with a message.
+/// Why the card that is wanted cannot be planned, though the recipe reads well.
+#[derive(Clone, Debug)]
+pub struct Trouble {
+    pub message: String,
+    pub card: Option<CardId>,
+}
+
+/// The recipe may be half built, and the canvas then keeps the last picture that worked.
 #[derive(Clone, Debug)]
 pub struct Session {
     pub document: Document,
     pub camera: Camera,
     pub look: Look,
+    pub studio: Studio,
+    /// The cards that are picked out in the graph.
+    pub selection: Vec<CardId>,
     pub canvas_px: [u32; 2],
     pub is_playing: bool,
     pub message: Option<Message>,
     /// What is wrong with the file on disk, while the last good version of it is shown.
     pub file_error: Option<String>,
+    pub trouble: Option<Trouble>,
+    /// Whether the canvas has an earlier picture than the one that is wanted.
+    pub is_stale: bool,
+    subject: Subject,
     canvas_plan: Option<Arc<CanvasPlan>>,
 }
 
 impl Session {
-    pub fn new(document: Document, look: Look) -> Result<Self> {
+    pub fn new(document: Document, look: Look) -> Self {
         let mut session = Self {
-            document,
+            document: Document::empty(),
             camera: Camera::default(),
-            look,
+            look: Look::default(),
+            studio: Studio::default(),
+            selection: Vec::new(),
             canvas_px: [512; 2],
             is_playing: false,
             message: None,
             file_error: None,
+            trouble: None,
+            is_stale: false,
+            subject: Subject::blank(),
             canvas_plan: None,
         };
-        session.aim()?;
-        Ok(session)
+        // The blank picture comes first, in case the document has none.
+        session.aim();
+        (session.document, session.look) = (document, look);
+        session.aim();
+        session
     }
 
-    pub fn recipe(&self) -> &Recipe {
-        &self.document.draft().recipe
+    pub fn sketch(&self) -> &Arc<Sketch> {
+        &self.document.draft().sketch
     }
 
     /// The view as it would be saved.
@@ -63,18 +91,32 @@ impl Session {
         self.camera.view.or(&self.document.draft().view)
     }
 
+    /// The card whose picture is on the canvas.
+    pub fn shown(&self) -> Option<&CardId> {
+        self.subject.card.as_ref()
+    }
+
+    /// The same as a map.
     pub fn map(&self) -> &Map {
-        self.look.map.as_ref().and_then(|name| self.recipe().map(name).ok()).unwrap_or(&self.recipe().maps()[0])
+        self.subject.map()
+    }
+
+    /// Whether its picture depends on the picture's own edges.
+    fn is_framed(&self, recipe: &Recipe) -> bool {
+        let (view, readers) = (&self.document.draft().view, &recipe.contents().readers);
+        view.projection != Some(Projection::Flat)
+            || view.seamless.is_some_and(|axes| axes.contains(&true))
+            || readers.iter().any(|reader| matches!(VARIABLES[reader.variable], "u" | "v" | "w"))
     }
 
     pub fn stage(&self) -> Stage {
-        let view = self.document.draft().view.clone();
-        let reads_frame = |variable: usize| matches!(VARIABLES[variable], "u" | "v" | "w");
-        let view = view.fitted_to_projection();
-        let is_framed = view.projection != Some(Projection::Flat)
-            || view.seamless.is_some_and(|axes| axes.contains(&true))
-            || self.recipe().contents().readers.iter().any(|reader| reads_frame(reader.variable));
-        Stage { view, canvas_px: self.canvas_px, is_framed, repeats: self.look.repeats }
+        let view = self.document.draft().view.clone().fitted_to_projection();
+        Stage {
+            view,
+            canvas_px: self.canvas_px,
+            is_framed: self.is_framed(&self.subject.recipe),
+            repeats: self.look.repeats,
+        }
     }
 
     pub fn layout(&self) -> Layout {
@@ -93,28 +135,49 @@ impl Session {
 
     /// A knob called `relief` sets the height of the relief view too.
     pub fn relief_knob(&self) -> Option<f64> {
-        let knob = self.recipe().knobs().iter().find(|knob| knob.name == "relief")?;
+        let knob = self.subject.recipe.knobs().iter().find(|knob| knob.name == "relief")?;
         if let Value::Number(relief) = knob.value { Some(relief) } else { None }
     }
 
-    fn aim(&mut self) -> Result<()> {
-        let layout = self.layout();
-        let mut request = Request::new(self.recipe());
+    fn plan(&mut self, subject: Subject) -> Result<()> {
+        let last = std::mem::replace(&mut self.subject, subject);
+        let (layout, mut request) = (self.layout(), Request::new(&self.subject.recipe));
         (request.map, request.normal_map) = (Some(self.map().name.clone()), self.look.normal_map);
-        request.normal_radius = self.look.normal_radius();
+        (request.normal_radius, request.checks_seams) = (self.look.normal_radius(), !self.subject.is_added());
         request.view = layout.onto(&self.view());
         if !self.canvas_plan.as_ref().is_some_and(|canvas_plan| canvas_plan.is_of(&request)) {
-            self.canvas_plan = Some(CanvasPlan::new(request, layout)?.into());
+            self.canvas_plan = Some(CanvasPlan::new(request, layout).inspect_err(|_| self.subject = last)?.into());
         }
         Ok(())
     }
 
-    /// Makes a change if the result can be shown, and otherwise says why not.
+    /// Plans the card that is wanted or, if that does not work, the last that did.
+    fn aim(&mut self) {
+        let sketch = Arc::clone(self.sketch());
+        self.selection.retain(|id| sketch.outline.card(id).is_some());
+        let next = match Subject::wanted(&sketch, self.look.shown.as_ref()) {
+            Some(card) => self.subject.next(&sketch, card),
+            None => Ok(sketch.problems.is_empty().then(Subject::blank)),
+        };
+        let planned = next.and_then(|next| next.map(|next| self.plan(next)).transpose());
+        self.is_stale = !matches!(planned, Ok(Some(())));
+        let trouble = |error: Error| Trouble { message: error.to_string(), card: sketch.blamed_by(&error).cloned() };
+        self.trouble = planned.err().map(trouble);
+        if self.is_stale {
+            _ = self.plan(self.subject.clone());
+        }
+    }
+
+    /// Makes a change, or says why not. The graph may be left broken, but a change of view that would break the picture is refused.
     pub fn attempt(&mut self, change: impl FnOnce(&mut Self) -> Result<()>) -> bool {
         let before = self.clone();
-        let outcome = change(self).and_then(|()| self.aim());
-        if let Err(error) = &outcome {
-            *self = Self { message: Some(Message::Refused(error.to_string())), is_playing: false, ..before };
+        let outcome = change(self).map_err(|error| error.to_string()).and_then(|()| {
+            self.aim();
+            let is_same = self.sketch().text() == before.sketch().text() && self.look.shown == before.look.shown;
+            self.trouble.clone().filter(|_| is_same && before.trouble.is_none()).map_or(Ok(()), |it| Err(it.message))
+        });
+        if let Err(why) = &outcome {
+            *self = Self { message: Some(Message::Refused(why.clone())), is_playing: false, ..before };
         }
         outcome.is_ok()
     }
@@ -132,9 +195,57 @@ impl Session {
         self.adjust(|session| motion(&mut session.camera, &stage));
     }
 
-    /// Changes the recipe as `--set` would.
-    pub fn set(&mut self, settings: Vec<(String, String)>) {
-        self.edit(|draft| draft.with(&Changes { settings, view: Vec::new() }));
+    /// Magnifies the picture about a place on the canvas.
+    pub fn zoom(&mut self, factor: f64, at_px: [f64; 2]) {
+        if self.look.is_lit {
+            return self.studio.zoom(factor);
+        }
+        self.move_camera(|camera, stage| camera.zoom(stage, factor, at_px));
+    }
+
+    /// Gives the recipe the text that an edit returns.
+    pub fn rewrite(&mut self, edit: impl FnOnce(&Sketch) -> Result<String>) -> bool {
+        self.edit(|draft| draft.with_text(edit(&draft.sketch)?))
+    }
+
+    /// The same for an edit that makes cards, which are then selected.
+    pub fn add(&mut self, edit: impl FnOnce(&Sketch) -> Result<(String, Vec<CardId>)>) -> bool {
+        let mut made = Vec::new();
+        let is_done = self.rewrite(|sketch| edit(sketch).map(|(text, cards)| (text, made = cards).0));
+        if is_done {
+            self.select(made);
+        }
+        is_done
+    }
+
+    /// Changes some of a card's keys, as `--set` would.
+    pub fn set(&mut self, id: &CardId, settings: &[(String, String)]) {
+        self.rewrite(|sketch| sketch.outline.set(id, settings));
+    }
+
+    pub fn rename(&mut self, id: &CardId, name: &str) -> bool {
+        self.attempt(|session| {
+            let draft = session.document.draft();
+            session.document.change(draft.with_text(draft.sketch.outline.rename(id, name)?)?);
+            session
+                .selection
+                .iter_mut()
+                .chain(&mut session.look.shown)
+                .filter(|it| *it == id)
+                .for_each(|it| it.name = name.into());
+            session.message = None;
+            Ok(())
+        })
+    }
+
+    /// One node or map alone is shown too. With none, the canvas goes back from a node to a map.
+    pub fn select(&mut self, cards: Vec<CardId>) {
+        match &cards[..] {
+            [only] if only.role != Role::Knob => self.show(Some(only.clone())),
+            [] if self.look.shown.as_ref().is_some_and(|id| id.role == Role::Node) => self.show(None),
+            _ => {}
+        }
+        self.selection = cards;
     }
 
     /// Changes one of the view's settings, given as on the command line.
@@ -179,10 +290,12 @@ impl Session {
         });
     }
 
-    pub fn show_map(&mut self, name: &str) {
-        self.adjust(|Self { look, .. }| {
-            (look.map, look.channel, look.range, look.normal_map) = (Some(name.into()), None, None, None);
-        });
+    pub fn show(&mut self, card: Option<CardId>) {
+        if card != self.look.shown {
+            self.adjust(|Self { look, .. }| {
+                (look.shown, look.channel, look.range, look.normal_map) = (card, None, None, None)
+            });
+        }
     }
 
     /// With several channels on the canvas, this goes to the recipe's height or, failing that, to the first of them.
@@ -191,8 +304,8 @@ impl Session {
             return self.look.relief = None;
         }
         if self.shading().channel.is_none() {
-            match self.recipe().maps().iter().find(|map| map.kind == Kind::Height) {
-                Some(height) => self.show_map(&height.name.clone()),
+            match self.sketch().maps().iter().find(|map| map.kind == Kind::Height) {
+                Some(height) => self.show(Some(Role::Map.named(&height.name))),
                 None => self.look.channel = Some(0),
             }
         }
@@ -203,86 +316,4 @@ impl Session {
         let seconds = self.view().loop_seconds.flatten().map_or(seconds, |length| seconds.rem_euclid(length));
         self.adjust(|session| session.camera.view.time = Some((seconds * 1e4).round() / 1e4));
     }
-
-    /// Replaces the document, unless the other cannot be shown.
-    pub fn open(&mut self, source: &Path) {
-        self.attempt(|session| {
-            let look = Look { green: session.look.green, ..Look::default() };
-            *session = Self { canvas_px: session.canvas_px, ..Self::new(Document::open(source)?, look)? };
-            Ok(())
-        });
-    }
-
-    /// Takes in the file, if it has changed and is good.
-    pub fn reload(&mut self) {
-        let reloaded = |document: Document| {
-            let mut next = Self { document, ..self.clone() };
-            let [old, new] = [&*self, &next].map(|session| session.document.base().view.clone());
-            let View { origin, scale, time, .. } = &mut next.camera.view;
-            origin.take_if(|_| old.origin != new.origin);
-            scale.take_if(|_| old.scale != new.scale);
-            time.take_if(|_| old.time != new.time);
-            let (mut lost, kept) = (self.document.unsaved_names(), next.document.unsaved_names());
-            lost.retain(|name| !kept.contains(name));
-            next.message = Some(Message::Done(match &lost[..] {
-                [] => "Reloaded".into(),
-                _ => format!("Reloaded. The file's edit replaced your changes to {}", lost.join(", ")),
-            }));
-            next.aim().map(|()| next)
-        };
-        match self.document.reloaded().and_then(|document| document.map(reloaded).transpose()) {
-            Ok(next) => *self = Self { file_error: None, ..next.unwrap_or_else(|| self.clone()) },
-            Err(error) => (self.file_error, self.message) = (Some(error.to_string()), None),
-        }
-    }
-
-    pub fn save(&mut self, path: &Path, overwrite: bool) -> Result<Saved> {
-        let saved = self.document.save(path, &self.view(), overwrite)?;
-        if saved == Saved::Written {
-            let note =
-                if self.look.colormap.is_some() { ", without the colour map: a ramp node keeps one" } else { "" };
-            (self.file_error, self.message) = (None, Some(Message::Done(format!("Saved {}{note}", path.display()))));
-            self.aim()?;
-        }
-        Ok(saved)
-    }
-
-    /// What `render` needs to be told, beside the recipe's name, for the map that is shown to have this view.
-    pub fn request(&self, view: View) -> Result<Request> {
-        let base = self.document.base();
-        let mut changes = Draft { recipe: self.recipe().clone(), view: view.clone() }.changes_from(base);
-        if let ([], [(node, _)]) = (base.recipe.knobs(), &base.recipe.nodes().collect::<Vec<_>>()[..])
-            && base.recipe.contents().only_field().is_some()
-        {
-            changes.settings.iter_mut().for_each(|(name, _)| *name = name.split_off(node.len() + 1));
-        }
-        let mut request = Request::new(&base.recipe);
-        request.view = View { size: view.size, depth: view.depth, ..changes.onto(View::default())? };
-        request.settings = changes.settings;
-        request.map = Some(self.map().name.clone()).filter(|name| *name != base.recipe.maps()[0].name);
-        request.colormap = self.look.colormap.clone().filter(|_| self.canvas_plan().plan.channels() == 1);
-        (request.range, request.normal_map) = (self.look.range, self.look.normal_map);
-        request.normal_radius = self.look.normal_radius();
-        Ok(request)
-    }
-
-    /// The command that writes the canvas's pixels.
-    pub fn command(&self) -> Result<String> {
-        let request = self.request(self.layout().onto(&self.view()))?;
-        let export = Export::new(format!("{}.png", self.document.stem()));
-        Ok(command(&request, &self.look.green.into_iter().fold(export, Export::green)))
-    }
-}
-
-/// A line for a POSIX shell.
-pub fn command(request: &Request, export: &Export) -> String {
-    // What starts with a dash would be read as an option.
-    let dot = |path: &str| if path.starts_with('-') { "./" } else { "" };
-    let (options, output) = (export.arguments(), export.path().display().to_string());
-    format!(
-        "noisekiln render {}{request}{options} -o {}{}",
-        dot(request.recipe.name()),
-        dot(&output),
-        shell_word(&output)
-    )
 }

@@ -40,6 +40,7 @@ fn choices_numbers_seeds_and_maps_reach_the_command() {
     window.click("Shuffle");
     assert_ne!(window.session().view().seed, Some(-42));
 
+    window.click("Library");
     window.click("open cobblestone");
     window.click("Discard");
     window.click("map normal");
@@ -60,7 +61,7 @@ fn a_refused_change_says_why_and_changes_nothing() {
 fn every_parameter_of_every_field_has_a_row() {
     for info in crate::fields() {
         let window = Window::open(info.name);
-        let (_, node) = window.session().recipe().nodes().next().unwrap();
+        let (_, node) = window.recipe().nodes().next().unwrap();
         node.params.iter().for_each(|param| assert!(window.has(param.name), "{} of {}", param.name, info.name));
     }
 }
@@ -68,7 +69,7 @@ fn every_parameter_of_every_field_has_a_row() {
 #[test]
 fn a_parameter_is_enabled_if_anything_reads_its_output() {
     let mut window = Window::open("caustics");
-    window.click("node near");
+    window.click("node card near");
     let is_disabled = |name: &str| window.control(name).accesskit_node().is_disabled();
     assert!(!is_disabled("near.smoothness value") && is_disabled("near.variant value"));
 }

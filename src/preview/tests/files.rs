@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::Window;
 use crate::Export;
-use crate::preview::state::Message;
+use crate::preview::state::{Document, Message};
 
 const RECIPE: &str =
     "# My stone\r\nversion = 2\r\n\r\n[nodes.cells]\r\njitter = 0.5 # not too wild\r\ntype = \"worley\"\r\n";
@@ -51,8 +51,8 @@ fn a_reload_keeps_the_changes_that_it_does_not_touch() {
     let (mut window, path, _folder) = on_a_file();
     window.enter("cells.octaves value", "2");
     fs::write(&path, RECIPE.replace("0.5", "0.25")).unwrap();
-    window.until(|window| window.session().recipe().get("cells", "jitter") == Some(&0.25.into()));
-    assert_eq!(window.session().recipe().get("cells", "octaves"), Some(&2.into()));
+    window.until(|window| window.recipe().get("cells", "jitter") == Some(&0.25.into()));
+    assert_eq!(window.recipe().get("cells", "octaves"), Some(&2.into()));
 }
 
 #[test]
@@ -62,6 +62,7 @@ fn leaving_asks_first_and_can_save_under_a_new_name() {
     window.press(Modifiers::COMMAND, Key::Q);
     assert!(window.has("Save your changes to marble?"));
     window.click("Cancel");
+    window.click("Library");
     window.click("open wood");
     window.click("Save changes");
     window.enter("file", folder.path().join("mine").to_str().unwrap());
@@ -70,7 +71,7 @@ fn leaving_asks_first_and_can_save_under_a_new_name() {
 }
 
 #[derive(Debug)]
-struct Dropped(PathBuf);
+pub struct Dropped(pub PathBuf);
 
 impl egui::DroppedFile for Dropped {
     fn path(&self) -> &Path {
@@ -95,7 +96,7 @@ fn every_map_is_exported_and_a_dropped_one_opens() {
     window.enter("seed", "9");
     export(&mut window, &folder.path().join("{map}.png"), "24");
     window.until(|window| window.has("Exported"));
-    assert_eq!(fs::read_dir(&folder).unwrap().count(), window.session().recipe().maps().len());
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), window.recipe().maps().len());
 
     let mut window = Window::open("worley");
     window.0.input_mut().dropped_files.push(Arc::new(Dropped(folder.path().join("normal.png"))));
@@ -149,7 +150,7 @@ fn an_inner_recipes_file_is_watched_too() {
     assert_eq!(shown(&window), [0.25]);
     fs::write(&inner, "version = 2\nmaps.m = '0.75'").unwrap();
     window.until(|window| shown(window) == [0.75]);
-    assert_eq!(window.session().recipe().get("n", "seed"), Some(&3.into()));
+    assert_eq!(window.recipe().get("n", "seed"), Some(&3.into()));
 }
 
 #[test]
@@ -164,4 +165,64 @@ fn an_image_is_watched_too() {
     assert_eq!(shown(&window), [0.0]);
     paint(40, 255);
     window.until(|window| shown(window) == [1.0]);
+}
+
+#[test]
+fn the_dialog_writes_tiles_frames_and_cube_faces() {
+    let written = |clicks: &[&str]| {
+        let (mut window, folder) = (Window::open("caustics"), tempfile::tempdir().unwrap());
+        window.click("Export…");
+        window.fill("export size", "16");
+        window.fill("file", folder.path().join("a.png").to_str().unwrap());
+        clicks.iter().chain(&["Export"]).for_each(|name| window.click(name));
+        window.until(|window| window.has("Exported"));
+        let mut names = Vec::from_iter(fs::read_dir(&folder).unwrap().map(|file| file.unwrap().file_name()));
+        names.sort();
+        (
+            names.len(),
+            names[0].to_str().unwrap().to_owned(),
+            image::image_dimensions(folder.path().join(&names[0])).unwrap(),
+        )
+    };
+    assert_eq!(written(&["use tiles", "compression", "small"]), (4, "a_0_0.png".into(), (8, 8)));
+    assert_eq!(written(&["use frames", "a sheet"]), (1, "a.png".into(), (64, 64)));
+    assert_eq!(written(&["use frames", "a file each"]).0, 16);
+    assert_eq!(written(&["projection", "cubemap"]), (6, "a_nx.png".into(), (16, 16)));
+}
+
+#[test]
+fn a_saved_colour_map_renders_as_it_was_shown() {
+    let (mut window, path, _folder) = on_a_file();
+    window.press(Modifiers::NONE, Key::G);
+    let shown = window.session().request(window.session().view().size(8, 8)).unwrap().0.plan().unwrap();
+    window.click("Save");
+    let saved = crate::Plan::new(crate::Recipe::load(path).unwrap(), &crate::View::new(8, 8)).unwrap();
+    let [shown, saved] =
+        [shown, saved].map(|plan| crate::Renderer::new(crate::Backend::Cpu).unwrap().render(&plan).unwrap());
+    assert!(shown == saved && saved.channels() == 3);
+}
+
+#[test]
+fn unsaved_work_is_offered_after_a_crash_but_not_while_its_window_runs_nor_after_it_is_discarded() {
+    let (_, path, folder) = on_a_file();
+    let kept = &folder.path().join("kept");
+    let start = || Window::of(Document::empty(), Some(kept));
+    let mut first = Window::of(Document::open(&path).unwrap(), Some(kept));
+    first.enter("cells.octaves value", "3");
+    first.until(|_| fs::read_dir(kept).is_ok_and(|files| files.count() == 2));
+    assert!(!start().has("Recover"));
+    drop(first);
+
+    fs::write(&path, RECIPE.replace("0.5", "0.25")).unwrap();
+    let mut second = start();
+    assert!(second.has("Recover your unsaved work on stone?"));
+    second.click("Recover");
+    assert_eq!(
+        ["octaves", "jitter"].map(|key| second.recipe().get("cells", key)),
+        [Some(&3.into()), Some(&0.25.into())]
+    );
+    second.press(Modifiers::COMMAND, Key::Q);
+    second.click("Discard");
+    drop(second);
+    assert_eq!(fs::read_dir(kept).unwrap().count(), 0);
 }

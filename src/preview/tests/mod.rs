@@ -2,6 +2,8 @@
 
 mod controls;
 mod files;
+mod graph;
+mod sequences;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -11,7 +13,7 @@ use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node};
 
 use super::Preview;
-use super::state::Session;
+use super::state::{Document, Session};
 use super::ui::App;
 use crate::{Backend, Export, Recipe, Renderer, Request};
 
@@ -20,8 +22,14 @@ struct Window(Harness<'static, Option<App>>);
 impl Window {
     /// It is tall enough for no control to be scrolled out of reach.
     fn open(source: impl AsRef<Path>) -> Self {
+        Self::of(Document::open(source.as_ref()).unwrap(), None)
+    }
+
+    fn of(document: Document, recovery_folder: Option<&Path>) -> Self {
         let preview = Preview {
-            request: Request::new(Recipe::open(source).unwrap()),
+            request: Request::new(&document.base().sketch.recipe),
+            document,
+            recovery_folder: recovery_folder.map(Into::into),
             adapter: None,
             export: Export::default(),
             open_renderer: Arc::new(|| Renderer::new(Backend::Cpu)),
@@ -30,18 +38,20 @@ impl Window {
         let frame = move |ui: &mut egui::Ui, app: &mut Option<App>| {
             let app = app.get_or_insert_with(|| {
                 let open_renderer = Arc::clone(&preview.open_renderer);
-                App::new(preview.session().unwrap(), None, preview.export.clone(), open_renderer, ui.ctx())
+                let (export, folder) = (preview.export.clone(), preview.recovery_folder.clone());
+                App::new(preview.session().unwrap(), None, export, open_renderer, folder, ui.ctx())
             });
             app.logic(ui.ctx());
             app.ui(ui);
         };
-        let mut window = Self(Harness::builder().with_size([1280.0, 1600.0]).build_ui_state(frame, None));
+        let mut window =
+            Self(Harness::builder().with_step_dt(0.02).with_size([1600.0, 1600.0]).build_ui_state(frame, None));
         window.settle();
         window
     }
 
     fn settle(&mut self) {
-        self.0.run_steps(4);
+        self.0.run_steps(6);
     }
 
     /// Runs frames until another thread has done its part. The bound is only so that a hang fails the test.
@@ -58,6 +68,14 @@ impl Window {
 
     fn session(&self) -> &Session {
         &self.0.state().as_ref().unwrap().session
+    }
+
+    fn recipe(&self) -> &Recipe {
+        &self.session().sketch().recipe
+    }
+
+    fn text(&self) -> &str {
+        self.session().sketch().text()
     }
 
     fn command(&self) -> String {

@@ -7,7 +7,9 @@ use super::dialogs::{Dialog, Leaving};
 use super::keys::Action;
 use crate::preview::state::Message;
 use crate::preview::state::camera::Camera;
+use crate::preview::state::lit::Studio;
 use crate::recipe::COLORMAPS;
+use crate::recipe::editing::Role;
 
 /// Each colour map once.
 pub fn colormaps() -> impl Iterator<Item = &'static str> + Clone {
@@ -30,15 +32,15 @@ impl App {
     }
 
     pub(super) fn act(&mut self, action: Action, ctx: &egui::Context) {
-        let session = &mut self.session;
+        let (has_graph, session) = (self.has_graph(), &mut self.session);
         let (channels, is_single) = (session.canvas_plan().plan.channels(), session.shading().channel.is_some());
         match action {
             Action::Play => session.is_playing ^= true,
             Action::Shuffle => session.shuffle(),
             Action::NextMap => {
-                let maps = session.recipe().maps();
-                let next = maps.iter().skip_while(|map| map.name != session.map().name).nth(1).unwrap_or(&maps[0]);
-                session.show_map(&next.name.clone());
+                let maps = session.sketch().maps();
+                let next = maps.iter().skip_while(|map| map.name != session.map().name).nth(1).or(maps.first());
+                session.show(next.map(|map| Role::Map.named(&map.name)));
             }
             Action::NextChannel => {
                 session.look.channel = Some(session.look.channel.map_or(0, |n| n + 1)).filter(|&n| n < channels);
@@ -57,24 +59,46 @@ impl App {
             }),
             Action::Relief => session.toggle_relief(),
             Action::Difference => session.look.shows_difference ^= true,
-            Action::ZoomIn | Action::ZoomOut => session.move_camera(|camera, stage| {
+            Action::ZoomIn | Action::ZoomOut => {
                 let factor = if action == Action::ZoomIn { 2.0 } else { 0.5 };
-                camera.zoom(stage, factor, stage.canvas_px.map(|side| f64::from(side) / 2.0));
-            }),
-            Action::Home => session.move_camera(|camera, _| {
-                let time = camera.view.time;
-                *camera = Camera::default();
-                camera.view.time = time;
-            }),
+                session.zoom(factor, session.canvas_px.map(|side| f64::from(side) / 2.0));
+            }
+            Action::Home => {
+                let time = session.camera.view.time;
+                session.move_camera(|camera, _| *camera = Camera::at_time(time));
+                session.studio = Studio { shape: session.studio.shape, ..Studio::default() };
+                self.graph.fit();
+            }
             Action::Panels => self.shows_panels ^= true,
-            Action::Undo => session.adjust(|session| session.document.undo()),
-            Action::Redo => session.adjust(|session| session.document.redo()),
+            Action::Lit => session.look.is_lit ^= true,
+            Action::Graph => self.shows_graph ^= true,
+            Action::AddNode | Action::Rename | Action::Duplicate | Action::Delete if !has_graph => {}
+            Action::AddNode => self.graph.ask_to_add(ctx),
+            Action::Rename => session.selection.first().into_iter().for_each(|id| self.graph.ask_to_rename(id)),
+            Action::Duplicate | Action::Delete if session.selection.is_empty() => {}
+            Action::Duplicate => self.graph.duplicate(session),
+            Action::Delete => {
+                let cards = session.selection.clone();
+                session.rewrite(|sketch| sketch.outline.delete(&cards));
+            }
+            Action::OpenInner => {
+                let source = session.selection.first().and_then(|id| session.sketch().inner_source(id));
+                source.into_iter().for_each(|source| self.leave(Leaving::Enter(source), ctx));
+            }
+            Action::New => self.leave(Leaving::New, ctx),
+            Action::Library => self.dialog = Some(Dialog::Library),
+            Action::Undo => _ = session.attempt(|session| session.document.undo()),
+            Action::Redo => _ = session.attempt(|session| session.document.redo()),
             Action::Open => self.dialog = Some(Dialog::Open { path: String::new() }),
             Action::Reload => session.reload(),
             Action::Save => self.save(None, ctx),
             Action::SaveAs => self.ask_for_name(None),
             Action::Export if self.exporting.is_some() => {}
             Action::Export => self.dialog = Some(Dialog::Export(self.new_order())),
+            Action::Copy if has_graph && !session.selection.is_empty() => {
+                ctx.copy_text(self.graph.copy(session).0);
+                session.message = Some(Message::Done("Copied the selection, as TOML".into()));
+            }
             Action::Copy => self.copy(self.session.command(), ctx),
             Action::Keys => self.dialog = Some(Dialog::Keys),
             Action::Quit => self.leave(Leaving::Close, ctx),

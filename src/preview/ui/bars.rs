@@ -1,17 +1,21 @@
-//! The four rows around the canvas: files, what to look at, time, and status.
+//! The rows of buttons: files, what to look at, the graph's, time, and status.
 
-use eframe::egui::{self, Align, Button, ComboBox, DragValue, Label, Layout, RichText, Slider, SliderClamping, Ui};
+use eframe::egui::{
+    self, Align, Button, ComboBox, DragValue, Label, Layout, RichText, Slider, SliderClamping, Theme, Ui,
+};
 
 use super::actions::colormaps;
 use super::dialogs::Leaving;
 use super::keys::Action;
-use super::{App, library, style};
+use super::{App, style};
 use crate::Kind;
+use crate::lit::Shape;
 use crate::preview::state::Message;
 use crate::preview::state::camera::decimal;
+use crate::preview::state::lit::Studio;
+use crate::recipe::editing::{CardId, Role};
 
-/// More would crowd the row as tabs.
-const MOST_TABS: usize = 5;
+const LIT_HINT: &str = "Drag to turn, Shift+drag to move the light, scroll to zoom";
 
 /// Lays `right` out from the right edge, and gives `left` what remains.
 fn ends<T>(ui: &mut Ui, state: &mut T, right: impl FnOnce(&mut Ui, &mut T), left: impl FnOnce(&mut Ui, &mut T)) {
@@ -25,9 +29,13 @@ fn ends<T>(ui: &mut Ui, state: &mut T, right: impl FnOnce(&mut Ui, &mut T), left
 
 impl App {
     pub(super) fn toolbar(&mut self, ui: &mut Ui) {
-        let has_library = ui.available_width() >= 1000.0;
         let right = |ui: &mut Ui, app: &mut Self| {
             app.button(ui, "Keys", Action::Keys, None);
+            let (other, text) = if ui.visuals().dark_mode { (Theme::Light, "Light") } else { (Theme::Dark, "Dark") };
+            if ui.button(text).on_hover_text("Change the window's colours").clicked() {
+                ui.ctx().set_theme(other);
+            }
+            app.button(ui, "Graph", Action::Graph, Some(app.shows_graph));
             if let Some(exporting) = &app.exporting {
                 ui.separator();
                 if ui.add_enabled(!exporting.is_cancelled(), Button::new("Cancel export")).clicked() {
@@ -37,16 +45,16 @@ impl App {
             }
         };
         ends(ui, self, right, |ui, app| {
-            if !has_library {
-                let picked = ui.menu_button("Library", |ui| library::names().find(|name| ui.button(*name).clicked()));
-                picked.inner.flatten().into_iter().for_each(|name| app.leave(Leaving::for_built_in(name), ui.ctx()));
-            }
+            app.button(ui, "New", Action::New, None);
+            app.button(ui, "Library", Action::Library, None);
             app.button(ui, "Open…", Action::Open, None);
             app.button(ui, "Save", Action::Save, None);
             app.button(ui, "Save as…", Action::SaveAs, None);
             ui.separator();
             app.button(ui, "Export…", Action::Export, None);
-            app.button(ui, "Copy command", Action::Copy, None);
+            if ui.button("Copy command").on_hover_text("Copy the command that renders the canvas").clicked() {
+                app.copy(app.session.command(), ui.ctx());
+            }
             ui.separator();
             app.button(ui, "Undo", Action::Undo, None);
             app.button(ui, "Redo", Action::Redo, None);
@@ -54,40 +62,108 @@ impl App {
             if ui.button("Reset").on_hover_text(help).clicked() {
                 app.session.reset();
             }
+            if app.session.document.is_unsaved() {
+                ui.add(Label::new(RichText::new("not saved").color(style::palette(ui).accent)).truncate());
+            }
         });
     }
 
-    /// Its controls are disabled, never hidden, so that the canvas keeps its size from map to map.
+    /// It has two rows whatever is shown, so that the canvas keeps its size.
     pub(super) fn look_bar(&mut self, ui: &mut Ui) {
-        egui::ScrollArea::horizontal().show(ui, |ui| {
-            ui.horizontal(|ui| {
-                self.map_tabs(ui);
-                ui.separator();
-                self.channel_and_colormap(ui);
-                ui.separator();
-                self.button(ui, "3×3", Action::Repeat, Some(self.session.look.repeats));
-                self.button(ui, "Relief", Action::Relief, Some(self.session.shading().relief.is_some()));
-                self.button(ui, "Difference", Action::Difference, Some(self.session.look.shows_difference));
-            })
+        ui.horizontal(|ui| {
+            self.button(ui, "Lit", Action::Lit, Some(self.session.look.is_lit));
+            ui.separator();
+            self.map_tabs(ui);
+        });
+        let scroll =
+            egui::ScrollArea::horizontal().scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysHidden);
+        scroll.show(ui, |ui| {
+            ui.horizontal(|ui| if self.session.look.is_lit { self.shapes(ui) } else { self.flat_looks(ui) })
         });
     }
 
+    fn flat_looks(&mut self, ui: &mut Ui) {
+        self.channel_and_colormap(ui);
+        self.button(ui, "3×3", Action::Repeat, Some(self.session.look.repeats));
+        self.button(ui, "Relief", Action::Relief, Some(self.session.shading().relief.is_some()));
+        self.button(ui, "Difference", Action::Difference, Some(self.session.look.shows_difference));
+    }
+
+    fn shapes(&mut self, ui: &mut Ui) {
+        let (session, shown) =
+            (&mut self.session, Shape::NAMES[..].iter().filter_map(|name| name.parse::<Shape>().ok()));
+        for shape in shown {
+            if ui.selectable_label(shape == session.lit_shape(), shape.name()).clicked() {
+                session.studio = Studio { shape: Some(shape), ..Studio::default() };
+            }
+        }
+        let fly = ui.add_enabled(session.can_fly(), Button::new("Fly").selected(session.is_flying()));
+        let fly = fly.on_hover_text("Fly on over the world. Drag to steer, and scroll to climb or sink");
+        if fly.on_disabled_hover_text("Only a terrain with no edges can be flown over").clicked() {
+            let flown = (!session.is_flying()).then_some([0.0; 2]);
+            session.studio = Studio { shape: session.studio.shape, flown, ..Studio::default() };
+        }
+        self.button(ui, "3×3", Action::Repeat, Some(self.session.look.repeats));
+    }
+
+    /// They become a list if there is no room for them.
     fn map_tabs(&mut self, ui: &mut Ui) {
-        let (recipe, shown) = (self.session.recipe().clone(), self.session.map().name.clone());
+        let (sketch, shown) =
+            (self.session.sketch().clone(), self.session.shown().filter(|_| !self.session.look.is_lit).cloned());
+        let node = shown.clone().filter(|id| id.role == Role::Node);
+        let cards: Vec<_> = sketch.maps().iter().map(|map| Role::Map.named(&map.name)).chain(node).collect();
+        let title = |id: &CardId| if id.role == Role::Map { id.name.clone() } else { format!("node {}", id.name) };
+        let font = egui::TextStyle::Button.resolve(ui.style());
+        let width = |id| ui.painter().layout_no_wrap(title(id), font.clone(), egui::Color32::WHITE).size().x + 18.0;
+        let has_room = cards.len() < 32 && cards.iter().map(width).sum::<f32>() <= ui.available_width();
         let mut tabs = |ui: &mut Ui| {
-            for map in recipe.maps() {
-                let tab =
-                    ui.selectable_label(map.name == shown, &map.name).accessible_name(format!("map {}", map.name));
+            for id in &cards {
+                let tab = ui
+                    .selectable_label(shown.as_ref() == Some(id), title(id))
+                    .accessible_name(format!("map {}", id.name));
                 if tab.on_hover_text(Action::NextMap.tooltip(ui.ctx())).clicked() {
-                    self.session.show_map(&map.name);
+                    self.session.look.is_lit = false;
+                    self.session.show(Some(id.clone()));
                 }
             }
         };
-        if recipe.maps().len() <= MOST_TABS {
+        if has_room {
             tabs(ui);
         } else {
-            ComboBox::from_id_salt("map").selected_text(&shown).show_ui(ui, tabs).response.accessible_name("map");
+            let list =
+                ComboBox::from_id_salt("map").width(160.0).selected_text(shown.as_ref().map_or("maps".into(), title));
+            list.show_ui(ui, tabs).response.accessible_name("map");
         }
+    }
+
+    pub(super) fn graph_bar(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            if let Some(outer) = self.outer.last().cloned() {
+                let name =
+                    outer.file_stem().unwrap_or_default().to_string_lossy().replace(crate::recipe::BUILT_IN_PREFIX, "");
+                if ui.button(format!("⏴ {name}")).on_hover_text("Go back to the recipe that uses this one").clicked()
+                {
+                    self.leave(Leaving::Back(outer), &ui.ctx().clone());
+                }
+            }
+            self.button(ui, "Add node…", Action::AddNode, None);
+            if ui.button("Tidy").on_hover_text("Let every card lay itself out").clicked() {
+                self.graph.tidy(&mut self.session);
+            }
+            if ui.button("Fit").on_hover_text("Show the whole graph").clicked() {
+                self.graph.fit();
+            }
+            let sketch = self.session.sketch().clone();
+            if let (Err(why), false) = (sketch.whole(), sketch.outline.cards.is_empty()) {
+                let color =
+                    if sketch.problems.is_empty() { ui.visuals().weak_text_color() } else { style::palette(ui).error };
+                let label =
+                    Label::new(RichText::new(why.to_string()).color(color)).truncate().sense(egui::Sense::CLICK);
+                if let (true, Some(problem)) = (ui.add(label).clicked(), sketch.problems.first()) {
+                    self.session.select(vec![problem.card.clone()]);
+                }
+            }
+        });
     }
 
     fn channel_and_colormap(&mut self, ui: &mut Ui) {
@@ -186,8 +262,10 @@ impl App {
                 ui.weak(&screen.adapter);
                 ui.separator();
                 let help = "What the adapter took to draw the picture. While it moves, it may have fewer pixels";
-                ui.weak(screen.frame_time()).on_hover_text(help);
-                ui.separator();
+                if !app.session.look.is_lit {
+                    ui.weak(screen.frame_time()).on_hover_text(help);
+                    ui.separator();
+                }
             }
             if let Some(text) = app.under_cursor() {
                 ui.label(RichText::new(text).monospace());
@@ -197,8 +275,10 @@ impl App {
         ends(ui, self, right, |ui, app| {
             let text = match (&app.session.message, app.session.canvas_plan().plan.notes().first()) {
                 (Some(Message::Done(text)), _) => RichText::new(text),
-                (_, Some(note)) => RichText::new(format!("Note: {note}")).color(style::ACCENT),
-                _ => RichText::new("Drag to pan, scroll to zoom").weak(),
+                (_, Some(note)) => RichText::new(format!("Note: {note}")).color(style::palette(ui).accent),
+                _ => {
+                    RichText::new(if app.session.look.is_lit { LIT_HINT } else { "Drag to pan, scroll to zoom" }).weak()
+                }
             };
             ui.add(Label::new(text).truncate());
         });

@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use eframe::egui::{
-    self, Align, Button, Color32, ComboBox, DragValue, Label, Layout, RichText, Sense, Slider, Ui, vec2,
+    self, Align, Button, Color32, ComboBox, DragValue, Id, Label, Layout, Response, RichText, Sense, Slider, TextEdit,
+    Ui, vec2,
 };
 
 use super::style;
@@ -33,11 +34,11 @@ impl Row<'_> {
         self,
         ui: &mut Ui,
         control: impl FnOnce(&mut Ui) -> Option<String>,
-    ) -> (Option<String>, egui::Response) {
+    ) -> (Option<String>, Response) {
         let row = ui.push_id(self.name, |ui| {
             ui.horizontal_top(|ui| {
                 let text = RichText::new(self.label);
-                let text = if self.saved.is_some() { text.color(style::ACCENT) } else { text };
+                let text = if self.saved.is_some() { text.color(style::palette(ui).accent) } else { text };
                 let label = cell(ui, LABEL_WIDTH, |ui| ui.add(Label::new(text).truncate().sense(Sense::CLICK)));
                 let width = ui.available_width() - BUTTON_WIDTH - ui.spacing().item_spacing.x;
                 let edited = ui.allocate_ui_with_layout(vec2(width, 20.0), Layout::top_down(Align::Min), |ui| {
@@ -151,14 +152,31 @@ pub fn choice(ui: &mut Ui, name: &str, shown: &str, choices: &[&str]) -> Option<
 
 /// Text that counts once the user presses Enter or leaves it. What was refused stays, to be put right.
 pub fn text(ui: &mut Ui, name: &str, before: &str, hint: &str) -> Option<String> {
+    typing(ui, name, before, |ui, text, id| {
+        let is_refused = text != before && !ui.memory(|memory| memory.has_focus(id));
+        let edit = editor(ui, text, id, hint).text_color_opt(is_refused.then_some(style::palette(ui).error));
+        (ui.add(edit), false)
+    })
+}
+
+pub fn editor<'a>(ui: &Ui, text: &'a mut String, id: Id, hint: &str) -> TextEdit<'a> {
+    let edit = TextEdit::multiline(text).id(id).desired_rows(1).return_key(None).hint_text(hint.to_owned());
+    edit.font(egui::TextStyle::Monospace).desired_width(ui.available_width())
+}
+
+/// The same with a box that `show` adds. That also says whether the typing goes on, though the box has lost the focus.
+pub fn typing(
+    ui: &mut Ui,
+    name: &str,
+    before: &str,
+    show: impl FnOnce(&mut Ui, &mut String, Id) -> (Response, bool),
+) -> Option<String> {
     let id = ui.scope_id().with(name);
     // What is being typed, and the value that it was typed over.
     let typed = ui.data(|data| data.get_temp::<(String, String)>(id)).filter(|(_, over)| over == before);
     let mut text = typed.map_or(before.into(), |(text, _)| text);
-    let is_pending = text != before && !ui.memory(|memory| memory.has_focus(id));
-    let edit = egui::TextEdit::multiline(&mut text).id(id).desired_rows(1).return_key(None).hint_text(hint.to_owned());
-    let edit = edit.font(egui::TextStyle::Monospace).text_color_opt(is_pending.then_some(style::ERROR));
-    let response = ui.add(edit.desired_width(ui.available_width())).accessible_name(name);
+    let (response, goes_on) = show(ui, &mut text, id);
+    let response = response.accessible_name(name);
     let is_entered = response.has_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
     let is_dropped = response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Escape));
     if is_entered {
@@ -169,7 +187,7 @@ pub fn text(ui: &mut Ui, name: &str, before: &str, hint: &str) -> Option<String>
         return None;
     }
     ui.data_mut(|data| data.insert_temp(id, (text.clone(), before.to_owned())));
-    (is_entered || response.lost_focus()).then(|| text.trim().into())
+    (is_entered || response.lost_focus() && !goes_on).then(|| text.trim().into())
 }
 
 /// The bytes of a colour that is written as one: in hex, or as 3 or 4 numbers from 0 to 1.

@@ -4,23 +4,31 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui::{self, Key, KeyboardShortcut, Ui};
 
+use super::graph::Graph;
 use super::keys::KEYS;
 use super::{App, style};
 use crate::disk::Paths;
 use crate::preview::jobs::Job;
 use crate::preview::jobs::export::Order;
-use crate::preview::state::{Message, Saved};
+use crate::preview::state::recovery::Abandoned;
+use crate::preview::state::{Document, Message, Saved};
 
 /// What ends the work on a document.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Leaving {
     Close,
+    New,
     Open(PathBuf),
+    /// For the recipe that a node uses, and back from that.
+    Enter(PathBuf),
+    Back(PathBuf),
 }
 
 /// `then` is what the saving is for.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub enum Dialog {
+    Recover(Option<Abandoned>),
+    Library,
     Unsaved(Leaving),
     /// It is to close once the export is finished.
     Closing,
@@ -39,23 +47,28 @@ pub enum Dialog {
     Keys,
 }
 
-const POINTER: [(&str, &str); 6] = [
-    ("Drag", "pan"),
-    ("Shift+drag", "slide the noise within a tile"),
+const POINTER: [(&str, &str); 11] = [
+    ("Drag", "pan; in the lit view, turn"),
+    ("Shift+drag", "slide the noise within a tile; move the light; select cards"),
     ("Scroll", "zoom about the cursor"),
-    ("Right-click a name", "type an expression, or use the default"),
-    ("Drop a file", "open it"),
+    ("Drag a port", "make a wire, or pull one out"),
+    ("Shift+click a card", "add it to the selection"),
+    ("Double-click a card", "edit its expression, open its recipe, or rename it"),
+    ("Right-click a card", "make it a map, and more"),
+    ("Right-click a name", "type an expression, make a knob, or use the default"),
+    ("Drop a file", "open a recipe, or make an image a node"),
+    ("Ctrl+X, Ctrl+V", "cut the selection; paste cards, or any TOML that has some"),
     ("Ctrl+Plus, Ctrl+Minus", "make the controls larger or smaller"),
 ];
 
 impl App {
     pub(super) fn closing_would_lose(&self) -> bool {
-        self.session.document.unsaved_changes() > 0 || self.exporting.is_some()
+        self.session.document.is_unsaved() || self.exporting.is_some()
     }
 
     /// Asks first if that would lose anything.
     pub(super) fn leave(&mut self, leaving: Leaving, ctx: &egui::Context) {
-        if self.session.document.unsaved_changes() > 0 {
+        if self.session.document.is_unsaved() {
             self.dialog = Some(Dialog::Unsaved(leaving));
         } else {
             self.go(leaving, ctx);
@@ -64,14 +77,32 @@ impl App {
 
     fn go(&mut self, leaving: Leaving, ctx: &egui::Context) {
         match leaving {
-            Leaving::Open(source) => self.session.open(&source),
+            Leaving::New => _ = self.replace(Ok(Document::empty()), Vec::new()),
+            Leaving::Open(source) => _ = self.replace(Document::open(&source), Vec::new()),
+            Leaving::Enter(source) => {
+                let outer = self.outer.iter().cloned().chain(self.session.document.source().map(PathBuf::from));
+                self.replace(Document::open(&source), outer.collect());
+            }
+            Leaving::Back(source) => {
+                self.replace(Document::open(&source), self.outer[..self.outer.len().saturating_sub(1)].into());
+            }
             Leaving::Close if self.exporting.is_some() => self.dialog = Some(Dialog::Closing),
             Leaving::Close => {
                 self.may_close = true;
+                self.recovery.iter_mut().for_each(|recovery| recovery.keep(None));
                 ctx.send_viewport_cmd(egui::ViewportCommand::Close);
             }
         }
         ctx.request_repaint();
+    }
+
+    /// Returns whether it could.
+    fn replace(&mut self, document: crate::Result<Document>, outer: Vec<PathBuf>) -> bool {
+        let is_open = self.session.open(document);
+        if is_open {
+            (self.graph, self.outer) = (Graph::default(), outer);
+        }
+        is_open
     }
 
     pub(super) fn save(&mut self, then: Option<Leaving>, ctx: &egui::Context) {
@@ -83,7 +114,10 @@ impl App {
 
     pub(super) fn ask_for_name(&mut self, then: Option<Leaving>) {
         let document = &self.session.document;
-        let path = document.path().map_or(format!("my-{}.toml", document.stem()), |path| path.display().to_string());
+        let path =
+            document.path().map_or(format!("my-{}.toml", document.stem().replace("untitled", "recipe")), |path| {
+                path.display().to_string()
+            });
         self.dialog = Some(Dialog::SaveAs { path, then });
     }
 
@@ -100,10 +134,12 @@ impl App {
         let modal = egui::Modal::new(egui::Id::unique("dialog"))
             .frame(egui::Frame::popup(&ctx.global_style()).inner_margin(16));
         let modal = modal.show(ctx, |ui| {
-            ui.set_width(460.0);
+            ui.set_width(if matches!(dialog, Dialog::Library | Dialog::Keys) { 704.0 } else { 480.0 });
             ui.spacing_mut().item_spacing.y = 8.0;
             match &mut dialog {
                 Dialog::Unsaved(leaving) => self.unsaved(ui, leaving),
+                Dialog::Recover(work) => self.recover(ui, work),
+                Dialog::Library => self.pick(ui),
                 Dialog::Closing => self.closing(ui),
                 Dialog::Open { path } => self.open(ui, path),
                 Dialog::SaveAs { path, then } => self.save_as(ui, path, then),
@@ -120,6 +156,26 @@ impl App {
     }
 
     // Each of these returns whether it is finished with.
+
+    fn recover(&mut self, ui: &mut Ui, abandoned: &mut Option<Abandoned>) -> bool {
+        let Some(work) = abandoned else { return true };
+        ui.label(style::heading(&format!("Recover your unsaved work on {}?", work.name())));
+        ui.label("The window ended before it was saved. Cancel keeps it for the next start.");
+        let Some(answer) = answer(ui, ["Recover", "Discard"], true) else { return false };
+        if answer == Some(1) || answer == Some(0) && self.replace(work.document(), Vec::new()) {
+            self.recovery.iter_mut().for_each(|recovery| recovery.keep(Some(&self.session.document)));
+            abandoned.take().into_iter().for_each(Abandoned::remove);
+        }
+        true
+    }
+
+    fn pick(&mut self, ui: &mut Ui) -> bool {
+        let height = ui.ctx().content_rect().height() - 120.0;
+        let scroll = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+        let picked = scroll.show(ui, |ui| self.library.ui(ui, self.session.document.name())).inner;
+        picked.into_iter().for_each(|name| self.leave(Leaving::for_built_in(name), &ui.ctx().clone()));
+        picked.is_some() || ui.button("Close").clicked()
+    }
 
     fn unsaved(&mut self, ui: &mut Ui, leaving: &Leaving) -> bool {
         let ctx = &ui.ctx().clone();
@@ -233,8 +289,8 @@ pub fn answer<const N: usize>(ui: &mut Ui, choices: [&str; N], is_enabled: bool)
     ui.add_space(4.0);
     let row = ui.horizontal(|ui| {
         ui.spacing_mut().button_padding = egui::vec2(12.0, 4.0);
-        let button = |n: usize| egui::Button::new(choices[n]);
-        let button = |n: usize| if n == 0 { button(n).fill(style::PRIMARY) } else { button(n) };
+        let (primary, button) = (style::palette(ui).primary, |n: usize| egui::Button::new(choices[n]));
+        let button = |n: usize| if n == 0 { button(n).fill(primary) } else { button(n) };
         let chosen = (0..N).filter(|&n| ui.add_enabled(is_enabled, button(n)).clicked()).last();
         ui.button("Cancel").clicked().then_some(None).or(chosen.map(Some))
     });
@@ -249,7 +305,7 @@ fn keys(ui: &mut Ui) -> bool {
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
         egui::Grid::new("keys").min_row_height(16.0).spacing([24.0, 3.0]).show(ui, |ui| {
             for (key, help) in POINTER.map(|(gesture, help)| (gesture.into(), help)).into_iter().chain(keys) {
-                ui.colored_label(style::ACCENT, key);
+                ui.colored_label(style::palette(ui).accent, key);
                 ui.label(help);
                 ui.end_row();
             }

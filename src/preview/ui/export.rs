@@ -9,7 +9,7 @@ use super::{App, controls, style};
 use crate::disk::Paths;
 use crate::export::Files;
 use crate::preview::jobs::export::{Exporting, Order};
-use crate::{Engine, Export, Green, Pixel, Plan};
+use crate::{Compression, Engine, Export, Green, Pixel, Plan, Projection, View};
 
 const WIDTHS: [u32; 4] = [512, 1024, 2048, 4096];
 
@@ -17,6 +17,40 @@ const WIDTHS: [u32; 4] = [512, 1024, 2048, 4096];
 fn existing(export: &Export, plan: &Plan) -> usize {
     Files::new(export, plan)
         .map_or(0, |files| (0..files.count().min(1000)).filter(|&n| files.places.path(n).exists()).count())
+}
+
+fn count(ui: &mut Ui, name: &str, count: &mut u32) {
+    ui.add(egui::DragValue::new(count).range(1..=4096).speed(0.1)).accessible_name(name);
+}
+
+fn tiles(ui: &mut Ui, order: &mut Order) {
+    if let Some(is_on) = controls::switch(ui, "use tiles", order.options.split.is_some()) {
+        order.options.split = is_on.then_some([2; 2]);
+        ["x", "y"].into_iter().for_each(|axis| order.set_placeholder(axis, is_on));
+    }
+    if let Some([columns, rows]) = &mut order.options.split {
+        count(ui, "columns", columns);
+        ui.label("×");
+        count(ui, "rows", rows);
+    }
+}
+
+fn frames(ui: &mut Ui, order: &mut Order) {
+    if let Some(is_on) = controls::switch(ui, "use frames", order.options.frames.is_some()) {
+        (order.options.frames, order.options.sheet) = (is_on.then_some(16), None);
+        order.set_placeholder("frame", false);
+    }
+    let Some(before) = order.options.frames else { return };
+    order.options.frames.iter_mut().for_each(|frames| count(ui, "frames", frames));
+    let own = if order.options.sheet.is_some() { 2 } else { usize::from(order.has("frame")) };
+    let is_clicked = |(n, text): &(usize, &str)| ui.radio(*n == own, *text).clicked();
+    let chosen = ["one file", "a file each", "a sheet"].into_iter().enumerate().filter(is_clicked).last();
+    let frames = order.options.frames.unwrap_or(before);
+    if let Some(layout) = chosen.map(|(n, _)| n).or((frames != before).then_some(own)) {
+        let rows = (1..=frames.isqrt()).rfind(|&rows| frames.is_multiple_of(rows)).unwrap_or(1);
+        order.options.sheet = (layout == 2).then_some([frames / rows, rows]);
+        order.set_placeholder("frame", layout == 1);
+    }
 }
 
 impl App {
@@ -27,6 +61,7 @@ impl App {
         let fresh = || Order {
             path: format!("{stem}.{}", if view.depth.is_some() { "ktx2" } else { "png" }),
             size: own_size.unwrap_or_else(|| self.size_at(1024)),
+            projection: None,
             options: self.session.look.green.into_iter().fold(self.export.clone(), Export::green),
         };
         let last = self.last_order.as_ref().filter(|(recipe, _)| *recipe == stem);
@@ -54,17 +89,19 @@ impl App {
         let files = resolved.files(&self.session);
         let existing: usize = files.iter().flatten().map(|(export, plan)| existing(export, plan)).sum();
         match (&files, existing) {
-            (Err(error), _) => ui.colored_label(style::ERROR, error.to_string()),
+            (Err(error), _) => ui.colored_label(style::palette(ui).error, error.to_string()),
             (Ok(files), 0) => {
                 let name = |export: &Export| Some(export.path().file_name()?.to_string_lossy().into_owned());
                 let names: Vec<_> = files.iter().filter_map(|(export, _)| name(export)).collect();
                 ui.weak(format!("Writes {}", names.join(", ")))
             }
-            (_, 1) => ui.colored_label(style::ACCENT, "This replaces a file that exists."),
-            (_, count) => ui.colored_label(style::ACCENT, format!("This replaces {count} files that exist.")),
+            (_, 1) => ui.colored_label(style::palette(ui).accent, "This replaces a file that exists."),
+            (_, count) => {
+                ui.colored_label(style::palette(ui).accent, format!("This replaces {count} files that exist."))
+            }
         };
         let notes = files.iter().flatten().find_map(|(export, plan)| export.notes(plan).ok()?.pop());
-        notes.into_iter().for_each(|note| _ = ui.colored_label(style::ACCENT, note));
+        notes.into_iter().for_each(|note| _ = ui.colored_label(style::palette(ui).accent, note));
         let choices = [if existing > 0 { "Replace" } else { "Export" }, "Copy its command"];
         let entered = (is_entered && files.is_ok() && existing == 0).then_some(Some(0));
         let Some(answer) = answer(ui, choices, files.is_ok()).or(entered) else { return false };
@@ -86,14 +123,14 @@ impl App {
         let list = |ui: &mut Ui, name: &str, shown: &str, choices: &[&str]| {
             ui.allocate_ui(egui::vec2(120.0, 20.0), |ui| controls::choice(ui, name, shown, choices)).inner
         };
-        let maps = self.session.recipe().maps();
+        let maps = self.session.sketch().maps();
         if maps.len() > 1 {
             row(ui, "maps", &mut |ui| {
                 for (is_every, text) in
                     [(false, format!("only {}", self.session.map().name)), (true, format!("all {}", maps.len()))]
                 {
-                    if ui.radio(order.has_every_map() == is_every, text).clicked() {
-                        order.set_every_map(is_every);
+                    if ui.radio(order.has("map") == is_every, text).clicked() {
+                        order.set_placeholder("map", is_every);
                     }
                 }
             });
@@ -117,18 +154,42 @@ impl App {
             let picked = list(ui, "pixel", &shown, &[&["auto"], Pixel::NAMES].concat());
             picked.into_iter().for_each(|name| order.options.pixel = name.parse().ok());
         });
+        row(ui, "compression", &mut |ui| {
+            let shown = order.options.compression.map_or("auto".into(), |it| it.to_string());
+            let picked = list(ui, "compression", &shown, &[&["auto"], Compression::NAMES].concat());
+            picked.into_iter().for_each(|name| order.options.compression = name.parse().ok());
+            ui.checkbox(&mut order.options.mips, "mips");
+        });
+        row(ui, "projection", &mut |ui| {
+            let shown = order.projection.or(self.session.view().projection).unwrap_or(Projection::Flat);
+            if let Some(name) = list(ui, "projection", shown.name(), Projection::NAMES) {
+                let side = View::default()
+                    .set("size", &order.size)
+                    .ok()
+                    .and_then(|view| view.size)
+                    .map_or(1024, |size| size[1]);
+                order.size = format!("{}x{side}", if name == "equirect" { 2 * side } else { side });
+                order.projection = name.parse().ok();
+                order.set_placeholder(
+                    "face",
+                    name == "cubemap" && !order.path.ends_with(".ktx2") && !order.path.ends_with(".dds"),
+                );
+            }
+        });
+        row(ui, "tiles", &mut |ui| tiles(ui, order));
+        row(ui, "frames", &mut |ui| frames(ui, order));
         row(ui, "for", &mut |ui| {
             let shown = order.options.engine.map_or("any engine".into(), |engine| engine.to_string());
             let picked = list(ui, "engine", &shown, &[&["any engine"], Engine::NAMES].concat());
             picked.into_iter().for_each(|name| order.options.engine = name.parse().ok());
         });
-        if !self.session.recipe().is_built_in() {
+        if !self.session.request(self.session.view()).is_ok_and(|(request, _)| request.recipe.is_built_in()) {
             row(ui, "recipe", &mut |ui| {
                 ui.checkbox(&mut order.options.embeds_recipe, "put it in the image, comments and all");
             });
         }
         let has_normal = self.session.canvas_plan().plan.kind().is_direction()
-            || order.has_every_map() && maps.iter().any(|map| map.kind.is_direction());
+            || order.has("map") && maps.iter().any(|map| map.kind.is_direction());
         if has_normal && order.options.engine.is_none() {
             row(ui, "normal's green", &mut |ui| {
                 ui.radio_value(&mut order.options.green, None, "up (OpenGL)");

@@ -10,12 +10,13 @@ const MARK_WIDTH: f32 = 6.0;
 impl App {
     pub(super) fn histogram(&mut self, ui: &mut Ui) {
         let shading = self.session.shading();
-        let values = self.samples.of(self.session.canvas_plan(), ui.ctx());
+        let values = self.samples.of(self.session.canvas_plan(), ui.ctx()).filter(|_| self.session.shown().is_some());
         let histogram = values.map(|values| Histogram::new(values, shading.channels, shading.channel, shading.range));
-        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 48.0), Sense::hover());
-        ui.painter().rect_filled(rect, 2, style::WELL);
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 36.0), Sense::hover());
+        // Its bars add up as light does, so it is dark in either theme.
+        ui.painter().rect_filled(rect, 2, Color32::from_gray(18));
         if let Some(histogram) = &histogram {
-            ui.painter().add(bars(histogram, rect));
+            ui.painter().add(bars(histogram, rect, style::palette(ui).error));
             let [least, most] = histogram.extremes;
             response.on_hover_text(format!("A sample of the canvas's values runs from {least:.4} to {most:.4}"));
         }
@@ -24,14 +25,17 @@ impl App {
             let (value, side) = ((shading.range[end] * 1e3).round() / 1e3, ["below", "above"][end]);
             match 100.0 * clipped[end] {
                 0.0 => ui.weak(value.to_string()),
-                percent => ui.colored_label(style::ERROR, format!("{:.1}% clipped {side} {value}", percent.max(0.1))),
+                percent => ui.colored_label(
+                    style::palette(ui).error,
+                    format!("{:.1}% clipped {side} {value}", percent.max(0.1)),
+                ),
             }
         };
         Sides::new().show(ui, |ui| end(ui, 0), |ui| end(ui, 1));
     }
 }
 
-fn bars(histogram: &Histogram, rect: Rect) -> Mesh {
+fn bars(histogram: &Histogram, rect: Rect, warning: Color32) -> Mesh {
     // With no alpha these add, so where the channels overlap they make grey.
     let colors = [[170, 35, 35], [25, 140, 35], [15, 35, 150], [45, 45, 45]];
     let colors = if histogram.bins.len() == 1 { &[[150; 3]][..] } else { &colors };
@@ -50,7 +54,7 @@ fn bars(histogram: &Histogram, rect: Rect) -> Mesh {
     for (clipped, left) in histogram.clipped.into_iter().zip([rect.left(), rect.right() - MARK_WIDTH]) {
         if clipped > 0.0 {
             let top = rect.bottom() - rect.height() * (clipped / tallest).sqrt().clamp(0.1, 1.0);
-            mesh.add_colored_rect(Rect::from_x_y_ranges(left..=left + MARK_WIDTH, top..=rect.bottom()), style::ERROR);
+            mesh.add_colored_rect(Rect::from_x_y_ranges(left..=left + MARK_WIDTH, top..=rect.bottom()), warning);
         }
     }
     mesh

@@ -1,46 +1,126 @@
-//! The panel of controls: the recipe's knobs, its view, and its nodes.
+//! The panel of controls: the selected card's keys or, with none, the recipe's knobs and its view.
+
+use std::sync::Arc;
 
 use eframe::egui::{self, CollapsingHeader, RichText, Ui};
 
 use super::controls::{self, Row, Scale};
 use super::keys::Action;
-use super::nodes::Node;
-use super::{library, style};
+use super::nodes::{Edits, Node};
+use super::{graph, library, style, view};
 use crate::preview::state::Session;
-use crate::preview::state::changes::{Draft, knob_text, written};
-use crate::{Bounds, Knob, Value, View};
+use crate::preview::state::changes::knob_text;
+use crate::recipe::editing::{Card, CardId, Role, written};
+use crate::{Bounds, Kind, Knob, Pixel, Value};
 
-pub fn show(ui: &mut Ui, session: &mut Session) {
-    let (recipe, saved) = (session.recipe().clone(), session.document.base().recipe.clone());
+/// Returns what the user asked for that is not the panel's own to do.
+pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Action> {
+    let (sketch, name) = (Arc::clone(session.sketch()), session.document.name().to_owned());
+    let card = if let [only] = &session.selection[..] { sketch.outline.card(only) } else { None };
+    let scroll = egui::ScrollArea::vertical().id_salt((&name, card.map(|card| &card.id))).auto_shrink(false);
+    let shown = scroll.show(ui, |ui| {
+        let contents =
+            |ui: &mut Ui| card.map(|card| of_card(ui, session, card)).unwrap_or_else(|| of_recipe(ui, session));
+        ui.push_id((&name, card.map(|card| &card.id)), contents).inner
+    });
+    if !Arc::ptr_eq(&sketch, session.sketch()) {
+        ui.ctx().request_repaint();
+    }
+    shown.inner
+}
+
+fn of_recipe(ui: &mut Ui, session: &mut Session) -> Option<Action> {
+    let sketch = Arc::clone(session.sketch());
+    ui.label(RichText::new(session.document.stem()).size(17.0).strong()).on_hover_text(session.document.name());
+    Some(library::summary(&sketch.recipe))
+        .filter(|text| !text.is_empty())
+        .into_iter()
+        .for_each(|text| _ = ui.weak(text));
+    if !sketch.recipe.knobs().is_empty() {
+        section(ui, "Knobs", |ui| sketch.recipe.knobs().iter().for_each(|knob| knob_value(ui, session, knob)));
+    }
+    section(ui, "View", |ui| view::rows(ui, session));
+    if let [only] = Vec::from_iter(sketch.outline.cards.iter().filter(|card| card.id.role == Role::Node))[..] {
+        section(ui, "Parameters", |ui| keys(ui, session, only));
+    }
+    None
+}
+
+fn of_card(ui: &mut Ui, session: &mut Session, card: &Card) -> Option<Action> {
+    let (sketch, CardId { role, name }, mut action) = (Arc::clone(session.sketch()), &card.id, None);
     ui.horizontal(|ui| {
-        ui.label(RichText::new(session.document.stem()).size(17.0).color(egui::Color32::WHITE))
-            .on_hover_text(saved.name());
-        if session.document.unsaved_changes() > 0 {
-            ui.colored_label(style::ACCENT, "not saved");
+        if ui.button(format!("⏴ {}", session.document.stem())).on_hover_text("Back to the knobs and the view").clicked()
+        {
+            session.select(Vec::new());
+        }
+        ui.label(RichText::new(card.info.map_or(role.word(), |info| info.name)).size(17.0).strong());
+    });
+    card.info.into_iter().for_each(|info| _ = ui.weak(info.summary));
+    if let Some(problem) = sketch.problem(&card.id) {
+        style::card(style::palette(ui).error_fill).show(ui, |ui| ui.strong(&problem.message));
+    }
+    ui.add_space(4.0);
+    let row = Row { label: "name", name: "name", help: "Every use of it follows", saved: None };
+    row.show(ui, |ui| controls::text(ui, "name", name, ""))
+        .into_iter()
+        .for_each(|name| _ = session.rename(&card.id, &name));
+    if let Some(knob) = sketch.recipe.knobs().iter().find(|knob| *role == Role::Knob && knob.name == *name) {
+        knob_value(ui, session, knob);
+    }
+    keys(ui, session, card);
+    ui.add_space(6.0);
+    ui.horizontal(|ui| {
+        if *role == Role::Node {
+            ui.menu_button("Make it a map", |ui| graph::map_buttons(ui, session, name));
+        }
+        let opens = sketch.inner_source(&card.id).map(|_| ("Open", Action::OpenInner));
+        for (text, own) in opens.into_iter().chain([("Duplicate", Action::Duplicate), ("Delete", Action::Delete)]) {
+            action = action.or(ui.button(text).on_hover_text(own.tooltip(ui.ctx())).clicked().then_some(own));
         }
     });
-    ui.weak(library::summary(&recipe));
-    let mut settings = Vec::new();
-    egui::ScrollArea::vertical().id_salt(saved.name()).auto_shrink(false).show(ui, |ui| {
-        ui.push_id(saved.name(), |ui| {
-            if !recipe.knobs().is_empty() {
-                section(ui, "Knobs", |ui| {
-                    let edited = |(knob, saved): (&Knob, _)| Some((knob.name.clone(), knob_row(ui, knob, saved)?));
-                    settings.extend(recipe.knobs().iter().zip(saved.knobs()).filter_map(edited));
-                });
-            }
-            section(ui, "View", |ui| view_rows(ui, session));
-            let mut nodes = recipe.nodes().map(|(name, info)| Node { name, info, recipe: &recipe, saved: &saved });
-            if recipe.nodes().count() == 1 {
-                section(ui, "Parameters", |ui| settings.extend(nodes.next().into_iter().flat_map(|node| node.ui(ui))));
-            } else {
-                section(ui, "Nodes", |ui| nodes.for_each(|node| settings.extend(folded(ui, &node))));
-            }
-        });
-    });
-    if !settings.is_empty() {
-        session.set(settings);
-        ui.ctx().request_repaint();
+    action
+}
+
+fn keys(ui: &mut Ui, session: &mut Session, card: &Card) {
+    let (sketch, saved, mut edits) =
+        (Arc::clone(session.sketch()), Arc::clone(&session.document.base().sketch), Edits::default());
+    let node = Node { card, saved: saved.outline.card(&card.id), sketch: &sketch };
+    match card.id.role {
+        Role::Node => node.ui(ui, &mut edits),
+        Role::Knob => {
+            node.text_row(
+                ui,
+                "default",
+                "A number, a colour such as #ff8800, true or false, or one of the choices",
+                &mut edits,
+            );
+            node.text_row(ui, "min", "The least that it may be", &mut edits);
+            node.text_row(ui, "max", "The most", &mut edits);
+            node.text_row(ui, "step", "What it must be a multiple of", &mut edits);
+            node.text_row(ui, "choices", "The names that it can be set to, as in [\"oak\", \"pine\"]", &mut edits);
+            node.text_row(ui, "help", "A line for whoever sets it", &mut edits);
+        }
+        Role::Map => {
+            node.text_row(ui, "node", "A node, or an expression", &mut edits);
+            node.choice_row(ui, "kind", "What its values mean", Kind::NAMES, &mut edits);
+            node.text_row(ui, "range", "What an integer file shows as black and white, as in [-1, 1]", &mut edits);
+            node.choice_row(ui, "pixel", "How a file stores it, where there is a choice", Pixel::NAMES, &mut edits);
+            node.choice_row(
+                ui,
+                "green",
+                "Which way a normal map's green points in a file",
+                crate::Green::NAMES,
+                &mut edits,
+            );
+            node.text_row(ui, "alpha", "A node, or an expression, for a colour's alpha", &mut edits);
+            node.text_row(ui, "intensity", "What multiplies a colour in linear light, for emission", &mut edits);
+        }
+    }
+    if !edits.settings.is_empty() {
+        session.set(&card.id, &edits.settings);
+    }
+    if let Some((key, constant)) = edits.new_knob {
+        session.add(|sketch| sketch.outline.make_knob(&card.id, &key, constant).map(|(text, knob)| (text, vec![knob])));
     }
 }
 
@@ -49,13 +129,13 @@ fn section(ui: &mut Ui, title: &str, body: impl FnOnce(&mut Ui)) {
     CollapsingHeader::new(style::heading(title)).id_salt(title).default_open(true).show_unindented(ui, body);
 }
 
-fn folded(ui: &mut Ui, node: &Node) -> Vec<(String, String)> {
-    let name = RichText::new(node.name);
-    let title =
-        (if node.is_changed() { name.color(style::ACCENT) } else { name }, RichText::new(node.info.name).weak());
-    let folded = CollapsingHeader::new(title).id_salt(node.name).show(ui, |ui| node.ui(ui));
-    folded.header_response.accessible_name(format!("node {}", node.name)).on_hover_text(node.info.summary);
-    folded.body_returned.unwrap_or_default()
+fn knob_value(ui: &mut Ui, session: &mut Session, knob: &Knob) {
+    let saved = session.document.base().sketch.recipe.knobs().iter().find(|saved| saved.name == knob.name).cloned();
+    // A slider's reach must not follow it, so a knob that is not saved yet keeps the value that it was first seen with.
+    let first = ui.data_mut(|data| data.get_temp_mut_or(ui.scope_id().with(&knob.name), knob.clone()).clone());
+    if let Some(text) = knob_row(ui, knob, &saved.unwrap_or(first)) {
+        session.set(&Role::Knob.named(&knob.name), &[("default".into(), text)]);
+    }
 }
 
 fn knob_row(ui: &mut Ui, knob: &Knob, saved: &Knob) -> Option<String> {
@@ -79,115 +159,4 @@ fn knob_row(ui: &mut Ui, knob: &Knob, saved: &Knob) -> Option<String> {
         }
         _ => controls::text(ui, name, &text, ""),
     })
-}
-
-fn view_rows(ui: &mut Ui, session: &mut Session) {
-    let (view, saved) = (session.view(), session.document.base().view.clone());
-    let setting = |view: &View, name: &str| {
-        view.settings().find(|(key, _)| *key == name).map(|(_, text)| text).unwrap_or_default()
-    };
-    let mut edits = Vec::new();
-    let mut row =
-        |ui: &mut Ui, name: &'static str, help: &str, control: &mut dyn FnMut(&mut Ui, &str) -> Option<String>| {
-            let (now, saved) = (setting(&view, name), setting(&saved, name));
-            let row = Row { label: &name.replace('_', " "), name, help, saved: (now != saved).then_some(saved) };
-            edits.extend(row.show(ui, |ui| control(ui, &now)).map(|text| (name, text)));
-        };
-    let mut shuffles = false;
-    row(ui, "seed", "Picks one of the recipe's worlds: any whole number", &mut |ui, now| {
-        let row = ui.horizontal(|ui| {
-            shuffles = ui.button("Shuffle").on_hover_text(Action::Shuffle.tooltip(ui.ctx())).clicked();
-            controls::text(ui, "seed", now, "")
-        });
-        row.inner
-    });
-    let tiles = view.seamless.is_some_and(|axes| axes.contains(&true));
-    row(ui, "scale", "Cells across the image's width. A tile needs a whole number", &mut |ui, _| {
-        let scale = Scale {
-            useful: 1.0..=64.0,
-            is_logarithmic: true,
-            is_whole: tiles,
-            bounds: Bounds::new(if tiles { 1.0 } else { 1e-9 }, 1e10),
-        };
-        controls::slider(ui, "scale", view.scale?, &scale).map(|cells| cells.to_string())
-    });
-    row(ui, "seamless", "Makes the image tile, along all its axes or some", &mut |ui, now| {
-        let shown = match now {
-            "true" => "tiles",
-            "false" => "no",
-            axes => axes,
-        };
-        let choice = controls::choice(ui, "seamless", shown, &["no", "tiles", "x", "y"])?;
-        Some(choice.replace("no", "false").replace("tiles", "true"))
-    });
-    CollapsingHeader::new("More").show_unindented(ui, |ui| {
-        let help = "The top left corner, X,Y in cells. X,Y,Z takes a slice of the 3D form";
-        row(ui, "origin", help, &mut |ui, now| controls::text(ui, "origin", now, ""));
-        let help = "The size of an export, and the picture's shape here: 1024, 1920x1080, or 64x64x64 for a volume";
-        row(ui, "size", help, &mut |ui, now| controls::text(ui, "size", now, "any"));
-        row(ui, "loop", "Makes time repeat after this many seconds", &mut |ui, _| {
-            let seconds = view.loop_seconds.flatten();
-            let row = ui.horizontal(|ui| {
-                let switch =
-                    controls::switch(ui, "use loop", seconds.is_some()).map(|on| if on { "4" } else { "false" }.into());
-                let scale = Scale { useful: 0.5..=60.0, ..Scale::new(Bounds::new(1e-3, 1e9), 4.0, false) };
-                switch.or(seconds
-                    .and_then(|seconds| controls::slider(ui, "loop", seconds, &scale))
-                    .map(|seconds| seconds.to_string()))
-            });
-            row.inner
-        });
-        row(ui, "align", "Samples pixels' centres, or a heightmap's grid of corners", &mut |ui, now| {
-            controls::choice(ui, "align", now, crate::Align::NAMES)
-        });
-        row(ui, "band_limit", "Fades out detail that is too fine for the pixels", &mut |ui, now| {
-            controls::switch(ui, "band limit", now != "false").map(|on| on.to_string())
-        });
-        row(ui, "samples", "Makes each pixel the mean of this many samples each way", &mut |ui, now| {
-            controls::choice(ui, "samples", now, &["1", "2", "3", "4"])
-        });
-        row(ui, "projection", "Draws a sphere, whose equator is as many cells long as the scale", &mut |ui, now| {
-            controls::choice(ui, "projection", now, crate::Projection::NAMES)
-        });
-        normal_map_row(ui, session);
-    });
-    if shuffles {
-        session.shuffle();
-    }
-    for (name, text) in edits {
-        if name == "size" && text.is_empty() {
-            session.edit(|draft| {
-                Ok(Draft { view: View { size: saved.size, depth: saved.depth, ..draft.view.clone() }, ..draft.clone() })
-            });
-        } else {
-            session.set_view(name, &text);
-        }
-        ui.ctx().request_repaint();
-    }
-}
-
-fn normal_map_row(ui: &mut Ui, session: &mut Session) {
-    let help = "Shows and exports the normals of a one-channel map, where a value of 1 is this many cells high. \
-                It is not saved in the recipe";
-    let (relief, mut edited) = (session.look.normal_map, None);
-    Row { label: "normal map", name: "normal map", help, saved: None }.show(ui, |ui| {
-        ui.horizontal(|ui| {
-            let switch = controls::switch(ui, "use normal map", relief.is_some()).map(|on| on.then_some(0.5));
-            let scale = Scale { useful: 0.0..=2.0, ..Scale::new(Bounds::new(-1e4, 1e4), 1.0, false) };
-            edited = switch.or(relief.and_then(|relief| controls::slider(ui, "normal map", relief, &scale)).map(Some));
-        });
-        None
-    });
-    if let Some(relief) = edited {
-        session.adjust(|Session { look, .. }| (look.normal_map, look.range) = (relief, None));
-    }
-    if session.look.normal_map.is_none() {
-        return;
-    }
-    let help = "Takes the slope over this distance each way, in cells or as 1px, so that steps show as lines";
-    let before = session.look.normal_radius.clone().unwrap_or_default();
-    let row = Row { label: "normal radius", name: "normal radius", help, saved: None };
-    if let Some(radius) = row.show(ui, |ui| controls::text(ui, "normal radius", &before, "the true slope")) {
-        session.adjust(|Session { look, .. }| look.normal_radius = Some(radius).filter(|radius| !radius.is_empty()));
-    }
 }

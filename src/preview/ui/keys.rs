@@ -16,6 +16,15 @@ pub enum Action {
     ZoomOut,
     Home,
     Panels,
+    Lit,
+    Graph,
+    AddNode,
+    Rename,
+    Duplicate,
+    Delete,
+    OpenInner,
+    New,
+    Library,
     Undo,
     Redo,
     Open,
@@ -32,7 +41,7 @@ const PLAIN: Modifiers = Modifiers::NONE;
 const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
-pub const KEYS: [(Action, Modifiers, Key, &str); 22] = [
+pub const KEYS: [(Action, Modifiers, Key, &str); 31] = [
     (Action::Play, PLAIN, Key::Space, "play or pause"),
     (Action::Shuffle, PLAIN, Key::S, "shuffle the seed"),
     (Action::NextMap, PLAIN, Key::M, "show the next map"),
@@ -45,6 +54,15 @@ pub const KEYS: [(Action, Modifiers, Key, &str); 22] = [
     (Action::ZoomOut, PLAIN, Key::O, "zoom out"),
     (Action::Home, PLAIN, Key::H, "undo all panning and zooming"),
     (Action::Panels, PLAIN, Key::F, "hide or show the panels"),
+    (Action::Lit, PLAIN, Key::V, "show the maps together, lit"),
+    (Action::Graph, PLAIN, Key::N, "hide or show the graph"),
+    (Action::AddNode, PLAIN, Key::A, "add a node"),
+    (Action::Rename, PLAIN, Key::F2, "rename the selected card"),
+    (Action::Duplicate, CTRL, Key::D, "duplicate the selection"),
+    (Action::Delete, PLAIN, Key::Delete, "delete the selection"),
+    (Action::OpenInner, PLAIN, Key::E, "open the recipe that the selected node uses"),
+    (Action::New, CTRL, Key::N, "start an empty graph"),
+    (Action::Library, PLAIN, Key::B, "pick from the library"),
     (Action::Undo, CTRL, Key::Z, "undo"),
     (Action::Redo, CTRL_SHIFT, Key::Z, "redo"),
     (Action::Open, CTRL, Key::O, "open a recipe, or an image that carries one"),
@@ -52,7 +70,7 @@ pub const KEYS: [(Action, Modifiers, Key, &str); 22] = [
     (Action::Save, CTRL, Key::S, "save the recipe"),
     (Action::SaveAs, CTRL_SHIFT, Key::S, "save the recipe under another name"),
     (Action::Export, CTRL, Key::E, "export images"),
-    (Action::Copy, CTRL, Key::C, "copy the command that renders the canvas"),
+    (Action::Copy, CTRL, Key::C, "copy the selection or, with none, the command that renders the canvas"),
     (Action::Keys, PLAIN, Key::F1, "list the keys"),
     (Action::Quit, CTRL, Key::Q, "close the window"),
 ];
@@ -63,6 +81,8 @@ impl Action {
         let of_event = |event: &egui::Event| match *event {
             // The platform turns Ctrl+C into this.
             egui::Event::Copy => Some(Self::Copy),
+            // A Mac's delete key.
+            egui::Event::Key { key: Key::Backspace, pressed: true, .. } => Some(Self::Delete),
             egui::Event::Key { key, modifiers, pressed: true, .. } => {
                 let row = KEYS.iter().find(|row| row.2 == key && modifiers.matches_exact(row.1));
                 row.map(|row| row.0)
@@ -78,9 +98,16 @@ impl Action {
         actions
     }
 
+    fn row(self) -> (Self, Modifiers, Key, &'static str) {
+        KEYS.into_iter().find(|row| row.0 == self).expect("each action has a key")
+    }
+
+    pub fn keys(self, ctx: &egui::Context) -> String {
+        ctx.format_shortcut(&KeyboardShortcut::new(self.row().1, self.row().2))
+    }
+
     pub fn tooltip(self, ctx: &egui::Context) -> String {
-        let (_, modifiers, key, help) = KEYS.into_iter().find(|row| row.0 == self).expect("each action has a key");
-        let keys = ctx.format_shortcut(&KeyboardShortcut::new(modifiers, key));
-        format!("{}{} ({keys})", help[..1].to_uppercase(), &help[1..])
+        let help = self.row().3;
+        format!("{}{} ({})", help[..1].to_uppercase(), &help[1..], self.keys(ctx))
     }
 }

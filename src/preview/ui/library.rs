@@ -5,18 +5,18 @@ use eframe::egui::{self, Align2, Color32, ColorImage, FontId, Rect, Sense, Strok
 use super::style;
 use crate::Recipe;
 use crate::preview::jobs::{Job, thumbnails};
-use crate::preview::state::Session;
 use crate::recipe::{BUNDLED, field_types};
 
-pub const WIDTH: f32 = 186.0;
-const THUMBNAIL: egui::Vec2 = vec2(77.0, 44.0);
+const THUMBNAIL: egui::Vec2 = vec2(92.0, 60.0);
 
+/// Its pictures are drawn when it is first seen.
+#[derive(Default)]
 pub struct Library {
     thumbnails: Vec<TextureHandle>,
-    job: Job<ColorImage>,
+    job: Option<Job<ColorImage>>,
 }
 
-pub fn names() -> impl Iterator<Item = &'static str> {
+fn names() -> impl Iterator<Item = &'static str> {
     Recipe::bundled().chain(field_types().map(|info| info.name))
 }
 
@@ -29,31 +29,22 @@ pub fn summary(recipe: &Recipe) -> &str {
 }
 
 impl Library {
-    pub fn new(ctx: &egui::Context) -> Self {
-        Self { thumbnails: Vec::new(), job: thumbnails::start(names().collect(), ctx) }
-    }
-
-    /// Returns the name that was clicked.
-    pub fn ui(&mut self, ui: &mut Ui, session: &Session) -> Option<&'static str> {
-        while let Some(image) = self.job.take() {
+    /// Returns the name that was clicked. `open` is that of the recipe in the window.
+    pub fn ui(&mut self, ui: &mut Ui, open: &str) -> Option<&'static str> {
+        let job = self.job.get_or_insert_with(|| thumbnails::of_library(names().collect(), ui.ctx()));
+        while let Some(image) = job.take() {
             self.thumbnails.push(ui.ctx().load_texture("thumbnail", image, egui::TextureOptions::LINEAR));
         }
-        let entries: Vec<_> = names().enumerate().collect();
+        let (entries, mut picked): (Vec<_>, _) = (names().enumerate().collect(), None);
         let group = |&(index, _): &(usize, _)| BUNDLED.get(index).map_or("Fields", |recipe| recipe.group);
-        let (open, mut picked) = (session.document.base().recipe.name(), None);
-        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            for entries in entries.chunk_by(|a, b| group(a) == group(b)) {
-                ui.label(style::heading(group(&entries[0])));
-                for row in entries.chunks(2) {
-                    ui.horizontal(|ui| {
-                        for &(index, name) in row {
-                            picked =
-                                picked.or(tile(ui, name, self.thumbnails.get(index), name == open).then_some(name));
-                        }
-                    });
+        for entries in entries.chunk_by(|a, b| group(a) == group(b)) {
+            ui.label(style::heading(group(&entries[0])));
+            ui.horizontal_wrapped(|ui| {
+                for &(index, name) in entries {
+                    picked = picked.or(tile(ui, name, self.thumbnails.get(index), name == open).then_some(name));
                 }
-            }
-        });
+            });
+        }
         picked
     }
 }
@@ -65,10 +56,11 @@ fn tile(ui: &mut Ui, name: &str, thumbnail: Option<&TextureHandle>, is_open: boo
     let middle = Rect::from_center_size(pos2(0.5, 0.5), THUMBNAIL / THUMBNAIL.x);
     match thumbnail {
         Some(texture) => painter.image(texture.id(), picture, middle, Color32::WHITE),
-        None => painter.rect_filled(picture, 0, style::WELL),
+        None => painter.rect_filled(picture, 0, style::palette(ui).well),
     };
-    let marked =
-        is_open.then_some(style::ACCENT).or((response.hovered() || response.has_focus()).then_some(Color32::WHITE));
+    let marked = is_open
+        .then_some(style::palette(ui).accent)
+        .or((response.hovered() || response.has_focus()).then_some(ui.visuals().strong_text_color()));
     marked.into_iter().for_each(|color| _ = painter.rect_stroke(picture, 0, (2.0, color), StrokeKind::Inside));
     let color = marked.unwrap_or(ui.visuals().text_color());
     painter.text(rect.center_bottom(), Align2::CENTER_BOTTOM, name, FontId::proportional(12.0), color);

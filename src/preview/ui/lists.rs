@@ -1,10 +1,12 @@
 //! Controls for values with several parts: vectors, a ramp's stops and a curve's points.
 
-use eframe::egui::{Color32, Mesh, Rect, Sense, Ui, pos2, vec2};
+use eframe::egui::{Ui, vec2};
 
-use super::controls::{self, NUMBER_WIDTH, Scale, as_color, color32, icon};
+use super::controls::{self, NUMBER_WIDTH, Scale, as_color, icon};
+use super::plot::Plot;
 use crate::Value;
-use crate::preview::state::changes::{hex, written};
+use crate::preview::state::changes::hex;
+use crate::recipe::editing::{CardId, Sketch, written};
 
 /// A slider for each of the numbers, and a button for having more or fewer of them.
 pub fn vector(ui: &mut Ui, name: &str, before: &[f64], scale: &Scale, lengths: [usize; 2]) -> Option<String> {
@@ -58,17 +60,14 @@ pub fn pairs(
     name: &str,
     before: &[(f64, Value)],
     saved: &[(f64, Value)],
+    node: (&Sketch, &CardId),
     has_colors: bool,
 ) -> Option<String> {
     let [low, high] = saved.iter().fold([0.0, 1.0], |[low, high]: [f64; 2], (at, _)| [low.min(*at), high.max(*at)]);
     let (scale, mut after) = (Scale { useful: low..=high, ..Scale::around(1.0) }, before.to_vec());
     let mut sorted = before.to_vec();
     sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
-    if has_colors {
-        let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), 16.0), Sense::hover());
-        let stop = |(at, color): &(f64, Value)| Some((((at - low) / (high - low)) as f32, color32(&as_color(color)?)));
-        gradient(ui, bar, sorted.iter().filter_map(stop));
-    }
+    Plot::new(ui, node, [low, high], has_colors).show(ui, name, &mut after);
     let mut removed = None;
     for (index, (at, what)) in after.iter_mut().enumerate() {
         let name = &format!("{name} {}", index + 1);
@@ -115,19 +114,4 @@ fn between((from, a): &(f64, Value), (to, b): &(f64, Value)) -> (f64, Value) {
         _ => a.clone(),
     };
     (middle(*from, *to), what)
-}
-
-/// Colours at rising shares of the width. The ends carry on.
-pub fn gradient(ui: &Ui, rect: Rect, stops: impl Iterator<Item = (f32, Color32)>) {
-    let (stops, mut mesh): (Vec<_>, _) = (stops.collect(), Mesh::default());
-    let (Some(&(_, first)), Some(&(_, last))) = (stops.first(), stops.last()) else { return };
-    for (index, (along, color)) in (0..).zip([(0.0, first)].into_iter().chain(stops).chain([(1.0, last)])) {
-        let x = rect.left() + rect.width() * along.clamp(0.0, 1.0);
-        [rect.top(), rect.bottom()].into_iter().for_each(|y| mesh.colored_vertex(pos2(x, y), color));
-        if index > 0 {
-            mesh.add_triangle(2 * index - 2, 2 * index - 1, 2 * index);
-            mesh.add_triangle(2 * index - 1, 2 * index, 2 * index + 1);
-        }
-    }
-    ui.painter().add(mesh);
 }

@@ -11,12 +11,15 @@ use crate::error::Result;
 use crate::preview::canvas::{Canvas, Gpu, Progress};
 use crate::preview::jobs::bake::Bake;
 use crate::preview::jobs::difference::Difference;
+use crate::preview::jobs::lit::LitView;
 use crate::preview::state::{CanvasPlan, Session};
 
 pub struct Screen {
     canvas: Canvas,
     presenter: Presenter,
     bake: Option<Bake>,
+    /// Once it has been shown.
+    pub lit: Option<LitView>,
     pub adapter: String,
     pub progress: Progress,
     pub difference: Option<Difference>,
@@ -27,9 +30,10 @@ pub struct Screen {
 impl Screen {
     pub fn new(state: RenderState) -> Self {
         Self {
-            canvas: Canvas::new(Gpu { device: state.device.clone(), queue: state.queue.clone() }),
+            canvas: Canvas::new(Gpu { device: state.device.clone(), queue: state.queue.clone() }, &state.adapter),
             presenter: Presenter::new(&state),
             bake: None,
+            lit: None,
             adapter: AdapterInfo::of(&state.adapter).to_string(),
             progress: Progress::Compiling,
             difference: None,
@@ -77,6 +81,14 @@ impl Screen {
         }
     }
 
+    pub fn paint_lit(&mut self, session: &Session, ui: &egui::Ui, rect: Rect) {
+        let lit = self.lit.get_or_insert_with(|| LitView::start(self.adapter.clone(), ui.ctx()));
+        lit.update(session.shot(), ui.ctx());
+        if let Some(picture) = lit.picture.as_ref().filter(|_| session.shown().is_some()) {
+            egui::Image::new(picture).paint_at(ui, rect);
+        }
+    }
+
     /// The last picture's size, and the milliseconds that it took.
     fn measures(&self) -> ([u32; 2], f64) {
         self.canvas.picture().map_or(([0; 2], 0.0), |picture| (picture.size(), picture.took.as_secs_f64() * 1e3))
@@ -87,7 +99,11 @@ impl Screen {
         format!("{width}×{height} in {milliseconds:.1} ms")
     }
 
-    pub fn log_line(&self) -> String {
+    pub fn log_line(&self, is_lit: bool) -> String {
+        if let Some(lit) = self.lit.as_ref().filter(|_| is_lit) {
+            let [width, height] = lit.picture.as_ref().map_or([0; 2], egui::TextureHandle::resolution);
+            return format!("{} {width}x{height} lit", if lit.is_done { "done" } else { "coarse" });
+        }
         let ([width, height], milliseconds) = self.measures();
         format!("{} {width}x{height} {milliseconds:.1}", format!("{:?}", self.progress).to_lowercase())
     }

@@ -1,8 +1,7 @@
 //! The numbers in a PNG, JPEG, TIFF, EXR or NPY file. A file's first bytes say which it is.
 
 use std::error::Error;
-use std::fs::File;
-use std::io::{BufRead, BufReader, Seek};
+use std::io::{BufRead, Seek};
 
 use exr::prelude::{ReadChannels, ReadLayers};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
@@ -15,10 +14,8 @@ const MAX_SIDE: u64 = 1 << 16;
 const MAX_VALUES: u64 = 300_000_000;
 
 type Decoded<T = Pixels> = Result<T, Box<dyn Error>>;
-type Source = BufReader<File>;
 
-pub(super) fn decode(file: File) -> Decoded {
-    let mut source = BufReader::new(file);
+pub(super) fn decode(mut source: impl BufRead + Seek) -> Decoded {
     let start = source.fill_buf()?;
     match image::guess_format(start) {
         Ok(ImageFormat::Png) => png_or_jpeg(&mut source, ImageFormat::Png),
@@ -66,7 +63,7 @@ fn gathered<T: Copy>(
     Ok(Pixels { size, channels: (0..channels).map(channel).collect(), white: None, has_alpha: false, no_data: None })
 }
 
-fn png_or_jpeg(source: &mut Source, format: ImageFormat) -> Decoded {
+fn png_or_jpeg(source: &mut (impl BufRead + Seek), format: ImageFormat) -> Decoded {
     let mut decoder = ImageReader::with_format(source, format).into_decoder()?;
     let (color, orientation) = (decoder.color_type(), decoder.orientation()?);
     let channels = usize::from(color.channel_count());
@@ -83,7 +80,7 @@ fn png_or_jpeg(source: &mut Source, format: ImageFormat) -> Decoded {
     Ok(Pixels { white: Some(white), has_alpha: color.has_alpha(), ..pixels })
 }
 
-fn jpeg(mut source: Source) -> Decoded {
+fn jpeg(mut source: impl BufRead + Seek) -> Decoded {
     let pixels = png_or_jpeg(&mut source, ImageFormat::Jpeg)?;
     // `image` paints the rest of a truncated JPEG grey, and says nothing.
     source.rewind()?;
@@ -93,7 +90,7 @@ fn jpeg(mut source: Source) -> Decoded {
     Ok(pixels)
 }
 
-fn tiff(source: Source) -> Decoded {
+fn tiff(source: impl BufRead + Seek) -> Decoded {
     let mut limits = tiff::decoder::Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (usize::MAX, usize::MAX);
     let mut decoder = tiff::decoder::Decoder::new(source)?.with_limits(limits);
@@ -131,7 +128,7 @@ fn elevation(metres: i16) -> f32 {
     if metres == i16::MIN { f32::NAN } else { metres.into() }
 }
 
-fn exr(mut source: Source) -> Decoded {
+fn exr(mut source: impl BufRead + Seek) -> Decoded {
     for header in exr::meta::MetaData::read_from_buffered(&mut source, false)?.headers.iter().take(1) {
         checked([header.layer_size.0, header.layer_size.1].map(|side| side as u64), header.channels.list.len() as u64)?;
     }
@@ -148,7 +145,7 @@ fn exr(mut source: Source) -> Decoded {
     Ok(Pixels { size: [layer.size.0, layer.size.1], channels, white: None, has_alpha, no_data: None })
 }
 
-fn npy(source: Source) -> Decoded {
+fn npy(source: impl BufRead + Seek) -> Decoded {
     use npyz::TypeChar::{Bool, Float, Int, Uint};
 
     let file = npyz::NpyFile::new(source)?;

@@ -5,6 +5,7 @@ mod decode;
 mod gaps;
 mod pixels;
 
+use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -16,7 +17,7 @@ use crate::error::{Error, Result};
 #[derive(Debug)]
 pub(crate) struct Picture {
     #[cfg_attr(not(feature = "export"), allow(dead_code))]
-    pub path: PathBuf,
+    pub path: Option<PathBuf>,
     pub size: [usize; 2],
     /// It is filled.
     pub slot: Arc<Slot>,
@@ -34,27 +35,40 @@ fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
 }
 
 #[cfg(not(feature = "export"))]
-fn decode(_: std::fs::File) -> Result<Pixels, String> {
+fn decode(_: impl BufRead + Seek) -> Result<Pixels, String> {
     Err("noisekiln was built without its `export` feature".into())
 }
 
 impl Picture {
     /// `no_data` is a value that marks a gap, as it is stored in the file.
     pub fn load(path: &Path, no_data: Option<f64>) -> Result<Self> {
+        let stamp = stamp(path);
+        Ok(Self {
+            path: Some(path.into()),
+            stamp,
+            ..Self::read(path, BufReader::new(crate::document::open(path)?), no_data)?
+        })
+    }
+
+    /// The same for a file that is in memory.
+    pub fn of_bytes(name: &str, bytes: &[u8], no_data: Option<f64>) -> Result<Self> {
+        Self::read(Path::new(name), Cursor::new(bytes), no_data)
+    }
+
+    fn read(path: &Path, source: impl BufRead + Seek, no_data: Option<f64>) -> Result<Self> {
         #[cfg(feature = "export")]
         use self::decode::decode;
 
-        let stamp = stamp(path);
         let unreadable = |why: &dyn std::fmt::Display| {
             Error::invalid(format!("`{}` cannot be read as an image: {why}", path.display()))
         };
-        let pixels: Pixels = decode(crate::document::open(path)?).map_err(|why| unreadable(&why))?;
+        let pixels: Pixels = decode(source).map_err(|why| unreadable(&why))?;
         let (size, is_color) = (pixels.size, pixels.white.is_some());
         let (channels, gaps) = pixels.finished(no_data).map_err(|why| unreadable(&why))?;
         let bytes = Vec::from_iter(channels.iter().map(|values| bytemuck::cast_slice::<f32, u8>(values)));
         let (slot, is_color) = (Slot::shared(digest((size, bytes))), is_color && channels.len() >= 3);
         slot.raster.get_or_init(|| Raster::new(channels));
-        Ok(Self { path: path.into(), size, slot, is_color, gaps, stamp })
+        Ok(Self { path: None, size, slot, is_color, gaps, stamp: None })
     }
 
     pub fn raster(&self) -> &Raster {
@@ -63,6 +77,6 @@ impl Picture {
 
     #[cfg(feature = "preview")]
     pub fn is_as_read(&self) -> bool {
-        stamp(&self.path) == self.stamp
+        self.path.as_deref().and_then(stamp) == self.stamp
     }
 }

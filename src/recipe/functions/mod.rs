@@ -196,3 +196,10 @@ pub(super) fn remap(graph: &mut Graph, x: Id, from: [Id; 2], to: [Id; 2]) -> Id 
     let (along, stretch) = (graph.call(Func::Sub, &[x, from[0]]), graph.call(Func::Div, &widths));
     graph.call(Func::MulAdd, &[along, stretch, to[0]])
 }
+
+/// Each function's name, and those of its arguments.
+#[cfg(feature = "preview")]
+pub(super) fn signatures() -> impl Iterator<Item = (&'static str, String)> {
+    let of_vectors = OF_VECTORS.iter().map(|function| (function.name, function.written.into()));
+    FUNCTIONS.iter().map(|function| (function.name, function.arguments.join(", "))).chain(of_vectors)
+}

@@ -11,7 +11,7 @@ type Built = Result<Signal, String>;
 pub(super) struct Function {
     pub name: &'static str,
     /// Its arguments, as an error shows them.
-    written: &'static str,
+    pub written: &'static str,
     counts: RangeInclusive<usize>,
     build: fn(&Call) -> Built,
 }

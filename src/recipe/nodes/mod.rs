@@ -58,6 +58,11 @@ pub struct NodeInfo {
 }
 
 impl NodeInfo {
+    #[cfg(feature = "preview")]
+    pub(crate) fn named(name: &str) -> &'static Self {
+        node_types().iter().find(|info| info.name == name).expect("it is in the registry")
+    }
+
     /// Whether it is a field, and so needs no other node.
     pub(crate) fn is_field(&self) -> bool {
         self.params[0].name == "output" && self.params.iter().all(|param| param.name != "input")
@@ -110,6 +115,35 @@ const fn input(name: &'static str, help: &'static str) -> Param {
     Param::new(name, "", ParamKind::Input, help)
 }
 
+/// The parts of a parameter's value that are expressions. `is_choice` tells the knobs that can stand for a word.
+pub(super) fn expressions_in<'a>(param: &Param, value: &'a Entry, is_choice: &dyn Fn(&str) -> bool) -> Vec<&'a Entry> {
+    match (param.kind, &value.data) {
+        (ParamKind::Sites, Data::Table(sites)) => sites.iter().collect(),
+        (ParamKind::Settings, _) => settings::expressions_in(value, is_choice),
+        (ParamKind::Choice(_) | ParamKind::Flag, Data::Text(text, _))
+            if is_choice(text.trim()) && param.check(text.as_str().into()).is_err() =>
+        {
+            vec![value]
+        }
+        (ParamKind::Choice(_) | ParamKind::Flag | ParamKind::Source | ParamKind::File, _) => Vec::new(),
+        (ParamKind::Length(_), Data::Text(text, _)) if scope::in_pixels(text).is_some() => Vec::new(),
+        (ParamKind::Range, _) if scope::is_classic(value) => Vec::new(),
+        _ => vec![value],
+    }
+}
+
+/// A table is its text.
+pub(super) fn as_written(entry: &Entry) -> Value {
+    match &entry.data {
+        &Data::Integer(number) => Value::Number(number as f64),
+        &Data::Float(number) => Value::Number(number),
+        &Data::Flag(flag) => Value::Flag(flag),
+        Data::Text(text, _) => Value::Text(text.clone()),
+        Data::List(items) => Value::List(items.iter().map(as_written).collect()),
+        Data::Table(_) => Value::Text(entry.literal()),
+    }
+}
+
 /// A node whose type and keys are known to be right.
 pub(super) struct Draft<'a> {
     pub entry: &'a Entry,
@@ -138,47 +172,17 @@ impl<'a> Draft<'a> {
 
     /// The names that it uses, and where.
     pub fn names(&self, knobs: &Namespace) -> Vec<(&'a str, Span)> {
-        let mut found = Vec::new();
-        let given =
-            self.info.params.iter().zip(&self.values).filter_map(|(param, value)| Some((param.kind, (*value)?)));
-        for (kind, value) in given {
-            match (kind, &value.data) {
-                (ParamKind::Sites, Data::Table(sites)) => {
-                    sites.iter().for_each(|site| scope::names_in(site, &mut found))
-                }
-                (ParamKind::Settings, _) => settings::names_in(value, knobs, &mut found),
-                (ParamKind::Choice(_) | ParamKind::Flag, Data::Text(text, _))
-                    if knobs.choices.contains_key(text.trim()) =>
-                {
-                    scope::names_in(value, &mut found);
-                }
-                (ParamKind::Choice(_) | ParamKind::Flag | ParamKind::Source | ParamKind::File, _) => {}
-                (ParamKind::Length(_), Data::Text(text, _)) if scope::in_pixels(text).is_some() => {}
-                (ParamKind::Range, _) if scope::is_classic(value) => {}
-                _ => scope::names_in(value, &mut found),
-            }
-        }
+        let (mut found, is_choice) = (Vec::new(), |name: &str| knobs.choices.contains_key(name));
+        let given = self.info.params.iter().zip(&self.values).filter_map(|(param, value)| Some((param, (*value)?)));
+        let entries = given.flat_map(|(param, value)| expressions_in(param, value, &is_choice));
+        entries.for_each(|entry| scope::names_in(entry, &mut found));
         found
     }
 
     /// The parameters that it gives, as written.
     pub fn given(&self) -> Vec<(&'static str, Value)> {
-        fn value(entry: &Entry) -> Value {
-            match &entry.data {
-                &Data::Integer(number) => Value::Number(number as f64),
-                &Data::Float(number) => Value::Number(number),
-                &Data::Flag(flag) => Value::Flag(flag),
-                Data::Text(text, _) => Value::Text(text.clone()),
-                Data::List(items) => Value::List(items.iter().map(value).collect()),
-                Data::Table(_) => Value::Text(entry.literal()),
-            }
-        }
-        self.info
-            .params
-            .iter()
-            .zip(&self.values)
-            .filter_map(|(param, entry)| Some((param.name, value((*entry)?))))
-            .collect()
+        let params = self.info.params.iter().zip(&self.values);
+        params.filter_map(|(param, entry)| Some((param.name, as_written((*entry)?)))).collect()
     }
 
     /// Every node that it names must have been built.

@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 
 use super::node_types;
-use crate::document::{Checked, Data, Entry, Fault, Span};
+use crate::document::{Checked, Data, Entry, Fault};
 use crate::fields::param::ParamKind;
 use crate::names;
-use crate::recipe::scope::{self, Namespace};
 
 /// What an outer recipe sets an inner one's knobs to, by their names.
 pub(in crate::recipe) type Settings = HashMap<String, Entry>;
@@ -22,20 +21,19 @@ fn flattened(set: &Entry) -> Vec<(String, &Entry)> {
     set.table().unwrap_or_default().iter().flat_map(of_entry).collect()
 }
 
-/// Every name in the settings' expressions. A word for a key such as `output` is no expression, unless it names a knob.
-pub(super) fn names_in<'a>(set: &'a Entry, knobs: &Namespace, found: &mut Vec<(&'a str, Span)>) {
+/// The settings that are expressions. A word for a key such as `output` is none, unless it names a knob.
+pub(super) fn expressions_in<'a>(set: &'a Entry, is_choice: &dyn Fn(&str) -> bool) -> Vec<&'a Entry> {
     let takes_a_word = |key: &str| {
         let mut params = node_types().iter().flat_map(|info| &info.params);
         params.any(|param| {
             param.name == key && matches!(param.kind, ParamKind::Choice(_) | ParamKind::Source | ParamKind::File)
         })
     };
-    for (name, value) in flattened(set) {
+    let is_expression = |(name, value): &(String, &Entry)| {
         let is_word = name.rsplit_once('.').is_some_and(|(_, key)| takes_a_word(&names::normalise(key)));
-        if !is_word || value.text().is_ok_and(|text| knobs.choices.contains_key(text.trim())) {
-            scope::names_in(value, found);
-        }
-    }
+        !is_word || value.text().is_ok_and(|text| is_choice(text.trim()))
+    };
+    flattened(set).into_iter().filter(is_expression).map(|(_, value)| value).collect()
 }
 
 fn entries_of<'a>(table: &'a mut Entry, key: &str) -> Option<&'a mut Vec<Entry>> {
