@@ -27,6 +27,8 @@ pub fn read_png(path: &Path) -> (png::Info<'static>, Vec<u16>) {
 pub fn read_npy(path: &Path) -> (Vec<u64>, Vec<f32>) {
     let file = npyz::NpyFile::new(File::open(path).unwrap()).unwrap();
     assert_eq!((file.dtype().descr(), file.order()), ("'<f4'".into(), npyz::Order::C));
+    let data = std::fs::metadata(path).unwrap().len() - 4 * file.len();
+    assert!(data <= 192, "{data} bytes are neither header nor within the shape {:?}", file.shape());
     (file.shape().to_vec(), file.into_vec().unwrap())
 }
 

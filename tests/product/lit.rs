@@ -54,8 +54,7 @@ fn a_height_stands_up_casts_a_shadow_and_holds_water() {
 #[test]
 #[ignore = "needs a GPU adapter: tests/run provides one"]
 fn a_cube_has_the_maps_upright_on_each_side_and_a_cylinder_three_times_round() {
-    let quarters =
-        "view.seamless = true\nmaps.color = '#000'\nmaps.emission = 'if(v < 0.5, if(u < 0.5, #f00, #0f0), #00f)'";
+    let quarters = "maps.color = '#000'\nmaps.emission = 'if(v < 0.5, if(u < 0.5, #f00, #0f0), #00f)'";
     let strongest = |shape: &str, places: [[usize; 2]; 4]| {
         let picture = lit(quarters, shape);
         places.map(|[x, y]| (0..3).max_by_key(|&channel| at(&picture, x, y)[channel]).unwrap())

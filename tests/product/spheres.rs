@@ -133,3 +133,9 @@ fn a_cubemap_is_one_texture_or_six_files() {
         .then("render planet --size 8x8x8 -o a.npy")
         .refused("no volume");
 }
+
+#[test]
+fn an_npy_has_all_six_faces() {
+    let ran = run("render planet --size 8 --projection cubemap -o a.npy").ok();
+    assert_eq!(crate::files::read_npy(&ran.path("a.npy")).0, [6, 8, 8, 3]);
+}

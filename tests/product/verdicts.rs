@@ -58,9 +58,10 @@ fn an_error_of_five_percent_in_any_node_is_noticed() {
 
 #[test]
 fn every_bundled_map_is_decided() {
-    // The reference takes minutes over the larger size.
-    let side = if crate::random::soak() > 1 { 160 } else { 56 };
     let view = |recipe: &noisekiln::Recipe| {
+        // The reference takes minutes over these at the larger size.
+        let is_slow = recipe.nodes().any(|(_, info)| ["gullies", "scatter"].contains(&info.name));
+        let side = if is_slow && crate::random::soak() == 1 { 64 } else { 160 };
         if recipe.view().dimensions() == 3 { small(recipe) } else { View::new(side, side) }
     };
     for (name, plan) in each_bundled_map(view) {

@@ -20,7 +20,7 @@ import noisekiln as nk
     ("source", "options"),
     [
         ("perlin", dict(size=(23, 17))),
-        ("marble", dict(size=(14, 7))),
+        ("marble", dict(size=(14, 7), seamless=False)),
         ("simplex", dict(size=(9, 8, 7), crop=(1, 1, 1, 7, 6, 5))),
     ],
 )

@@ -52,13 +52,13 @@ def test_the_gpu_agrees():
 
 
 def test_maps_fill_the_callers_arrays_in_strips_as_each_does_alone():
-    height, shares = np.zeros((700, 1500), np.float32), []
-    maps = nk.render_maps("cobblestone", size=(1500, 700), out={"height": height}, threads=1, progress=shares.append)
+    height, shares = np.zeros((1400, 1400), np.float32), []
+    maps = nk.render_maps("cobblestone", size=(1400, 1400), out={"height": height}, threads=1, progress=shares.append)
     assert list(maps) == list(nk.Recipe.open("cobblestone").maps) and maps["height"] is height
     assert shares[-1] == 1 and shares == sorted(shares)
     for name in ["color", "height"]:
         assert_array_equal(
-            maps[name][600:], nk.render("cobblestone", size=(1500, 700), map=name, crop=(0, 600, 1500, 100))
+            maps[name][1300:], nk.render("cobblestone", size=(1400, 1400), map=name, crop=(0, 1300, 1400, 100))
         )
 
 
@@ -90,8 +90,8 @@ def test_points(command):
 
 
 def test_export(command):
-    command("render mountains --size 65 --split 2x1 --for godot --backend cpu --map height -o a/{x}.exr")
-    assert nk.export("mountains", Path("b/{x}.exr"), map="height", size=65, split=(2, 1), engine="godot") >= 2
+    command("render mountains --size 64 --split 2x1 --for godot --backend cpu --map height -o a/{x}.exr")
+    assert nk.export("mountains", Path("b/{x}.exr"), map="height", size=64, split=(2, 1), engine="godot") >= 2
     [theirs, ours] = [{file.name: file.read_bytes() for file in Path(folder).glob("*.exr")} for folder in "ab"]
     assert ours == theirs and len(ours) == 2
 

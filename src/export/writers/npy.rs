@@ -2,10 +2,11 @@
 
 use crate::export::layout::Layout;
 
-/// The shape is (H, W), with D in front for a volume and C behind for several channels.
+/// The shape is (H, W), with D in front for a volume or a cubemap, and C behind for several channels.
 pub(super) fn header(layout: &Layout) -> Vec<u8> {
     let ([width, height, depth], channels) = (layout.size, layout.coding.stored as u32);
-    let shape = [layout.is_volume.then_some(depth), Some(height), Some(width), (channels > 1).then_some(channels)];
+    let slices = (layout.is_volume || layout.is_cube).then_some(depth);
+    let shape = [slices, Some(height), Some(width), (channels > 1).then_some(channels)];
     npy_header("'<f4'", &Vec::from_iter(shape.into_iter().flatten().map(|side| side as usize)))
 }
 

@@ -76,7 +76,7 @@ fn wires_are_dragged_from_any_output_refused_with_a_reason_and_pulled_out() {
 
     let (outputs, input) = (window.port("worley", true, Some(0)), window.port("ramp", false, Some(0)));
     window.pull(outputs, input);
-    window.click("color");
+    window.click("to_point");
     assert!(matches!(&window.session().message, Some(Message::Refused(why)) if why.contains("one channel")));
     window.pull(outputs, input);
     window.click("border");
@@ -196,7 +196,7 @@ fn a_recipe_node_opens_and_leads_back() {
     window.click("node card soot");
     window.press(Modifiers::NONE, Key::E);
     assert_eq!(window.session().document.stem(), "dirt");
-    window.click("⏴ brick-wall");
+    window.click("‹ brick-wall");
     assert_eq!(window.session().document.stem(), "brick-wall");
 }
 

@@ -110,6 +110,9 @@ impl App {
     fn map_tabs(&mut self, ui: &mut Ui) {
         let (sketch, shown) =
             (self.session.sketch().clone(), self.session.shown().filter(|_| !self.session.look.is_lit).cloned());
+        // A node that is the map of its name has that map's tab.
+        let is_a_map = |id: &CardId| sketch.maps().iter().any(|map| map.name == id.name && map.node == id.name);
+        let shown = shown.map(|id| if is_a_map(&id) { Role::Map.named(&id.name) } else { id });
         let node = shown.clone().filter(|id| id.role == Role::Node);
         let cards: Vec<_> = sketch.maps().iter().map(|map| Role::Map.named(&map.name)).chain(node).collect();
         let title = |id: &CardId| if id.role == Role::Map { id.name.clone() } else { format!("node {}", id.name) };
@@ -141,7 +144,7 @@ impl App {
             if let Some(outer) = self.outer.last().cloned() {
                 let name =
                     outer.file_stem().unwrap_or_default().to_string_lossy().replace(crate::recipe::BUILT_IN_PREFIX, "");
-                if ui.button(format!("⏴ {name}")).on_hover_text("Go back to the recipe that uses this one").clicked()
+                if ui.button(format!("‹ {name}")).on_hover_text("Go back to the recipe that uses this one").clicked()
                 {
                     self.leave(Leaving::Back(outer), &ui.ctx().clone());
                 }

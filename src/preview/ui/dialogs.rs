@@ -134,7 +134,7 @@ impl App {
         let modal = egui::Modal::new(egui::Id::unique("dialog"))
             .frame(egui::Frame::popup(&ctx.global_style()).inner_margin(16));
         let modal = modal.show(ctx, |ui| {
-            ui.set_width(if matches!(dialog, Dialog::Library | Dialog::Keys) { 704.0 } else { 480.0 });
+            ui.set_width(if matches!(dialog, Dialog::Library | Dialog::Keys) { 600.0 } else { 480.0 });
             ui.spacing_mut().item_spacing.y = 8.0;
             match &mut dialog {
                 Dialog::Unsaved(leaving) => self.unsaved(ui, leaving),
@@ -171,7 +171,8 @@ impl App {
 
     fn pick(&mut self, ui: &mut Ui) -> bool {
         let height = ui.ctx().content_rect().height() - 120.0;
-        let scroll = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+        let scroll =
+            egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]);
         let picked = scroll.show(ui, |ui| self.library.ui(ui, self.session.document.name())).inner;
         picked.into_iter().for_each(|name| self.leave(Leaving::for_built_in(name), &ui.ctx().clone()));
         picked.is_some() || ui.button("Close").clicked()
@@ -302,14 +303,17 @@ fn keys(ui: &mut Ui) -> bool {
     let keys =
         KEYS.map(|(_, modifiers, key, help)| (ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key)), help));
     let height = ui.ctx().content_rect().height() - 120.0;
-    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-        egui::Grid::new("keys").min_row_height(16.0).spacing([24.0, 3.0]).show(ui, |ui| {
-            for (key, help) in POINTER.map(|(gesture, help)| (gesture.into(), help)).into_iter().chain(keys) {
-                ui.colored_label(style::palette(ui).accent, key);
-                ui.label(help);
-                ui.end_row();
-            }
-        });
-    });
+    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(
+        ui,
+        |ui| {
+            egui::Grid::new("keys").min_row_height(16.0).spacing([24.0, 3.0]).show(ui, |ui| {
+                for (key, help) in POINTER.map(|(gesture, help)| (gesture.into(), help)).into_iter().chain(keys) {
+                    ui.colored_label(style::palette(ui).accent, key);
+                    ui.label(help);
+                    ui.end_row();
+                }
+            });
+        },
+    );
     ui.button("Close").clicked()
 }

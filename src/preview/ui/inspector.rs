@@ -49,16 +49,13 @@ fn of_recipe(ui: &mut Ui, session: &mut Session) -> Option<Action> {
 fn of_card(ui: &mut Ui, session: &mut Session, card: &Card) -> Option<Action> {
     let (sketch, CardId { role, name }, mut action) = (Arc::clone(session.sketch()), &card.id, None);
     ui.horizontal(|ui| {
-        if ui.button(format!("⏴ {}", session.document.stem())).on_hover_text("Back to the knobs and the view").clicked()
+        if ui.button(format!("‹ {}", session.document.stem())).on_hover_text("Back to the knobs and the view").clicked()
         {
             session.select(Vec::new());
         }
         ui.label(RichText::new(card.info.map_or(role.word(), |info| info.name)).size(17.0).strong());
     });
     card.info.into_iter().for_each(|info| _ = ui.weak(info.summary));
-    if let Some(problem) = sketch.problem(&card.id) {
-        style::card(style::palette(ui).error_fill).show(ui, |ui| ui.strong(&problem.message));
-    }
     ui.add_space(4.0);
     let row = Row { label: "name", name: "name", help: "Every use of it follows", saved: None };
     row.show(ui, |ui| controls::text(ui, "name", name, ""))
@@ -78,6 +75,10 @@ fn of_card(ui: &mut Ui, session: &mut Session, card: &Card) -> Option<Action> {
             action = action.or(ui.button(text).on_hover_text(own.tooltip(ui.ctx())).clicked().then_some(own));
         }
     });
+    // It comes last, so that no control moves as it comes and goes.
+    if let Some(problem) = sketch.problem(&card.id) {
+        style::card(style::palette(ui).error_fill).show(ui, |ui| ui.strong(&problem.message));
+    }
     action
 }
 

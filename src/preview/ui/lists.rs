@@ -78,16 +78,17 @@ pub fn pairs(
             {
                 removed = Some(index);
             }
+            let typed = |ui: &mut Ui| {
+                let text = |ui: &mut Ui| controls::text(ui, &format!("{name} result"), &what.to_string(), "");
+                ui.allocate_ui(vec2(NUMBER_WIDTH * 1.3, 20.0), text).inner
+            };
             let result = match (as_color(what), &*what) {
-                (Some(color), _) => controls::color(ui, name, &color).map(Value::from),
+                (Some(color), _) => controls::color(ui, name, &color).or(typed(ui)).map(Value::from),
                 (_, &Value::Number(number)) => {
                     controls::number(ui, &format!("{name} result"), number, &Scale::around(1.0), NUMBER_WIDTH)
                         .map(Value::from)
                 }
-                _ => {
-                    let text = |ui: &mut Ui| controls::text(ui, &format!("{name} result"), &what.to_string(), "");
-                    ui.allocate_ui(vec2(NUMBER_WIDTH * 1.5, 20.0), text).inner.map(Value::from)
-                }
+                _ => typed(ui).map(Value::from),
             };
             result.into_iter().for_each(|result| *what = result);
             *at = controls::slider(ui, name, *at, &scale).unwrap_or(*at);

@@ -178,7 +178,7 @@ impl App {
             let (ctx, rect) = (&ui.ctx().clone(), ui.available_rect_before_wrap());
             self.graph.ui(ui, &mut self.session).into_iter().for_each(|action| self.act(action, ctx));
             if self.session.sketch().outline.cards.is_empty() {
-                let picked = egui::ScrollArea::vertical().show(
+                let picked = egui::ScrollArea::vertical().auto_shrink(false).show(
                     &mut stage::corner(ui, rect, Layout::top_down(Align::Min)),
                     |ui| {
                         ui.label("The graph is empty. Press A to add a node, or start from one of these.");

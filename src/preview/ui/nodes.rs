@@ -111,7 +111,11 @@ impl Node<'_> {
             Derived::MinusLog2Of(other) => Some((-number(other)?.log2()).clamp(0.0, 1.0)),
         });
         let derived = derived.map(|number| Value::Number((number * 1e3).round() / 1e3));
-        self.given(param.name).cloned().or(derived).or_else(|| param.default_value())
+        self.given(param.name).cloned().or(derived).or_else(|| {
+            // An input's default is an expression, but is most often just a number.
+            let number = |value: &Value| value.to_string().parse().ok().filter(|_| param.kind == ParamKind::Input);
+            param.default_value().map(|value| number(&value).map_or(value, Value::Number))
+        })
     }
 
     fn row(&self, ui: &mut Ui, param: &Param, edits: &mut Edits) -> Option<String> {

@@ -65,9 +65,9 @@ fn a_loop_and_the_wrong_channels_are_refused_with_the_reason() {
     let why = |from: &str, to: Inlet| stone.connect(from, &to).unwrap_err().to_string();
     assert!(why("paint", inlet("height", "expr", Some("gap"))).contains("loop"));
     assert!(why("cells", inlet("cells", "warp", None)).contains("loop"));
-    assert!(why("cells.color", inlet("paint", "input", Some("height"))).contains("one channel"));
+    assert!(why("cells.to_point", inlet("paint", "input", Some("height"))).contains("one channel"));
     // The expression could take it, but the ramp after it could not.
-    assert!(why("cells.color", inlet("height", "expr", None)).contains("In `paint`"));
+    assert!(why("cells.to_point", inlet("height", "expr", None)).contains("In `paint`"));
     let rewired = stone.connect("cells.f2", &inlet("height", "expr", Some("cells.border")));
     assert_eq!(rewired.unwrap(), STONE.replace("cells.border", "cells.f2"));
 }
@@ -111,7 +111,7 @@ fn a_number_becomes_a_knob_and_deleting_that_brings_it_back() {
     assert!(text.contains("height_amount = { default = 0.8 }\n") && text.contains("* height_amount'"), "{text}");
     assert_eq!(Outline::new(&text).unwrap().delete(&[knob]).unwrap(), STONE);
     let (text, _) = outline.make_knob(&Role::Node.named("cells"), "octaves", None).unwrap();
-    assert!(text.contains("octaves = { default = 1, min = 1, max = 16, step = 1 }"), "{text}");
+    assert!(text.contains("octaves = { default = 1, min = 1, max = 16 }"), "{text}");
     assert_eq!(sketch(&text).problems, []);
 }
 

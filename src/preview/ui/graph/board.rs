@@ -65,8 +65,9 @@ fn ports(card: &Card, sketch: &Sketch) -> Vec<Port> {
         inlet: Inlet { card: card.id.clone(), key: key.into(), reference: reference.map(Into::into) },
         label,
     };
-    let is_needed =
-        |key: &&str| card.param(key).map_or(*key == "node", |it| it.default_value().is_none() && *key != "at");
+    let is_needed = |key: &&str| {
+        card.param(key).map_or(*key == "node", |it| it.default_value().is_none() && *key != "at" || *key == "mask")
+    };
     let needed: Vec<_> = card.keys_for(Role::Node).into_iter().filter(is_needed).collect();
     let others = card.keys.iter().map(|key| key.name.as_str()).filter(|key| !needed.contains(key));
     let mut ports = Vec::<Port>::new();

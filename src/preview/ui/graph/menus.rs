@@ -1,6 +1,6 @@
 //! What pops up over the graph: the nodes to add, a card's menu, and the questions that finish a wire.
 
-use eframe::egui::{self, Button, Key, Modifiers, Pos2, RichText, TextEdit, Ui};
+use eframe::egui::{self, Button, Key, Modifiers, Pos2, Rect, RichText, TextEdit, Ui, pos2};
 
 use super::board::Outlet;
 use crate::preview::state::Session;
@@ -157,7 +157,10 @@ fn search(ui: &mut Ui, text: &mut String, chosen: &mut usize) -> Option<Addition
             } else {
                 help.into()
             };
-            let help = egui::AtomExt::atom_shrink(RichText::new(help).weak(), true);
+            let help = egui::AtomExt::atom_shrink(
+                if n == *chosen { RichText::new(help) } else { RichText::new(help).weak() },
+                true,
+            );
             let row = ui
                 .add(Button::selectable(n == *chosen, (name, help)).truncate())
                 .accessible_name(format!("add {name}"));
@@ -201,9 +204,10 @@ fn card_menu(ui: &mut Ui, session: &mut Session, id: &CardId) -> Next {
 }
 
 impl Menu {
-    pub fn show(&mut self, ui: &Ui, at: Pos2, session: &mut Session) -> Next {
+    pub fn show(&mut self, ui: &Ui, at: Pos2, graph: Rect, session: &mut Session) -> Next {
         let (mut is_open, kind) = (true, std::mem::discriminant(self));
         let width = if matches!(self, Self::Add { .. } | Self::Expression(_)) { 380.0 } else { 170.0 };
+        let at = pos2(at.x.min(graph.right() - width - 16.0).max(graph.left()), at.y);
         let popup = egui::Popup::new(ui.scope_id().with(("menu", kind)), ui.ctx().clone(), at, ui.layer_id())
             .open_bool(&mut is_open)
             .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)

@@ -121,7 +121,11 @@ impl Graph {
 
     /// Returns what the user asked for that is not the graph's own to do.
     pub fn ui(&mut self, ui: &mut Ui, session: &mut Session) -> Option<Action> {
-        self.rect = ui.available_rect_before_wrap();
+        let (old, rect) = (self.rect, ui.available_rect_before_wrap());
+        if self.board.as_ref().is_some_and(|board| rect != old && self.camera == Some(fitting(board.bounds(), old))) {
+            self.fit();
+        }
+        self.rect = rect;
         let mut board = match self.board.take() {
             Some(board) if Arc::ptr_eq(&board.sketch, session.sketch()) => board,
             last => Board::new(session.sketch(), last),
@@ -142,7 +146,7 @@ impl Graph {
         );
 
         if let (Next::Stay, Some((menu, at))) = (&next, &mut self.menu) {
-            next = menu.show(ui, *at, session);
+            next = menu.show(ui, *at, self.rect, session);
         }
         if !Arc::ptr_eq(&board.sketch, session.sketch()) || !matches!(next, Next::Stay) {
             ui.ctx().request_repaint();

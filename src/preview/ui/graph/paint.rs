@@ -11,7 +11,7 @@ use crate::preview::ui::style::{self, Palette};
 use crate::recipe::editing::Role;
 
 /// Below this zoom, a card has only its name and its picture.
-const DETAILED: f32 = 0.55;
+const DETAILED: f32 = 0.46;
 const NAMED: f32 = 0.27;
 const PORT_RADIUS: f32 = 4.0;
 
@@ -61,7 +61,7 @@ impl Brush {
     fn text(&self, text: &str, at: Pos2, align: Align2, [size, width]: [f32; 2], color: Color32) -> f32 {
         // Each size of letter is drawn into the font's texture once, so there are only a few.
         let (zoom, font) =
-            (self.to_screen.scaling, FontId::proportional((size * self.to_screen.scaling).round().max(8.0)));
+            (self.to_screen.scaling, FontId::proportional((size * self.to_screen.scaling).round().max(7.0)));
         let mut job = LayoutJob::simple_singleline(text.into(), font, color);
         job.wrap = TextWrapping::truncate_at_width(width * zoom);
         let galley = self.painter.layout_job(job);
