@@ -67,7 +67,7 @@ impl SiteLattice {
         let with_density = recipe.adapt().map("density", &format!("{}.density", set.node)).build()?;
         Ok(Self {
             seed: modern::short_seed(view.seed, set.seed),
-            salt: modern::node_seed(view.seed, set.seed) as u64,
+            salt: modern::node_seed(modern::node_seed(view.seed, set.seed), set.spacing.to_bits() as i64) as u64,
             frequencies: [x.0, y.0],
             periods: [x.1, y.1],
             density: Plan::of_map(&with_density, "density", &plan.about.view.clone().samples(1))?,

@@ -25,14 +25,20 @@ pub(super) fn path_between(recipe: &Path, file: &Path) -> String {
 }
 
 impl Recipe {
-    /// What a node's key must be for this recipe to move to a path, if it names a file and must change.
-    pub(super) fn moved(&self, key: &str, value: &Value, to: &Path) -> Option<String> {
+    /// The file on the disk that a node's key names, if it names one.
+    pub(super) fn file_named(&self, key: &str, value: &Value) -> Option<PathBuf> {
         let (Value::Text(text), "file" | "source") = (value, key) else { return None };
-        let (text, old) = (text.trim().replace('\\', "/"), folder_of(self.path().unwrap_or(Path::new(""))));
+        let text = text.trim().replace('\\', "/");
         let is_carried = self.contents().parts.get(text.trim_start_matches("./")).is_some_and(|it| it.path.is_none());
-        let is_on_disk = key == "file" || is_path(&text) && !is_carried;
-        (is_on_disk && Path::new(&text).is_relative() && old != folder_of(to))
-            .then(|| path_between(to, &old.join(text)))
+        (key == "file" || is_path(&text) && !is_carried)
+            .then(|| folder_of(self.path().unwrap_or(Path::new(""))).join(text))
+    }
+
+    /// What that key must be for this recipe to move to a path, if it must change.
+    pub(super) fn moved(&self, key: &str, value: &Value, to: &Path) -> Option<String> {
+        let (file, own) = (self.file_named(key, value)?, self.path().unwrap_or(Path::new("")));
+        (Path::new(value.to_string().trim()).is_relative() && folder_of(own) != folder_of(to))
+            .then(|| path_between(to, &file))
     }
 
     /// Its TOML, as a file at this path must have it.

@@ -93,3 +93,11 @@ fn a_box_that_cannot_be_listed_is_refused() {
             .contains("to tile")
     );
 }
+
+#[test]
+fn nodes_that_differ_only_in_spacing_share_no_id() {
+    let text = "version = 2\nnodes = { a = { type = 'points', spacing = 1 }, b = { type = 'points', spacing = 0.5 } }\nmaps.m = 'a + b'";
+    let sampler = Sampler::new(&Plan::new(text.parse::<noisekiln::Recipe>().unwrap(), &View::default()).unwrap());
+    let [a, b] = ["a", "b"].map(|node| sampler.points(node, [0.0, 0.0], [20.0, 20.0]).unwrap());
+    assert!(a.len() > 100 && a.iter().all(|site| b.iter().all(|other| other.id != site.id)));
+}

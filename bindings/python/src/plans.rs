@@ -128,7 +128,7 @@ impl Plans {
         corner: (u32, u32, u32),
         size: (u32, u32, u32),
         out: &Bound<'_, PyArrayDyn<f32>>,
-        mut machine: Machine,
+        machine: Machine,
     ) -> PyResult<()> {
         let (plan, mut out) = (self.first().crop(corner.into(), size.into()).map_err(raised)?, writable(out)?);
         let values = values(&mut out)?;
@@ -138,8 +138,8 @@ impl Plans {
                 renderer.render_set_with_progress(&set, &mut [values], progress)
             });
         }
-        machine.2 = Some(1);
-        watched(py, &machine, None, |renderer, _| renderer.render_into(&plan, values))
+        let (backend, adapter, _) = machine;
+        watched(py, &(backend, adapter, Some(1)), None, |renderer, _| renderer.render_into(&plan, values))
     }
 
     /// Bakes the rasters, which are then kept for as long as this is.

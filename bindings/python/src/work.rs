@@ -54,15 +54,16 @@ pub fn without_gil<T: Send>(py: Python<'_>, work: impl FnOnce() -> noisekiln::Re
 }
 
 fn open((backend, adapter, threads): &Machine) -> noisekiln::Result<Renderer> {
-    let backend = backend.parse()?;
-    if matches!(backend, Backend::Auto | Backend::Gpu) {
-        if HAS_LOST_GPU.load(Ordering::Relaxed) {
+    let backend = match (backend.parse()?, HAS_LOST_GPU.load(Ordering::Relaxed)) {
+        (Backend::Auto, true) if adapter.is_none() => Backend::Cpu,
+        (Backend::Auto | Backend::Gpu, true) => {
             let why =
                 "a GPU cannot be used after `fork` from a process that has opened one: use the `spawn` start method";
             return Err(Error::NoAdapter(why.into()));
         }
-        HAS_GPU.store(true, Ordering::Relaxed);
-    }
+        (backend, _) => backend,
+    };
+    HAS_GPU.fetch_or(matches!(backend, Backend::Auto | Backend::Gpu), Ordering::Relaxed);
     let builder = adapter.iter().fold(Renderer::builder().backend(backend), |builder, name| builder.adapter(name));
     threads.iter().fold(builder, |builder, &count| builder.threads(count)).build()
 }

@@ -103,6 +103,7 @@ def everything(seed):
     blurred = nk.Recipe.builder().node("a", "perlin").node("b", "blur", input="a", resolution=64).build()
     calls = [
         nk.render("marble", size=300, seed=seed),
+        nk.render("worley-q10", size=9, backend="auto"),
         nk.render("brick-wall", size=64, seed=seed, threads=2),
         nk.render(blurred, size=64, seed=seed),
         nk.array("perlin", seed=seed)[:9, :9],

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use eframe::egui::{self, Color32, ColorImage, TextureHandle, TextureOptions};
 
@@ -66,7 +66,7 @@ struct Thumbnail {
 }
 
 enum News {
-    /// A bake goes on. That nobody hears this is how the thread learns to stop.
+    /// The work goes on. That nobody hears this is how the thread learns to stop.
     Busy,
     Drawn(CardId, u128, Option<(ColorImage, Plan)>),
 }
@@ -80,6 +80,8 @@ pub struct Thumbnails {
     known: HashMap<CardId, Thumbnail>,
     view: Arc<View>,
     job: Option<(Job<News>, Left)>,
+    /// A job waits for one that is no longer wanted to notice that.
+    turn: Arc<Mutex<()>>,
     /// How many have been drawn in all.
     pub count: usize,
 }
@@ -129,12 +131,16 @@ impl Thumbnails {
         }
         self.known.retain(|id, _| sketch.outline.card(id).is_some());
         let (sketch, view, cards) = (Arc::clone(sketch), view.clone(), stale.clone());
+        let turn = Arc::clone(&self.turn);
         let job = Job::spawn(window, move |give| {
+            let _turn = turn.lock();
             let draw = |id: &CardId| {
                 let plan = sketch.showing(id).and_then(|(recipe, map)| plan(&recipe, &map, &view))?;
                 Ok::<_, Error>((image(&plan, &|| give(News::Busy))?, plan))
             };
-            cards.into_iter().all(|(id, digest)| give(News::Drawn(id.clone(), digest, draw(&id).ok())));
+            cards
+                .into_iter()
+                .all(|(id, digest)| give(News::Busy) && give(News::Drawn(id.clone(), digest, draw(&id).ok())));
         });
         self.job = Some((job, stale));
     }

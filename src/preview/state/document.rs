@@ -83,6 +83,11 @@ impl Document {
         Self::new(None, Sketch::empty(), None)
     }
 
+    /// An empty one that names other files as this file would.
+    pub fn empty_at(path: &Path) -> Self {
+        Self::new(None, Sketch::empty_at(path), None)
+    }
+
     /// `source` is a field, a bundled recipe, or a file.
     pub fn open(source: &Path) -> Result<Self> {
         let is_built_in = built_in_name(&source.to_string_lossy()).is_ok();
@@ -105,12 +110,15 @@ impl Document {
         Ok(self)
     }
 
-    /// Takes up a text that was made from `base`, which the source may have moved on from.
-    pub fn resume(&mut self, base: &str, text: &str) -> Result<()> {
-        let sketch = self.base.sketch.with_text(merge(base, text, self.base.text()).0)?;
-        self.change(Draft::new(sketch));
-        self.end_gesture();
-        Ok(())
+    /// Takes up a text that was made from `base`, which the source may have moved on from. The result is as a reload's, and
+    /// undo goes back to the text as it was.
+    pub fn resume(&mut self, base: &str, text: &str) -> Result<Vec<String>> {
+        let (merged, lost) = merge(base, text, self.base.text());
+        for text in [text.into(), merged] {
+            self.change(Draft::new(self.base.sketch.with_text(text)?));
+            self.end_gesture();
+        }
+        Ok(lost)
     }
 
     pub fn source(&self) -> Option<&Path> {
@@ -133,7 +141,8 @@ impl Document {
     pub fn paths(&self) -> Vec<PathBuf> {
         let recipe = &self.draft.sketch.recipe;
         let used = recipe.paths().filter(|&path| Some(path) != recipe.path());
-        self.path().into_iter().chain(used).map(PathBuf::from).collect()
+        let broken = self.draft.sketch.problems.iter().filter_map(|problem| self.draft.sketch.file_of(&problem.card));
+        self.path().into_iter().chain(used).map(PathBuf::from).chain(broken).collect()
     }
 
     pub fn name(&self) -> &str {

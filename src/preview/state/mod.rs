@@ -211,7 +211,11 @@ impl Session {
     /// The same for an edit that makes cards, which are then selected.
     pub fn add(&mut self, edit: impl FnOnce(&Sketch) -> Result<(String, Vec<CardId>)>) -> bool {
         let mut made = Vec::new();
-        let is_done = self.rewrite(|sketch| edit(sketch).map(|(text, cards)| (text, made = cards).0));
+        let is_done = self.rewrite(|sketch| {
+            let (text, cards) = edit(sketch)?;
+            made = cards;
+            Ok(text)
+        });
         if is_done {
             self.select(made);
         }

@@ -49,13 +49,15 @@ impl Abandoned {
         self.key("name")
     }
 
-    /// Its source with the work on top or, if that has gone, the work alone.
-    pub fn document(&self) -> Result<Document> {
-        let (mut document, base) = match Document::open(Path::new(self.key("source"))) {
+    /// Its source with the work on top or, if that no longer opens, the work alone. With it come the changes that a newer edit
+    /// of the source has replaced.
+    pub fn document(&self) -> Result<(Document, Vec<String>)> {
+        let source = Path::new(self.key("source"));
+        let (mut document, base) = match Document::open(source) {
             Ok(document) => (document, self.key("base").into()),
-            Err(_) => (Document::empty(), Document::empty().base().text().to_owned()),
+            Err(_) => (Document::empty_at(source), Document::empty().base().text().to_owned()),
         };
-        document.resume(&base, self.key("text")).map(|()| document)
+        document.resume(&base, self.key("text")).map(|lost| (document, lost))
     }
 
     pub fn remove(self) {
@@ -66,6 +68,7 @@ impl Abandoned {
 
 /// This window's copy. A thread writes it, and dropping this waits for that.
 pub struct Recovery {
+    folder: PathBuf,
     /// What the copy was last made from.
     kept: Option<(String, View)>,
     writer: Option<(Sender<Option<String>>, JoinHandle<()>)>,
@@ -75,6 +78,7 @@ impl Recovery {
     pub fn new(folder: PathBuf) -> Self {
         let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
         let (copy, (sender, texts)) = (folder.join(format!("{started}-{}.toml", std::process::id())), channel());
+        let own = folder.clone();
         let thread = std::thread::spawn(move || {
             let mut lock = None;
             while let Ok(first) = texts.recv() {
@@ -91,7 +95,12 @@ impl Recovery {
                 }
             }
         });
-        Self { kept: None, writer: Some((sender, thread)) }
+        Self { folder: own, kept: None, writer: Some((sender, thread)) }
+    }
+
+    /// For another document in the same window.
+    pub fn another(&self) -> Self {
+        Self::new(self.folder.clone())
     }
 
     /// Keeps a document's unsaved work, or with `None`, nothing.

@@ -148,6 +148,8 @@ fn an_inner_recipes_file_is_watched_too() {
         (Window::open(&outer), |window: &Window| window.session().canvas_plan().read_pixel([0, 0]).unwrap().1);
     window.enter("n.seed value", "3");
     assert_eq!(shown(&window), [0.25]);
+    fs::write(&inner, "version = 2\nmaps.m = 'typo'").unwrap();
+    window.until(|window| window.has("typo"));
     fs::write(&inner, "version = 2\nmaps.m = '0.75'").unwrap();
     window.until(|window| shown(window) == [0.75]);
     assert_eq!(window.recipe().get("n", "seed"), Some(&3.into()));
@@ -225,4 +227,27 @@ fn unsaved_work_is_offered_after_a_crash_but_not_while_its_window_runs_nor_after
     second.click("Discard");
     drop(second);
     assert_eq!(fs::read_dir(kept).unwrap().count(), 0);
+}
+
+#[test]
+fn saving_takes_what_is_still_being_typed() {
+    let (mut window, path, _folder) = on_a_file();
+    window.fill("seed", "9");
+    window.press(Modifiers::COMMAND, Key::S);
+    assert_eq!(crate::Recipe::load(path).unwrap().view().seed, Some(9));
+}
+
+#[test]
+fn a_knob_slides_in_short_steps_from_a_bound_above_its_saved_value() {
+    let (mut window, path, _folder) = on_a_file();
+    fs::write(&path, format!("{RECIPE}[params]\r\nk = 0.5\r\n")).unwrap();
+    window.until(|window| window.has("knob card k"));
+    window.click("knob card k");
+    [("k.default", "10"), ("k.min", "5"), ("k.step", "0.1")]
+        .into_iter()
+        .for_each(|(key, text)| window.enter(key, text));
+    window.drag(window.control("k").rect(), &[0.1, 0.2, 0.3, 0.4, 0.5], |window| {
+        assert!(window.recipe().knobs()[0].value.to_string().len() <= 3, "{}", window.text());
+    });
+    assert!(!window.text().contains("default = 10"));
 }

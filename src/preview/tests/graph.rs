@@ -193,11 +193,15 @@ fn a_dropped_image_becomes_a_node_that_is_found_from_where_the_recipe_is_saved()
 #[test]
 fn a_recipe_node_opens_and_leads_back() {
     let mut window = Window::open("brick-wall");
+    window.enter("seed", "9");
     window.click("node card soot");
     window.press(Modifiers::NONE, Key::E);
     assert_eq!(window.session().document.stem(), "dirt");
     window.click("‹ brick-wall");
-    assert_eq!(window.session().document.stem(), "brick-wall");
+    assert!(window.session().view().seed == Some(9) && window.session().document.can_undo());
+    window.press(Modifiers::NONE, Key::E);
+    window.press(Modifiers::COMMAND, Key::Q);
+    assert!(window.has("Save your changes to brick-wall?"));
 }
 
 #[test]

@@ -82,8 +82,9 @@ impl App {
                 session.rewrite(|sketch| sketch.outline.delete(&cards));
             }
             Action::OpenInner => {
-                let source = session.selection.first().and_then(|id| session.sketch().inner_source(id));
-                source.into_iter().for_each(|source| self.leave(Leaving::Enter(source), ctx));
+                if let Some(source) = session.selection.first().and_then(|id| session.sketch().inner_source(id)) {
+                    self.enter(&source);
+                }
             }
             Action::New => self.leave(Leaving::New, ctx),
             Action::Library => self.dialog = Some(Dialog::Library),

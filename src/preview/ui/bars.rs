@@ -141,12 +141,11 @@ impl App {
 
     pub(super) fn graph_bar(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            if let Some(outer) = self.outer.last().cloned() {
-                let name =
-                    outer.file_stem().unwrap_or_default().to_string_lossy().replace(crate::recipe::BUILT_IN_PREFIX, "");
+            if let Some(outer) = self.outer.last() {
+                let name = outer.session.document.stem();
                 if ui.button(format!("‹ {name}")).on_hover_text("Go back to the recipe that uses this one").clicked()
                 {
-                    self.leave(Leaving::Back(outer), &ui.ctx().clone());
+                    self.leave(Leaving::Back, &ui.ctx().clone());
                 }
             }
             self.button(ui, "Add node…", Action::AddNode, None);

@@ -131,7 +131,7 @@ pub fn slider(ui: &mut Ui, name: &str, before: f64, scale: &Scale) -> Option<f64
         let slider = Slider::new(&mut value, scale.useful.clone()).logarithmic(scale.is_logarithmic).show_value(false);
         let slider = slider.clamping(egui::SliderClamping::Never).max_decimals(4);
         ui.add(if scale.is_whole { slider.step_by(1.0) } else { slider }).accessible_name(name);
-        let slid = (value != before).then(|| scale.allowed(value.clamp(*scale.useful.start(), *scale.useful.end())));
+        let slid = (value != before).then(|| scale.allowed(value.min(*scale.useful.end()).max(*scale.useful.start())));
         number(ui, name, before, scale, NUMBER_WIDTH).or(slid)
     });
     row.inner

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui::{self, Key, KeyboardShortcut, Ui};
 
-use super::graph::Graph;
 use super::keys::KEYS;
 use super::{App, style};
 use crate::disk::Paths;
 use crate::preview::jobs::Job;
 use crate::preview::jobs::export::Order;
 use crate::preview::state::recovery::Abandoned;
-use crate::preview::state::{Document, Message, Saved};
+use crate::preview::state::{Message, Saved};
+use crate::recipe::BUILT_IN_PREFIX;
 
 /// What ends the work on a document.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,9 +19,15 @@ pub enum Leaving {
     Close,
     New,
     Open(PathBuf),
-    /// For the recipe that a node uses, and back from that.
-    Enter(PathBuf),
-    Back(PathBuf),
+    /// To the recipe that uses this one.
+    Back,
+}
+
+impl Leaving {
+    /// For one of the library's entries, whatever files have its name.
+    pub fn for_built_in(name: &str) -> Self {
+        Self::Open(format!("{BUILT_IN_PREFIX}{name}").into())
+    }
 }
 
 /// `then` is what the saving is for.
@@ -62,49 +68,6 @@ const POINTER: [(&str, &str); 11] = [
 ];
 
 impl App {
-    pub(super) fn closing_would_lose(&self) -> bool {
-        self.session.document.is_unsaved() || self.exporting.is_some()
-    }
-
-    /// Asks first if that would lose anything.
-    pub(super) fn leave(&mut self, leaving: Leaving, ctx: &egui::Context) {
-        if self.session.document.is_unsaved() {
-            self.dialog = Some(Dialog::Unsaved(leaving));
-        } else {
-            self.go(leaving, ctx);
-        }
-    }
-
-    fn go(&mut self, leaving: Leaving, ctx: &egui::Context) {
-        match leaving {
-            Leaving::New => _ = self.replace(Ok(Document::empty()), Vec::new()),
-            Leaving::Open(source) => _ = self.replace(Document::open(&source), Vec::new()),
-            Leaving::Enter(source) => {
-                let outer = self.outer.iter().cloned().chain(self.session.document.source().map(PathBuf::from));
-                self.replace(Document::open(&source), outer.collect());
-            }
-            Leaving::Back(source) => {
-                self.replace(Document::open(&source), self.outer[..self.outer.len().saturating_sub(1)].into());
-            }
-            Leaving::Close if self.exporting.is_some() => self.dialog = Some(Dialog::Closing),
-            Leaving::Close => {
-                self.may_close = true;
-                self.recovery.iter_mut().for_each(|recovery| recovery.keep(None));
-                ctx.send_viewport_cmd(egui::ViewportCommand::Close);
-            }
-        }
-        ctx.request_repaint();
-    }
-
-    /// Returns whether it could.
-    fn replace(&mut self, document: crate::Result<Document>, outer: Vec<PathBuf>) -> bool {
-        let is_open = self.session.open(document);
-        if is_open {
-            (self.graph, self.outer) = (Graph::default(), outer);
-        }
-        is_open
-    }
-
     pub(super) fn save(&mut self, then: Option<Leaving>, ctx: &egui::Context) {
         match self.session.document.path().map(PathBuf::from) {
             Some(path) => self.save_to(path, false, then, ctx),
@@ -162,8 +125,7 @@ impl App {
         ui.label(style::heading(&format!("Recover your unsaved work on {}?", work.name())));
         ui.label("The window ended before it was saved. Cancel keeps it for the next start.");
         let Some(answer) = answer(ui, ["Recover", "Discard"], true) else { return false };
-        if answer == Some(1) || answer == Some(0) && self.replace(work.document(), Vec::new()) {
-            self.recovery.iter_mut().for_each(|recovery| recovery.keep(Some(&self.session.document)));
+        if answer == Some(1) || answer == Some(0) && self.resume(work) {
             abandoned.take().into_iter().for_each(Abandoned::remove);
         }
         true
@@ -275,13 +237,6 @@ impl App {
         });
         ui.add(egui::Label::new(egui::RichText::new(format!("in {}", folder.display())).weak()).truncate());
         row.inner && !path.is_empty()
-    }
-}
-
-impl Leaving {
-    /// For one of the library's entries, whatever files have its name.
-    pub fn for_built_in(name: &str) -> Self {
-        Self::Open(format!("{}{name}", crate::recipe::BUILT_IN_PREFIX).into())
     }
 }
 

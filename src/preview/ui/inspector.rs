@@ -32,10 +32,10 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Action> {
 fn of_recipe(ui: &mut Ui, session: &mut Session) -> Option<Action> {
     let sketch = Arc::clone(session.sketch());
     ui.label(RichText::new(session.document.stem()).size(17.0).strong()).on_hover_text(session.document.name());
-    Some(library::summary(&sketch.recipe))
-        .filter(|text| !text.is_empty())
-        .into_iter()
-        .for_each(|text| _ = ui.weak(text));
+    let summary = library::summary(&sketch.recipe);
+    if !summary.is_empty() {
+        ui.weak(summary);
+    }
     if !sketch.recipe.knobs().is_empty() {
         section(ui, "Knobs", |ui| sketch.recipe.knobs().iter().for_each(|knob| knob_value(ui, session, knob)));
     }
@@ -55,12 +55,14 @@ fn of_card(ui: &mut Ui, session: &mut Session, card: &Card) -> Option<Action> {
         }
         ui.label(RichText::new(card.info.map_or(role.word(), |info| info.name)).size(17.0).strong());
     });
-    card.info.into_iter().for_each(|info| _ = ui.weak(info.summary));
+    if let Some(info) = card.info {
+        ui.weak(info.summary);
+    }
     ui.add_space(4.0);
     let row = Row { label: "name", name: "name", help: "Every use of it follows", saved: None };
-    row.show(ui, |ui| controls::text(ui, "name", name, ""))
-        .into_iter()
-        .for_each(|name| _ = session.rename(&card.id, &name));
+    if let Some(name) = row.show(ui, |ui| controls::text(ui, "name", name, "")) {
+        session.rename(&card.id, &name);
+    }
     if let Some(knob) = sketch.recipe.knobs().iter().find(|knob| *role == Role::Knob && knob.name == *name) {
         knob_value(ui, session, knob);
     }
@@ -150,9 +152,20 @@ fn knob_row(ui: &mut Ui, knob: &Knob, saved: &Knob) -> Option<String> {
         (&Value::Number(number), &Value::Number(usual), _) => {
             let (bounds, near) =
                 (Bounds::new(knob.min.unwrap_or(-1e18), knob.max.unwrap_or(1e18)), Scale::around(usual).useful);
-            let useful = knob.min.unwrap_or(*near.start())..=knob.max.unwrap_or(*near.end());
+            let start = knob.min.unwrap_or(if *near.start() < bounds.max {
+                *near.start()
+            } else {
+                bounds.max - bounds.max.abs().max(1.0)
+            });
+            let useful = start..=knob.max.unwrap_or(if *near.end() > start {
+                *near.end()
+            } else {
+                start + start.abs().max(1.0)
+            });
             let scale = Scale { bounds, useful, is_logarithmic: false, is_whole: knob.step == Some(1.0) };
-            let stepped = |number: f64| knob.step.map_or(number, |step| (number / step).round() * step);
+            // Three steps of 0.1 would otherwise be written as 0.30000000000000004.
+            let short = |number: f64| format!("{number:.12e}").parse().unwrap_or(number);
+            let stepped = |number: f64| knob.step.map_or(number, |step| short((number / step).round() * step));
             controls::slider(ui, name, number, &scale).map(|number| written(&stepped(number).into()))
         }
         (.., Some(color)) => {

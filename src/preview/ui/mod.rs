@@ -10,6 +10,7 @@ mod graph;
 mod histogram;
 mod inspector;
 mod keys;
+mod leaving;
 mod library;
 mod lists;
 mod nodes;
@@ -29,6 +30,7 @@ use self::graph::Graph;
 use self::keys::Action;
 #[cfg(test)]
 pub use self::keys::KEYS;
+use self::leaving::Outer;
 use self::library::Library;
 pub use self::screen::Screen;
 use super::jobs::Job;
@@ -45,8 +47,8 @@ pub struct App {
     /// Without one, everything works but the canvas stays empty.
     pub screen: Option<Screen>,
     pub(super) graph: Graph,
-    /// The sources of the recipes that the user came into this one through, outermost first.
-    outer: Vec<PathBuf>,
+    /// Outermost first.
+    outer: Vec<Outer>,
     recovery: Option<Recovery>,
     library: Library,
     samples: Samples,
@@ -120,7 +122,12 @@ impl App {
     }
 
     fn follow_file(&mut self, ctx: &egui::Context) {
-        let paths = Some(self.session.document.paths()).filter(|paths| !paths.is_empty());
+        let mut paths = self.session.document.paths();
+        if let Some((old, _)) = self.watched.as_ref().filter(|_| !self.session.sketch().problems.is_empty()) {
+            // The fault may be in a file that only the broken part uses.
+            paths = old.iter().cloned().chain(paths.into_iter().filter(|path| !old.contains(path))).collect();
+        }
+        let paths = Some(paths).filter(|paths| !paths.is_empty());
         if paths.as_ref() != self.watched.as_ref().map(|(paths, _)| paths) {
             self.watched = paths.map(|paths| (paths.clone(), Watch::new(paths, ctx)));
         }
@@ -145,13 +152,21 @@ impl App {
         }
     }
 
-    fn take_keys(&mut self, ctx: &egui::Context) {
-        Action::pressed(ctx).into_iter().for_each(|action| self.act(action, ctx));
-        if !self.has_graph() || ctx.text_edit_focused() {
-            return;
+    /// Returns the actions that must wait until the box that is being typed in has given up its text.
+    fn take_keys(&mut self, ctx: &egui::Context) -> Vec<Action> {
+        if ctx.text_edit_focused() {
+            let actions = Action::pressed(ctx);
+            if !actions.is_empty() {
+                ctx.memory_mut(egui::Memory::stop_text_input);
+            }
+            return actions;
+        }
+        if !self.graph.has_menu() {
+            Action::pressed(ctx).into_iter().for_each(|action| self.act(action, ctx));
         }
         for event in ctx.input(|input| input.events.clone()) {
             match event {
+                _ if !self.has_graph() => {}
                 Event::Paste(text) => self.graph.paste(&text, &mut self.session, ctx),
                 Event::Cut if !self.session.selection.is_empty() => {
                     [Action::Copy, Action::Delete].into_iter().for_each(|action| self.act(action, ctx));
@@ -159,6 +174,7 @@ impl App {
                 _ => {}
             }
         }
+        Vec::new()
     }
 
     /// The canvas, with the rows above and below it.
@@ -214,9 +230,7 @@ impl App {
         if let Some(path) = ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
             self.take_file(path, ctx);
         }
-        if self.dialog.is_none() && !self.graph.has_menu() {
-            self.take_keys(ctx);
-        }
+        let waiting = if self.dialog.is_none() { self.take_keys(ctx) } else { Vec::new() };
         // After a pause, or while minimised, the last frame was long ago.
         let elapsed = f64::from(ctx.input(|input| input.stable_dt).min(0.25));
         if self.session.is_playing {
@@ -235,12 +249,15 @@ impl App {
         } else {
             CentralPanel::no_frame().show(ui, |ui| self.stage(ui));
         }
+        for action in waiting {
+            self.graph.close_menu();
+            self.act(action, ctx);
+        }
         self.dialogs(ctx);
 
         if !ctx.input(|input| input.pointer.any_down()) {
             self.session.document.end_gesture();
-            let document = Some(&self.session.document).filter(|_| !self.may_close);
-            self.recovery.iter_mut().for_each(|recovery| recovery.keep(document));
+            self.keep_unsaved_work(!self.may_close);
         }
         let mark = if self.session.document.is_unsaved() { "*" } else { "" };
         let title = format!("{}{mark} - noisekiln", self.session.document.name());

@@ -179,7 +179,9 @@ impl Outline {
         if !is_name(&spelt) {
             refuse!("`{}` cannot be a name: use letters, digits and `_`, and not a number alone", brief(new));
         }
-        if wanted != Self::counts_as(id.role, own) && self.taken_names(id.role).contains(&wanted) {
+        // Taking the name of a node that is missing mends the cards that use it.
+        let is_missing = id.role != Role::Map && self.source(new).is_none() && self.is_wire(new);
+        if wanted != Self::counts_as(id.role, own) && !is_missing && self.taken_names(id.role).contains(&wanted) {
             refuse!("the name `{new}` is in use");
         }
         self.rename_all(&HashMap::from([(id.clone(), new.into())]))
@@ -209,17 +211,33 @@ impl Outline {
         let (mut inlined, mut keys) = (Vec::new(), Vec::new());
         for (card, key) in self.cards.iter().flat_map(|card| card.keys.iter().map(move |key| (card, key))) {
             for (used, from) in key.uses.iter().filter_map(|used| Some((used, source(used.name.text())?))) {
-                let value = from.get("default").filter(|_| used.name.text() == used.reference.text());
-                match value {
-                    _ if key.is_just(used) && key.name == "node" && value.is_none() => _ = gone.insert(card.id.clone()),
-                    _ if key.is_just(used) => keys.push((card, key, value.map(to_toml))),
-                    Some(&Value::Number(number)) => inlined.push((&used.name, written(&number.into()))),
+                let is_alone = key.is_just(used) && used.name.text() == used.reference.text();
+                let takes_a_word =
+                    card.param(&key.name).is_some_and(|it| matches!(it.kind, ParamKind::Choice(_) | ParamKind::Flag));
+                match from.get("default").filter(|_| from.id.role == Role::Knob) {
+                    _ if ids.contains(&card.id) => {}
+                    None if !key.is_just(used) => {}
+                    None if key.name == "node" => _ = gone.insert(card.id.clone()),
+                    None => keys.push((card, key, None)),
+                    Some(&Value::Flag(is_on)) if !takes_a_word => {
+                        inlined.push((&used.name, u8::from(is_on).to_string()))
+                    }
+                    Some(value) if is_alone && (takes_a_word || from.key("choices").is_none()) => {
+                        keys.push((card, key, Some(to_toml(value))));
+                    }
+                    Some(&Value::Number(number)) if used.name.text() == used.reference.text() => {
+                        inlined.push((&used.name, written(&number.into())));
+                    }
                     Some(Value::Text(color))
                         if color.strip_prefix('#').is_some_and(|it| it.chars().all(is_name_letter)) =>
                     {
                         inlined.push((&used.name, color.clone()));
                     }
-                    _ => {}
+                    Some(_) => refuse!(
+                        "`{}` uses `{}` where its value cannot stand: take it out of there first",
+                        card.id.name,
+                        from.id.name
+                    ),
                 }
             }
         }

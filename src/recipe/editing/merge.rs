@@ -19,6 +19,13 @@ fn said(item: &Item) -> String {
     }
 }
 
+fn move_to_end(table: &mut Item, name: &str) {
+    let Some(table) = table.as_table_like_mut() else { return };
+    if let Some((key, item)) = table.key(name).cloned().zip(table.remove(name)) {
+        table.entry_format(&key).or_insert(item);
+    }
+}
+
 fn merge_tables(base: Option<&Item>, mine: &Item, theirs: &mut Item, path: &[&str], lost: &mut Vec<String>) {
     let (base, Some(mine)) = (base.and_then(Item::as_table_like), mine.as_table_like()) else { return };
     let removed = base.into_iter().flat_map(|base| base.iter()).filter(|(name, _)| !mine.contains_key(name));
@@ -33,6 +40,9 @@ fn merge_tables(base: Option<&Item>, mine: &Item, theirs: &mut Item, path: &[&st
             }
             _ if instead == before => {
                 put(theirs, &mine.key(name).cloned().unwrap_or(name.into()), new.cloned().map(unplaced));
+                // The first map is the default, so a new key keeps its place.
+                let later = mine.iter().map(|(key, _)| key).skip_while(|key| *key != name).skip(1);
+                later.filter(|_| old.is_none()).for_each(|key| move_to_end(theirs, key));
             }
             _ => lost.push(path[usize::from(path.len() > 1)..].join(".")),
         }

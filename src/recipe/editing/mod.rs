@@ -7,6 +7,7 @@
 mod clipboard;
 mod completion;
 mod edits;
+mod files;
 mod merge;
 mod outline;
 mod sketch;

@@ -1,7 +1,7 @@
 //! A recipe that may be half built: its text, what is wrong with it, and the part that works.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::edits::written;
@@ -13,9 +13,7 @@ use crate::names::normalise;
 use crate::raster::digest;
 use crate::recipe::builder::{RecipeBuilder, UNSET};
 use crate::recipe::read::VERSION;
-use crate::recipe::relocate::path_between;
-use crate::recipe::sources::is_path;
-use crate::recipe::{BUILT_IN_PREFIX, Map, Recipe, built_in_name};
+use crate::recipe::{Map, Recipe, built_in_name};
 
 /// Each costs a reading of the recipe.
 const MAX_PROBLEMS: usize = 128;
@@ -70,7 +68,17 @@ impl Problem {
 
 impl Sketch {
     pub fn empty() -> Self {
-        let builder = RecipeBuilder::empty("untitled");
+        Self::blank(RecipeBuilder::empty("untitled"))
+    }
+
+    /// The same as if it were in this file.
+    pub fn empty_at(path: &Path) -> Self {
+        let mut builder = RecipeBuilder::empty("untitled");
+        builder.path = Some(path.into()).filter(|_| path.is_absolute());
+        Self::blank(builder)
+    }
+
+    fn blank(builder: RecipeBuilder) -> Self {
         let outline = Outline::of_file(Arc::clone(&builder.file)).expect("it is one line");
         Self::build(outline, builder).expect("there is nothing in it to be wrong")
     }
@@ -251,32 +259,6 @@ impl Sketch {
         let made =
             base.whole().ok()?.set_all(settings.iter().map(|(name, text)| (name.as_str(), text.as_str().into())));
         (Outline::new(&made.ok()?.to_string()).ok()?.meaning == self.outline.meaning).then_some(settings)
-    }
-
-    /// What a node here must write to name a file.
-    pub fn path_to(&self, file: &Path) -> String {
-        path_between(self.recipe.path().unwrap_or(Path::new("")), file)
-    }
-
-    /// What opens the recipe that a `recipe` node uses.
-    pub fn inner_source(&self, id: &CardId) -> Option<PathBuf> {
-        let source = self.outline.card(id)?.get("source")?.to_string().trim().replace('\\', "/");
-        let folder = self.recipe.path().and_then(Path::parent).unwrap_or(Path::new(""));
-        let bundled = || format!("{BUILT_IN_PREFIX}{}", source.trim_start_matches(BUILT_IN_PREFIX)).into();
-        Some(if is_path(&source) { folder.join(&source) } else { bundled() })
-    }
-
-    /// A version of this text, as a file at another path must have it.
-    pub fn moved(&self, outline: &Outline, to: &Path) -> String {
-        let keys = outline.cards.iter().filter(|card| card.id.role == Role::Node);
-        let keys = keys.flat_map(|card| card.keys.iter().map(move |key| (&card.id, key)));
-        let moved: Vec<_> =
-            keys.filter_map(|(id, key)| Some((id, key, self.recipe.moved(&key.name, &key.value, to)?))).collect();
-        if moved.is_empty() {
-            return outline.text().into();
-        }
-        outline
-            .edited(|tables| moved.into_iter().for_each(|(id, key, path)| tables.set(id, &key.name, Some(path.into()))))
     }
 
     /// A ramp or a curve alone, over a view one cell wide in which its input runs from `low` to `high`.

@@ -42,7 +42,9 @@ pub(super) fn put(table: &mut Item, key: &Key, item: Option<Item>) {
         (Some(old), Some(new)) if !is_inline => *old = new,
         (_, Some(new)) if is_inline => {
             // There is no room in one for a comment.
-            new.into_value().into_iter().for_each(|value| drop(entries.insert(key, value.decorated(" ", "").into())));
+            if let Ok(value) = new.into_value() {
+                entries.insert(key, value.decorated(" ", "").into());
+            }
         }
         (_, Some(new)) => drop(entries.entry_format(key).or_insert(new)),
     }

@@ -146,3 +146,37 @@ fn completion_offers_names_functions_and_outputs_but_no_loop() {
     assert_eq!(offered("cells.bo"), ["border"]);
     assert!(offered("pai").is_empty() && offered("#ce").is_empty() && offered("gap").is_empty());
 }
+
+#[test]
+fn a_merge_keeps_a_renamed_map_first() {
+    let (mine, edit) = (STONE.replace("color = ", "albedo = "), |text: &str| text.replace("fire", "ice"));
+    assert_eq!(merge(STONE, &mine, &edit(STONE)).0, edit(&mine));
+}
+
+#[test]
+fn a_deleted_node_is_replaced_by_one_that_takes_its_name() {
+    let cells = Role::Node.named("cells");
+    let broken = Outline::new(&Outline::new(STONE).unwrap().delete(&[cells]).unwrap()).unwrap();
+    let (text, new) = broken.add_node(crate::recipe::NodeInfo::named("worley"), "new", &[], None);
+    assert!(sketch(&text).whole().is_err());
+    assert!(sketch(&Outline::new(&text).unwrap().rename(&new, "cells").unwrap()).whole().is_ok());
+}
+
+#[test]
+fn a_deleted_knob_leaves_its_value_or_is_refused_and_a_new_wire_keeps_an_expression() {
+    let text = "version = 2\nparams = { on = true, tint = '#ff8800', list = [1, 0, 0] }\nmaps = { a = 'tint.r', b = 'on * list.r' }\n";
+    let deleted = |knob| Outline::new(text).unwrap().delete(&[Role::Knob.named(knob)]);
+    assert!(deleted("tint").unwrap().contains("'#ff8800.r'") && deleted("on").unwrap().contains("'1 * list.r'"));
+    assert!(deleted("list").is_err());
+    let map = Inlet { card: Role::Map.named("b"), key: "node".into(), reference: None };
+    assert!(sketch(text).connect("tint", &map).unwrap().contains("on * list.r + tint"));
+}
+
+#[test]
+fn a_copy_names_the_same_file_in_another_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let [here, there] = ["a.toml", "deep/b.toml"].map(|name| Sketch::empty_at(&folder.path().join(name)));
+    let here = here.with_text("version = 2\nnodes.m = { type = 'image', file = 'mask.png' }".into()).unwrap();
+    let copy = here.copy(&[(Role::Node.named("m"), None)]);
+    assert!(there.paste(&copy, [0.0; 2]).unwrap().0.contains("\"../mask.png\""));
+}

@@ -50,6 +50,7 @@ impl Outline {
             return Ok(vec![self.spliced(pieces.into_iter().map(|piece| (piece, reference)))]);
         }
         let (wire, is_wired) = (Value::from(reference), key.is_some_and(|key| !key.uses.is_empty()));
+        let is_one_wire = key.is_some_and(|key| key.uses.iter().any(|used| key.is_just(used)));
         let values = match key.map(|key| &key.value) {
             Some(Value::List(items)) if card.takes_a_list(&to.key) => {
                 let mut items = items.clone();
@@ -64,7 +65,9 @@ impl Outline {
             }
             // A warp of a half moves nothing.
             _ if card.takes_a_list(&to.key) => vec![wire.clone(), Value::List(vec![wire, 0.5.into()])],
-            Some(Value::Text(old)) if to.key == "expr" && is_wired => vec![format!("{old} + {reference}").into()],
+            Some(Value::Text(old)) if is_wired && (to.key == "expr" || !is_one_wire) => {
+                vec![format!("{old} + {reference}").into()]
+            }
             _ => vec![wire],
         };
         let rivals = card.param(&to.key).into_iter().flat_map(|param| param.editing.replaces);

@@ -236,11 +236,12 @@ impl Menu {
                 let before = sketch.outline.card(id).and_then(|card| card.get(key)).map(written).unwrap_or_default();
                 let editor = Expression { sketch: &sketch, card: id, key, wants_focus: true };
                 let typed = editor.show(ui, "expression", &before);
-                sketch
-                    .problem(id)
-                    .into_iter()
-                    .for_each(|problem| _ = ui.colored_label(ui.visuals().error_fg_color, &problem.message));
-                typed.into_iter().for_each(|text| session.set(id, &[(key.into(), text)]));
+                if let Some(problem) = sketch.problem(id) {
+                    ui.colored_label(ui.visuals().error_fg_color, &problem.message);
+                }
+                if let Some(text) = typed {
+                    session.set(id, &[(key.into(), text)]);
+                }
                 let is_done = ui.input(|input| input.key_pressed(Key::Enter)) && session.sketch().problem(id).is_none();
                 if is_done { Next::Close } else { Next::Stay }
             }

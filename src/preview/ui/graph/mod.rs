@@ -95,19 +95,19 @@ impl Graph {
         let corner = |id: &CardId| Some(self.board.as_ref()?.tile(id)?.rect.min);
         let cards: Vec<_> = session.selection.iter().map(|id| (id.clone(), corner(id).map(Into::into))).collect();
         (
-            session.sketch().outline.copy(&cards),
+            session.sketch().copy(&cards),
             session.selection.iter().filter_map(corner).reduce(Pos2::min).unwrap_or_default(),
         )
     }
 
     pub fn duplicate(&self, session: &mut Session) {
         let (text, corner) = self.copy(session);
-        session.add(|sketch| sketch.outline.paste(&text, (corner + vec2(HEADER, 2.0 * HEADER)).into()));
+        session.add(|sketch| sketch.paste(&text, (corner + vec2(HEADER, 2.0 * HEADER)).into()));
     }
 
     pub fn paste(&self, text: &str, session: &mut Session, ctx: &egui::Context) {
         let text = crate::recipe::editing::plain_text(text);
-        session.add(|sketch| sketch.outline.paste(&text, self.place_at(self.spot(ctx))));
+        session.add(|sketch| sketch.paste(&text, self.place_at(self.spot(ctx))));
     }
 
     pub fn add_image(&self, file: &Path, session: &mut Session, ctx: &egui::Context) {
@@ -243,9 +243,12 @@ impl Graph {
                     format!("{} card {}", tile.id.role.word(), tile.id.name),
                 )
             });
-            clicked(&fault.into_iter().fold(card, Response::on_hover_text), &tile.id, session)
-                .into_iter()
-                .for_each(|it| *next = it);
+            if let Some(asked) = clicked(&card, &tile.id, session) {
+                *next = asked;
+            }
+            if let Some(fault) = fault {
+                card.on_hover_text(fault);
+            }
         }
         match self.drag {
             Some(Drag::From { anchor, .. }) => brush.wire(to_screen * anchor, pointer, brush.palette.accent, 2.0),

@@ -72,6 +72,9 @@ impl Drag {
             (Self::From { from, lifted, .. }, Some(Hit::Port(n, row))) => {
                 (from, id(n), Some(board.tiles[n].ports[row].inlet.clone()), lifted)
             }
+            (Self::From { lifted: Some(inlet), .. }, Some(Hit::Tile(n) | Hit::Outlet(n, _))) if id(n) == inlet.card => {
+                return Next::Close;
+            }
             (Self::From { from, lifted, .. }, Some(Hit::Tile(n) | Hit::Outlet(n, _))) if id(n) != from.0 => {
                 (from, id(n), None, lifted)
             }
