@@ -125,7 +125,7 @@ fn an_expression_is_completed_and_its_error_keeps_the_last_picture() {
 
     let before = window.session().canvas_plan().read_pixel([9, 9]).unwrap();
     window.enter("math.expr", "wob * 2");
-    assert!(window.has("did you mean `web`") && window.session().is_stale);
+    assert!(window.has("unknown node or knob `wob`") && window.session().is_stale);
     assert_eq!(window.session().canvas_plan().read_pixel([9, 9]).unwrap(), before);
 }
 
