@@ -17,7 +17,11 @@ LOOP.append(LOOP)
 SQUARE = np.zeros((8, 8), np.float32)
 BAD = [
     (ValueError, "did you mean `perlin`", lambda: nk.render("perlen")),
-    (ValueError, "did you mean `scale`", lambda: nk.render("perlin", scael=2)),
+    (TypeError, "did you mean `scale`", lambda: nk.render("perlin", scael=2)),
+    (TypeError, "set={'octaves'", lambda: nk.render("perlin", octaves=6)),
+    (TypeError, "one name", lambda: nk.sample("world", [0, 0], map=["height", "biome"])),
+    (ValueError, "as they are computed", lambda: nk.render("perlin", range=(0, 255))),
+    (ValueError, "already", lambda: nk.Recipe.builder().node("a", "perlin").node("a", "hex")),
     (ValueError, "octaves", lambda: nk.render("perlin", set={"octaves": 99})),
     (ValueError, "size", lambda: nk.render("perlin", size=-1)),
     (ValueError, "scale", lambda: nk.render("perlin", scale=float("nan"))),
@@ -39,7 +43,7 @@ BAD = [
     (ValueError, "recipe:2", lambda: nk.Recipe("version = 2\nnodes.a.type = 'x'")),
     (ValueError, "deep", lambda: nk.Recipe({"nodes": {"a": {"type": LOOP}}})),
     (ValueError, "shape", lambda: nk.Recipe.builder().node("a", "image", file=np.zeros(3)).build()),
-    (ValueError, "there is no file", lambda: nk.render(Path("perlin"))),
+    (FileNotFoundError, "there is no file", lambda: nk.render(Path("perlin"))),
     (TypeError, "source", lambda: nk.render(3)),
     (TypeError, "set", lambda: nk.render("perlin", set="octaves=2")),
     (TypeError, "seed", lambda: nk.render("perlin", seed=object())),

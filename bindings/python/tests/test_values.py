@@ -76,6 +76,12 @@ def test_sample_in_any_layout_and_far_out(command, dimensions):
     assert_array_equal(nk.sample("simplex", single, threads=1), nk.sample("simplex", single.astype(float)))
 
 
+def test_any_id_is_a_seed():
+    assert nk.render("perlin", size=1, scale=1.3, seed=np.uint64(2**64 - 7)) == nk.render(
+        "perlin", size=1, scale=1.3, seed=-7
+    )
+
+
 def test_sample_keeps_the_points_shape():
     assert nk.sample("perlin", [1, 2]).shape == ()
     assert nk.sample("marble", np.zeros((0, 2))).shape == (0, 3)
@@ -89,6 +95,7 @@ def test_points(command):
         assert_array_equal(column, expected[name], strict=True)
 
 
+@pytest.mark.filterwarnings("ignore:at a metre a pixel")
 def test_export(command):
     command("render mountains --size 64 --split 2x1 --for godot --backend cpu --map height -o a/{x}.exr")
     assert nk.export("mountains", Path("b/{x}.exr"), map="height", size=64, split=(2, 1), engine="godot") >= 2

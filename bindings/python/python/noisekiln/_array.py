@@ -146,6 +146,7 @@ class LazyArray:
 
 def array(source: Source, *, map: str | None = None, **options: Unpack[RenderOptions]) -> LazyArray:
     """Makes a lazy array of one map, with the shape that `render` would give. It pickles, so Dask can spread it."""
+    _options.check("array", options, RenderOptions.__optional_keys__)
     lazy = LazyArray(source if isinstance(source, Recipe) else Recipe.open(source), map, options)
     _options.warn(lazy._plans.notes())
     return lazy

@@ -24,11 +24,6 @@ def _outputs(plans: _native.Plans, outs: Sequence[Values | None]) -> list[Values
     return [_options.output(shape, out) for shape, out in zip(shapes, outs, strict=True)]
 
 
-def _on_the_cpu(options: Mapping[str, object]) -> None:
-    for name in {"backend", "adapter", "threads"} & options.keys():
-        raise TypeError(f"this call takes no {name}: points are worked out on the CPU")
-
-
 def render(
     source: Source,
     *,
@@ -42,6 +37,7 @@ def render(
     The shape is (height, width), after any depth and before any channels. `out` is an array to fill in place of a new
     one. `progress` is told now and then what share is done, and may raise to stop the work.
     """
+    _options.check("render", options, RenderOptions.__optional_keys__)
     plans = _options.request(opened(source), options, map).plan()
     _options.warn(plans.notes())
     outs = _outputs(plans, [out])
@@ -57,8 +53,7 @@ def render_maps(
     **options: Unpack[RenderOptions],
 ) -> dict[str, Values]:
     """Renders all of a recipe's maps in one pass, each as `render` would. `out` may have an array for any of them."""
-    if "map" in options:
-        raise TypeError("render_maps gives every map: one is for render")
+    _options.check("render_maps", options, RenderOptions.__optional_keys__)
     if not isinstance(out, Mapping | None):
         raise TypeError(f"out must be a dict of arrays, not {type(out).__name__}")
     (plans, names), out = _options.request(opened(source), options).plans(), out or {}
@@ -85,10 +80,10 @@ def sample(
     The result has the points' other axes, and then any channels. It is quickest when neighbours in the array are
     neighbours in the world.
     """
-    _on_the_cpu(options)
+    _options.check("sample", options, Options.__optional_keys__)
     places = np.asarray(points)
     if places.dtype.kind not in "fiu":
-        raise TypeError(f"points must be real numbers, not {places.dtype}")
+        raise TypeError(f"points must be an array of real numbers, such as np.stack([x, y], -1), not {places.dtype}")
     if places.shape[-1:] not in ((2,), (3,)):
         raise ValueError(f"points must have the shape (..., 2) or (..., 3), not {places.shape}")
     plans = _options.request(opened(source), options, map).for_points(places.shape[-1]).plan()
@@ -115,13 +110,11 @@ def points(
     The columns are `id` (uint64), `x` and `y` (float64), and the values there of each map or node in `maps`. `node` may
     be left out if the recipe has only one.
     """
-    _on_the_cpu(options)
+    _options.check("points", options, Options.__optional_keys__)
     recipe, corners = opened(source), _options.text("box", box).split(",")
     names = [maps] if isinstance(maps, str) else list(maps)
     if len(corners) != 4:
         raise ValueError(f"box must be two corners in cells, as in (0, 0, 8, 8), not {box!r}")
-    if "map" in options:
-        raise TypeError("points takes a list of maps, as in maps=['height']")
     for name in {"id", "x", "y"}.intersection(names):
         raise ValueError(f"two columns would be called `{name}`: rename that map")
     if node is None:
@@ -148,6 +141,7 @@ def export(
     **options: Unpack[ExportOptions],
 ) -> int:
     """Writes files as `noisekiln render -o PATH` does, and returns how many. With `{map}` in the path, every map."""
+    _options.check("export", options, ExportOptions.__optional_keys__)
     of_files = {name: value for name, value in options.items() if name in _options.OF_FILES and value is not None}
     others = {name: value for name, value in options.items() if name not in _options.OF_FILES}
     texts = [(name.replace("engine", "for"), _options.text(name, value)) for name, value in of_files.items()]

@@ -1,5 +1,6 @@
 """Keywords, and their texts on the command line."""
 
+import difflib
 import math
 import operator
 import warnings
@@ -73,17 +74,32 @@ class ExportOptions(RenderOptions, total=False):
 OF_FILES = ExportOptions.__optional_keys__ - RenderOptions.__optional_keys__
 
 
+def check(call: str, options: Mapping[str, object], takes: frozenset[str]) -> None:
+    """Refuses a keyword that the call does not take, and a range that would do nothing."""
+    for name in options.keys() - takes:
+        near = difflib.get_close_matches(name, sorted(takes), 1, 0.75)
+        hint = f"did you mean `{near[0]}`?" if near else f"a parameter or a knob is given as set={{{name!r}: ...}}"
+        hint = "points are worked out on the CPU" if name in RenderOptions.__optional_keys__ else hint
+        hint = "map= picks one for render, sample or array, and maps= some for points" if name[:3] == "map" else hint
+        raise TypeError(f"{call} takes no `{name}`: {hint}")
+    if call != "export" and options.get("range") is not None and options.get("colormap") is None:
+        raise ValueError("an array holds values as they are computed: a range is for a colormap, or for export")
+
+
 def text(name: str, value: object) -> str:
     """Writes an option's value as the command line has it."""
     value = plain(value)
     if isinstance(value, str):
         return value
+    if name == "seed" and isinstance(value, int) and 2**63 <= value < 2**64:
+        # Such as a point's id. It is the same 64 bits.
+        value -= 2**64
     if isinstance(value, int | float):
         return literal(value)
     if isinstance(value, Mapping) and name == "range":
         return ";".join(f"{of}={text('', ends)}" for of, ends in value.items())
     if not isinstance(value, list | tuple) or any(isinstance(item, list | tuple) for item in value):
-        raise TypeError(f"{name} takes a number, a bool, a str or a tuple of them, not {type(value).__name__}")
+        raise TypeError(f"{name} takes a number, a bool, a str or one flat tuple of them, not {value!r:.60}")
     parts = [text(name, item) for item in value]
     if name == "crop":
         return ",".join([*parts[: len(parts) // 2], "x".join(parts[len(parts) // 2 :])])
@@ -100,6 +116,8 @@ def settings(given: object) -> list[tuple[str, str]]:
 
 def request(recipe: _native.Recipe, options: Mapping[str, Any], shown: str | None = None) -> _native.Request:
     """Makes the request of all the options but those of the machine."""
+    if not isinstance(shown, str | None):
+        raise TypeError(f"a map is one name, not {shown!r:.60}")
     given = {name: value for name, value in {**options, "map": shown}.items() if value is not None}
     texts = [(name, text(name, value)) for name, value in given.items() if name not in _NOT_TEXT]
     return _native.Request(recipe, settings(given.get("set", {})), texts)

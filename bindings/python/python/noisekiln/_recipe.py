@@ -161,17 +161,20 @@ class RecipeBuilder:
 
     def knob(self, name: str, default: object, /, **keys: object) -> RecipeBuilder:
         """Adds a knob, with any of `min`, `max`, `step`, `choices` and `help`."""
-        self._tables["params"][name] = {"default": default, **keys}
-        return self
+        return self._add("params", name, {"default": default, **keys})
 
     def node(self, name: str, node_type: str, /, **keys: object) -> RecipeBuilder:
         """Adds a node. An `image` node's `file` may be an array."""
-        self._tables["nodes"][name] = {"type": node_type, **keys}
-        return self
+        return self._add("nodes", name, {"type": node_type, **keys})
 
     def map(self, name: str, node: str, /, **keys: object) -> RecipeBuilder:
         """Adds a map that shows a node or an expression, with any keys such as `kind` and `range`."""
-        self._tables["maps"][name] = {"node": node, **keys}
+        return self._add("maps", name, {"node": node, **keys})
+
+    def _add(self, table: str, name: str, keys: dict[str, object]) -> RecipeBuilder:
+        if name in self._tables[table]:
+            raise ValueError(f"`{name}` is among the {table} already")
+        self._tables[table][name] = keys
         return self
 
     def build(self) -> Recipe:
@@ -193,19 +196,19 @@ def _with_arrays_moved(recipe: Mapping[str, Any], held: dict[str, bytes]) -> Map
         return recipe
     nodes = dict(nodes)
     for node, keys in nodes.items():
-        if isinstance(keys, Mapping) and isinstance(keys.get("file"), np.ndarray):
-            name = f"the array of {node}"
-            nodes[node], held[name] = {**keys, "file": name}, _as_file(keys["file"])
+        if isinstance(keys, Mapping) and isinstance(keys.get("file"), np.ndarray | list):
+            name = f"{node}.array"
+            nodes[node], held[name] = {**keys, "file": name}, _as_file(np.asanyarray(keys["file"]))
     return {**recipe, "nodes": nodes}
 
 
 def opened(source: Source) -> _native.Recipe:
     if isinstance(source, Recipe):
         return source._native
-    if isinstance(source, os.PathLike):
-        return _native.Recipe.open(_absolute(source))
-    if not isinstance(source, str):
-        raise TypeError(f"a source is a name, a path or a Recipe, not {type(source).__name__}")
-    if "\n" in source:
-        raise ValueError("a source is a name, a path or a Recipe: for TOML, use Recipe(text)")
-    return _native.Recipe.open(os.path.expanduser(source))
+    if not isinstance(source, str | os.PathLike) or "\n" in os.fspath(source):
+        hint = "a builder needs .build()" if isinstance(source, RecipeBuilder) else "TOML or a dict needs Recipe(...)"
+        raise TypeError(f"a source is a name, a path or a Recipe, not {source!r:.40}: {hint}")
+    path = os.path.expanduser(source) if isinstance(source, str) else _absolute(source)
+    if (isinstance(path, Path) or path.endswith(".toml")) and not os.path.lexists(path):
+        raise FileNotFoundError(f"there is no file `{os.fspath(source)}`")
+    return _native.Recipe.open(path)
