@@ -91,6 +91,8 @@ fn wires_are_dragged_from_any_output_refused_with_a_reason_and_pulled_out() {
     window.pull(window.port("worley", true, None), input + vec2(0.0, 400.0));
     window.choose("normal");
     assert_eq!(window.key("normal", "input"), Some(&"worley".into()));
+    window.add("hex", [0.99, 0.99]);
+    assert_eq!(window.card("hex").width(), window.card("normal").width(), "a new card is wholly in sight");
 }
 
 #[test]

@@ -95,7 +95,12 @@ impl App {
             Action::Save => self.save(None, ctx),
             Action::SaveAs => self.ask_for_name(None),
             Action::Export if self.exporting.is_some() => {}
-            Action::Export => self.dialog = Some(Dialog::Export(self.new_order())),
+            Action::Export => {
+                if session.look.is_lit && session.shown().is_some_and(|id| id.role == Role::Node) {
+                    session.show(None);
+                }
+                self.dialog = Some(Dialog::Export(self.new_order()));
+            }
             Action::Copy if has_graph && !session.selection.is_empty() => {
                 ctx.copy_text(self.graph.copy(session).0);
                 session.message = Some(Message::Done("Copied the selection, as TOML".into()));

@@ -33,7 +33,7 @@ fn of_recipe(ui: &mut Ui, session: &mut Session) -> Option<Action> {
     let sketch = Arc::clone(session.sketch());
     ui.label(RichText::new(session.document.stem()).size(17.0).strong()).on_hover_text(session.document.name());
     let summary = library::summary(&sketch.recipe);
-    if !summary.is_empty() {
+    if !summary.is_empty() && sketch.problems.is_empty() {
         ui.weak(summary);
     }
     if !sketch.recipe.knobs().is_empty() {

@@ -78,9 +78,11 @@ pub fn pairs(
             {
                 removed = Some(index);
             }
+            let room = ui.available_width() - if has_colors { 2.3 * NUMBER_WIDTH } else { 1.5 * NUMBER_WIDTH };
+            *at = ui.allocate_ui(vec2(room, 20.0), |ui| controls::slider(ui, name, *at, &scale)).inner.unwrap_or(*at);
             let typed = |ui: &mut Ui| {
                 let text = |ui: &mut Ui| controls::text(ui, &format!("{name} result"), &what.to_string(), "");
-                ui.allocate_ui(vec2(NUMBER_WIDTH * 1.3, 20.0), text).inner
+                ui.allocate_ui(vec2(ui.available_width(), 20.0), text).inner
             };
             let result = match (as_color(what), &*what) {
                 (Some(color), _) => controls::color(ui, name, &color).or(typed(ui)).map(Value::from),
@@ -91,7 +93,6 @@ pub fn pairs(
                 _ => typed(ui).map(Value::from),
             };
             result.into_iter().for_each(|result| *what = result);
-            *at = controls::slider(ui, name, *at, &scale).unwrap_or(*at);
         });
     }
     removed.into_iter().for_each(|index| drop(after.remove(index)));

@@ -144,6 +144,7 @@ impl Outline {
             (Some(piece), ..) => piece.text().parse::<f64>().map_or(piece.text().into(), Value::Number),
             (_, Some(Value::Vector(numbers)), _) if numbers.len() == 1 => numbers[0].into(),
             (_, Some(value @ (Value::Number(_) | Value::Flag(_))), _) => value,
+            (_, Some(Value::Text(text)), _) if let Ok(number) = text.parse::<f64>() => number.into(),
             (_, Some(Value::Text(text)), _) if text.starts_with('#') && !text.contains(' ') => text.into(),
             (_, Some(Value::Text(word)), Some(ParamKind::Choice(words)))
                 if words.len() > 1 && words.contains(&&*word) =>

@@ -113,6 +113,8 @@ fn a_number_becomes_a_knob_and_deleting_that_brings_it_back() {
     let (text, _) = outline.make_knob(&Role::Node.named("cells"), "octaves", None).unwrap();
     assert!(text.contains("octaves = { default = 1, min = 1, max = 16 }"), "{text}");
     assert_eq!(sketch(&text).problems, []);
+    let (text, _) = outline.make_knob(&Role::Node.named("cells"), "warp_strength", None).unwrap();
+    assert!(text.contains("warp_strength = { default = 1 }"), "{text}");
 }
 
 #[test]

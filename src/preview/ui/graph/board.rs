@@ -88,7 +88,9 @@ fn ports(card: &Card, sketch: &Sketch) -> Vec<Port> {
         match ports.len() - first {
             0 if needed.contains(&name) => ports.push(port(name, None, name.into())),
             1.. if name == "expr" => ports.push(port(name, None, "+".into())),
-            1 if card.takes_a_list(name) => ports.push(port(name, None, format!("{name} +"))),
+            1 if card.takes_a_list(name) => {
+                ports.push(port(name, None, format!("{name} {}", if name == "inputs" { "+" } else { "y" })));
+            }
             _ => {}
         }
     }
@@ -152,7 +154,10 @@ impl Board {
         let corners = arrange::corners(&sizes, &links, &is_map, &Vec::from_iter(cards.iter().map(known)));
         for ((tile, card), corner) in tiles.iter_mut().zip(cards).zip(corners) {
             tile.rect = tile.rect.translate(corner.to_vec2());
-            homes.extend(card.place.is_none().then(|| (card.id.clone(), corner)));
+            // One that has given way goes back when it can.
+            if card.place.is_none() {
+                homes.entry(card.id.clone()).or_insert(corner);
+            }
         }
         Self { sketch: Arc::clone(sketch), tiles, wires, homes }
     }

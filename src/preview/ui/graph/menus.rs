@@ -111,9 +111,9 @@ impl Addition {
         let all = nodes.chain([Self::Knob]).chain(BUNDLED.iter().map(|recipe| Self::Recipe(recipe.name, recipe.group)));
         let rank = |it: &Self| {
             let [name, help] = it.words();
-            [name == search, name.starts_with(&search), name.contains(&search), help.to_lowercase().contains(&search)]
-                .into_iter()
-                .position(|is_so| is_so)
+            let has_key = matches!(it, Self::Node(info) if info.params.iter().any(|param| param.name == search));
+            let in_name = [name == search, name.starts_with(&search), name.contains(&search)];
+            in_name.into_iter().chain([help.to_lowercase().contains(&search), has_key]).position(|is_so| is_so)
         };
         let mut found: Vec<_> = all.filter(|it| rank(it).is_some()).collect();
         found.sort_by_key(rank);
@@ -153,9 +153,9 @@ fn search(ui: &mut Ui, text: &mut String, chosen: &mut usize) -> Option<Addition
         for (n, &addition) in found.iter().enumerate() {
             let [name, help] = addition.words();
             let help = if let Addition::Recipe(..) = addition {
-                format!("a bundled recipe: {}", help.to_lowercase())
+                format!("· a bundled recipe: {}", help.to_lowercase())
             } else {
-                help.into()
+                format!("· {help}")
             };
             let help = egui::AtomExt::atom_shrink(
                 if n == *chosen { RichText::new(help) } else { RichText::new(help).weak() },

@@ -74,6 +74,14 @@ impl Graph {
         self.camera = None;
     }
 
+    /// Pans as little as brings some cards into sight.
+    fn reveal(&mut self, cards: Rect) {
+        let (cards, room) = (self.to_screen() * cards, self.rect.shrink(12.0));
+        if let Some(camera) = self.camera.as_mut().filter(|_| cards.is_finite()) {
+            camera.translation += (room.max - cards.max).min(egui::Vec2::ZERO).max(room.min - cards.min);
+        }
+    }
+
     pub fn tidy(&mut self, session: &mut Session) {
         session.rewrite(|sketch| Ok(sketch.outline.tidy()));
         (self.board, self.camera) = (None, None);
@@ -128,7 +136,15 @@ impl Graph {
         self.rect = rect;
         let mut board = match self.board.take() {
             Some(board) if Arc::ptr_eq(&board.sketch, session.sketch()) => board,
-            last => Board::new(session.sketch(), last),
+            last => {
+                let old = last.as_ref().map(|last| Arc::clone(&last.sketch));
+                let board = Board::new(session.sketch(), last);
+                if let Some(old) = old.filter(|old| old.outline.cards.len() < board.tiles.len()) {
+                    let added = board.tiles.iter().filter(|tile| old.outline.card(&tile.id).is_none());
+                    self.reveal(added.fold(Rect::NOTHING, |all, tile| all.union(tile.rect)));
+                }
+                board
+            }
         };
         if self.camera.is_none() {
             self.camera = Some(fitting(board.bounds(), self.rect));
