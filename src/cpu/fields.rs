@@ -78,7 +78,7 @@ pub(super) fn draw<S: Simd>(
     let channels =
         || outputs.iter().flat_map(|field| (0..field.structure.channels).map(move |channel| (field, channel)));
     simd.vectorize(
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         || {
             match &first.bound.params {
                 Params::Fbm(fbm) if is_grid && fbm::is_linear(fbm) && !first.octaves.is_empty() => {
@@ -109,7 +109,7 @@ pub(super) fn draw<S: Simd>(
     );
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn finish(field: &LoweredField, tile: Region, sum: &mut [Plane]) {
     let ([values, slopes @ ..], true) = (sum, field.structure.is_clamped) else { return };
     for (y, row) in values.rows(0..tile.size[1] as usize).iter_mut().enumerate() {

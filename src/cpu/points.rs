@@ -199,7 +199,7 @@ impl PointTile {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn span_within<S: Simd>(simd: S, offsets: &[f64], reach: f64) -> Option<[f64; 2]> {
     let first = S::f64s::splat(simd, offsets[0]);
     let (mut least, mut greatest, mut is_within) = (first, first, first.simd_eq(first));

@@ -46,7 +46,7 @@ impl Default for Columns {
 
 impl Columns {
     /// Each column will read the cells from `neighbours[0]` to `neighbours[1]` beside its own.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn place<S: Simd>(&mut self, simd: S, hasher: &CellHasher, tile: Region, neighbours: [i64; 2], mask: u32) {
         let axis = hasher.octave.mapping.axes[0];
         let (len, start) = (tile.size[0] as usize, axis.at(tile.corner[0]));
@@ -59,7 +59,7 @@ impl Columns {
                 axis.step,
                 len,
                 mask,
-                #[inline(always)]
+                #[cfg_attr(optimised, inline(always))]
                 |x, entry, within| {
                     entry.store_slice(&mut self.entry[x..x + S::u32s::LEN]);
                     self.within.store(simd, x, within);
@@ -86,7 +86,7 @@ impl Columns {
         self.find_patterns(simd);
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn find_patterns<S: Simd>(&mut self, simd: S) {
         for x in self.vectors(simd) {
             let lanes = S::u32s::from_slice(simd, &self.entry[x..x + S::u32s::LEN]) - self.entry[x];
@@ -95,29 +95,29 @@ impl Columns {
     }
 
     /// Where in a line a column's leftmost neighbour is.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn entry(&self, x: usize) -> usize {
         self.entry[x] as usize
     }
 
     /// A column's own cell, wrapped, if it was placed with a neighbour on each side.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn cell(&self, x: usize) -> i64 {
         self.cells.indices[self.entry(x) + self.stride]
     }
 
     /// Each vector of columns.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn vectors<S: Simd>(&self, _: S) -> impl Iterator<Item = usize> + use<S> {
         (0..self.len.min(TILE_WIDTH).div_ceil(S::f32s::LEN)).map(|n| n * S::f32s::LEN)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn within<S: Simd>(&self, simd: S, x: usize) -> S::f32s {
         self.within.load(simd, x)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn gather<S: Simd>(&self, simd: S, x: usize) -> Gather<S> {
         let pattern = S::u32s::from_slice(simd, &self.patterns.0[x..x + S::u32s::LEN]);
         Gather { simd, first: self.entry(x), stride: self.stride, is_compact: false, pattern }
@@ -135,19 +135,19 @@ pub(crate) struct Gather<S: Simd> {
 
 impl<S: Simd> Gather<S> {
     /// For a line that starts this far into its planes.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn after(self, entries: usize) -> Self {
         Self { first: self.first + entries, ..self }
     }
 
     /// If the columns are compact, one load serves all of a plane's neighbours. Give a constant, from outside the loop.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn compact(self, is_compact: bool) -> Self {
         Self { is_compact, ..self }
     }
 
     /// `neighbour` counts from the leftmost.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn read(&self, line: &Planes, plane: usize, neighbour: usize) -> S::f32s {
         let (skip, pattern) = if self.is_compact {
             (0, further::<S>(self.pattern, neighbour as u32))
@@ -160,7 +160,7 @@ impl<S: Simd> Gather<S> {
     }
 
     /// A weighted sum of each lane's two cells.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn mix(&self, line: &Planes, plane: usize, by: [S::f32s; 2]) -> S::f32s {
         self.read(line, plane, 0).mul_add_precise(by[0], self.read(line, plane, 1) * by[1])
     }

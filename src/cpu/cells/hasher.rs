@@ -19,7 +19,7 @@ pub(crate) struct Line(pub Box<Planes>);
 pub(crate) type HashLine<'a> = &'a dyn Fn(&LineHasher, &mut Line);
 
 /// Loops over cells run on to the end of a vector, through whatever was there before, so as to need no scalar ending.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn padded(len: usize) -> usize {
     len.next_multiple_of(MAX_LANES).min(LINE_LEN)
 }
@@ -60,7 +60,7 @@ impl Default for Across {
 
 impl Cells {
     /// `len` cells along x or y, the `n`th of which is `index(n)`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn set(&mut self, hasher: &CellHasher, axis: usize, len: usize, index: impl Fn(usize) -> i64) {
         self.len = len;
         self.indices[..padded(len)].iter_mut().enumerate().for_each(|(n, out)| *out = index(n));
@@ -68,7 +68,7 @@ impl Cells {
     }
 
     /// All of `own`, moved by each offset in turn.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn set_beside(&mut self, hasher: &CellHasher, axis: usize, own: &[i64], offsets: Range<i64>) {
         self.len = 0;
         for offset in offsets {
@@ -79,7 +79,7 @@ impl Cells {
     }
 
     /// The same in 32-bit lanes, for cells that are counted from one origin and do not wrap. It gives only the keys.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn set_keys_near(&mut self, hasher: &CellHasher, axis: usize, origin: i64, own: &[i32], offsets: Range<i64>) {
         assert!(hasher.moved == [0; 2] && hasher.hashed_axes == [0, 1], "only `set_beside` moves cells or swaps axes");
         self.len = 0;
@@ -100,7 +100,7 @@ impl Cells {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn finish(&mut self, hasher: &CellHasher, axis: usize) {
         let (period, moved) = (hasher.octave.period[axis], *hasher.moved.get(axis).unwrap_or(&0));
         if period != 0 || moved != 0 {
@@ -142,14 +142,14 @@ impl<'a> CellHasher<'a> {
         Self { field, octave, moved: [0; 2], needs_keys: field.structure.hash == Hash::Modern, hashed_axes: [0, 1] }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn layer_key(&self, z: i64) -> u32 {
         let Octave { period, modern_seed, .. } = self.octave;
         if self.field.structure.dims == 3 { modern::axis_key(2, wrap(z, period[2]), *modern_seed) } else { 0 }
     }
 
     /// The line of cells at these y and z indices.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn line(&self, cells: &'a Cells, y: i64, z: i64) -> LineHasher<'a> {
         let Self { field, octave, .. } = *self;
         let y = wrap(y, octave.period[1]).wrapping_add(self.moved[1]);
@@ -158,7 +158,7 @@ impl<'a> CellHasher<'a> {
     }
 
     /// Some of the lines at `ys`, end to end. Short lines would leave most of each vector idle.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn lines(&self, xs: &Cells, ys: &Cells, lines: Range<usize>, z: i64, across: &'a mut Across) -> LineHasher<'a> {
         let (Self { field, octave, .. }, len) = (*self, lines.len() * xs.len);
         for (n, line) in lines.enumerate() {
@@ -182,7 +182,7 @@ impl<'a> CellHasher<'a> {
 
     /// A line for `count` positions. It has all the cells along x, and takes `count` along y and z, from these places on,
     /// again for each of those.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn line_through(
         &self,
         [xs, ys, zs]: &'a [Cells; 3],
@@ -227,7 +227,7 @@ enum Ys<'a> {
 }
 
 /// Draws the first `len` cells, and on to the end of their last vector.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn fill<const N: usize>(line: &mut Line, first: usize, len: usize, draw: impl Fn(usize) -> [f32; N]) {
     let planes = &mut line.0[first..first + N];
     for block in 0..padded(len) / MAX_LANES {
@@ -249,7 +249,7 @@ impl LineHasher<'_> {
     }
 
     /// Draws from each cell's x, y and the classic seed.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn classic<const N: usize>(&self, line: &mut Line, first: usize, draw: impl Fn(i64, i64, i64) -> [f32; N]) {
         let seed = self.octave.classic_seed;
         match self.ys {
@@ -257,33 +257,33 @@ impl LineHasher<'_> {
                 line,
                 first,
                 self.len,
-                #[inline(always)]
+                #[cfg_attr(optimised, inline(always))]
                 |n| draw(self.xs[n], y, seed),
             ),
             Ys::Each(ys) => fill(
                 line,
                 first,
                 self.len,
-                #[inline(always)]
+                #[cfg_attr(optimised, inline(always))]
                 |n| draw(self.xs[n], ys[n], seed),
             ),
         }
     }
 
     /// Draws from each cell's modern key.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn modern<const N: usize>(&self, line: &mut Line, first: usize, draw: impl Fn(u32) -> [f32; N]) {
         fill(
             line,
             first,
             self.len,
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             |n| draw(self.keys[n] ^ self.key),
         );
     }
 
     /// As `modern`, but blends two keyframes' draws if the field evolves.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn evolved<const N: usize>(&self, line: &mut Line, draw: impl Fn(u32) -> [f32; N]) {
         if !self.field.structure.evolves {
             return self.modern(line, 0, draw);
@@ -292,7 +292,7 @@ impl LineHasher<'_> {
         self.modern::<N>(
             line,
             0,
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             |key| {
                 let (frac, carried) = frac.overflowing_add(modern::stream(key, modern::STAGGER_STREAM));
                 let [before, after] = if carried { [keys[1], keys[2]] } else { [keys[0], keys[1]] };

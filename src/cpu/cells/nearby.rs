@@ -90,7 +90,7 @@ impl Nearby {
                 (self.corner, self.strides) = (Some(bounds.map(|[least, _]| least)), [2, size[0], size[0] * size[1]]);
                 let first = [0, 1, 2].map(|axis| positions.origin(axis) + i64::from(bounds[axis][0]) + reach.first);
                 return simd.vectorize(
-                    #[inline(always)]
+                    #[cfg_attr(optimised, inline(always))]
                     || self.hash_box(simd, hasher, first, size, hash),
                 );
             }
@@ -104,7 +104,7 @@ impl Nearby {
         self.order = std::array::from_fn(|n| n as u8);
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn hash_box<S: Simd>(&mut self, simd: S, hasher: &CellHasher, first: [i64; 3], size: [usize; 3], hash: HashLine) {
         self.xs.set(hasher, 0, size[0], |n| first[0] + n as i64);
         self.ys.set(hasher, 1, size[1], |n| first[1] + n as i64);
@@ -128,7 +128,7 @@ impl Nearby {
     }
 
     /// Moves on to the row where the positions are.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn row<'a, S: Simd>(
         &'a mut self,
         simd: S,
@@ -153,7 +153,7 @@ impl Nearby {
     #[inline(never)]
     fn prepare<S: Simd>(&mut self, simd: S, hasher: &CellHasher, positions: &Positions, hash: HashLine) -> usize {
         simd.vectorize(
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             || {
                 let Some(corner) = self.corner else {
                     self.hash_own(simd, hasher, positions, hash);
@@ -179,7 +179,7 @@ impl Nearby {
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn find_entries(&mut self, positions: &Positions, corner: [i32; 3], is_solid: bool) {
         let (xs, ys, zs) = (positions.near_cells(0), positions.near_cells(1), positions.near_cells(2));
         let (down, back) = (self.strides[1] as i32, self.strides[2] as i32);
@@ -195,7 +195,7 @@ impl Nearby {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn hash_own<S: Simd>(&mut self, simd: S, hasher: &CellHasher, positions: &Positions, hash: HashLine) {
         let (Reach { first, count, planes }, len) = (self.reach, positions.len.next_multiple_of(MAX_LANES));
         self.own.set(hasher, positions, 0..len, [first; 3], count);
@@ -236,7 +236,7 @@ pub(crate) struct NearbyRow<'a> {
 impl NearbyRow<'_> {
     /// Gives `draw` where each vector starts, and the row to read it from. It is compiled twice: a vector whose positions
     /// share a cell needs no gather.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn each_vector<S: Simd>(self, _: S, mut draw: impl FnMut(&Self, usize)) {
         // The remainder changes nothing, but spares the checks.
         let start = |n: u8| usize::from(n) * S::f32s::LEN % TILE_WIDTH;
@@ -249,7 +249,7 @@ impl NearbyRow<'_> {
     }
 
     /// Where a vector is in its cells, from −½ to ½, keeping the fraction's bits that are in `mask`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn within<S: Simd>(&self, simd: S, axis: usize, x: usize, mask: u32) -> S::f32s {
         let bits = S::i32s::from_slice(simd, &self.within[axis][x..x + S::i32s::LEN]) & mask as i32;
         bits.to_float::<S::f32s>() * (1.0 / 4_294_967_296.0)
@@ -257,7 +257,7 @@ impl NearbyRow<'_> {
 
     /// For the vector at `x`: planes `2 · pair` and the next of one neighbour, and then of the next along x. The
     /// neighbour is counted from the first, and `dx` is 0 or 2.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn read<S: Simd>(&self, simd: S, pair: usize, [dx, dy, dz]: [usize; 3], x: usize) -> [S::f32s; 4] {
         let entry = dx / 2 * self.strides[0] + dy * self.strides[1] + dz * self.strides[2];
         // The bound changes nothing, but spares a check.
@@ -277,7 +277,7 @@ impl NearbyRow<'_> {
     }
 
     /// The same for the first two planes and, if `is_solid`, the third.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn read_vectors<S: Simd>(&self, simd: S, neighbour: [usize; 3], x: usize, is_solid: bool) -> [[S::f32s; 3]; 2] {
         let [left_x, left_y, right_x, right_y] = self.read(simd, 0, neighbour, x);
         let [left_z, _, right_z, _] =

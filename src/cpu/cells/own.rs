@@ -16,7 +16,7 @@ pub(crate) struct OwnCells {
 
 impl OwnCells {
     /// Takes `count` neighbours along each axis, from the offset `first` on. `xs` is a multiple of `MAX_LANES` long.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn set(
         &mut self,
         hasher: &CellHasher,
@@ -48,7 +48,7 @@ impl OwnCells {
     }
 
     /// Every neighbour along x, on the line of these along y and z.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn line<'a>(&'a self, hasher: &CellHasher<'a>, [dy, dz]: [usize; 2], across: &'a mut Across) -> LineHasher<'a> {
         hasher.line_through(&self.axes, self.len, [dy * self.len, dz * self.len], across)
     }

@@ -34,7 +34,7 @@ pub(crate) struct Moves<'a> {
 }
 
 impl<'a> Moves<'a> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn new<S: Simd>(simd: S, plane: &'a Plane, tile: Region) -> Self {
         let first = plane[0].load(simd, 0);
         let (mut least, mut greatest) = (first, first);

@@ -23,19 +23,19 @@ pub(crate) const MOST_OFFSET_CELLS: f64 = (1 << 18) as f64;
 struct Lanes([i32; TILE_WIDTH]);
 
 impl Lanes {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn load<S: Simd>(&self, simd: S, x: usize) -> S::i32s {
         S::i32s::from_slice(simd, &self.0[x..x + S::i32s::LEN])
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn store<S: Simd>(&mut self, x: usize, value: S::i32s) {
         value.store_slice(&mut self.0[x..x + S::i32s::LEN]);
     }
 }
 
 /// A fraction, less ½, so that fractions compare as signed numbers.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn signed(bits: u32) -> i32 {
     (bits ^ 1 << 31) as i32
 }
@@ -105,7 +105,7 @@ struct OfPoints {
 }
 
 impl OfPoints {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn new(octave: &Octave, points: &Points, axis: usize, anchor: usize) -> Self {
         let at = points.anchors[anchor][axis].scaled(octave.factor[axis]) + octave.shift[axis];
         let start = f64::from_bits(TO_FIXED.to_bits() + (at.frac() >> 32));
@@ -117,7 +117,7 @@ impl OfPoints {
     }
 
     /// The cell from the origin, and where it is in that.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn at(&self, offsets: [f64; 2]) -> (i32, i32) {
         let bits = offsets[0].mul_add(self.by[0], offsets[1].mul_add(self.by[1], self.start)).to_bits();
         (((bits >> 32) as i32).wrapping_sub((TO_FIXED.to_bits() >> 32) as i32), signed(bits as u32))
@@ -156,7 +156,7 @@ impl Positions {
     #[inline(never)]
     pub fn place<S: Simd>(&mut self, simd: S, octave: &Octave, places: &Places, y: usize) {
         simd.vectorize(
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             || {
                 for (axis, along) in self.axes[..self.dims].iter_mut().enumerate() {
                     match (&places.points, self.bounds) {
@@ -171,7 +171,7 @@ impl Positions {
                         along.finish(
                             simd,
                             (octave, axis, places, y),
-                            #[inline(always)]
+                            #[cfg_attr(optimised, inline(always))]
                             |along, x| [along.cell.load(simd, x), along.within.load(simd, x)],
                         );
                     }
@@ -190,7 +190,7 @@ impl Positions {
     }
 
     /// Moves on to the same row as `other`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn place_half_back<S: Simd>(&mut self, simd: S, other: &Self) {
         let len = self.len.next_multiple_of(MAX_LANES).min(TILE_WIDTH);
         for (along, other) in self.axes[..self.dims].iter_mut().zip(other.axes.iter()) {
@@ -211,13 +211,13 @@ impl Positions {
     }
 
     /// Counted from the origin, if the tile shares one.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn near_cells(&self, axis: usize) -> &[i32; TILE_WIDTH] {
         &self.axes[axis].cell.0
     }
 
     /// The cells of some positions, from the one at `x` on.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn cells(&self, axis: usize, x: usize, out: &mut [i64]) {
         let Along { origin, cell, own_origins, .. } = &self.axes[axis];
         let cells = out.iter_mut().zip(&cell.0[x..]);
@@ -228,7 +228,7 @@ impl Positions {
     }
 
     /// Where each is in its cell, in units of 2⁻³² from the middle.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn within(&self, axis: usize) -> &[i32; TILE_WIDTH] {
         &self.axes[axis].within.0
     }
@@ -277,14 +277,14 @@ impl Along {
         Some([end(0), end(1)])
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn place_pixels<S: Simd>(&mut self, simd: S, octave: &Octave, axis: usize, places: &Places, y: usize) {
         let (job, down) = ((octave, axis, places, y), step_down(octave, axis, places));
         if down == Fixed::ZERO && step_across(octave, axis) != Fixed::ZERO {
             return self.finish(
                 simd,
                 job,
-                #[inline(always)]
+                #[cfg_attr(optimised, inline(always))]
                 |along, x| [along.columns[0].load(simd, x), along.columns[1].load(simd, x)],
             );
         }
@@ -295,14 +295,14 @@ impl Along {
             return self.finish(
                 simd,
                 job,
-                #[inline(always)]
+                #[cfg_attr(optimised, inline(always))]
                 |_, _| same,
             );
         }
         self.finish(
             simd,
             job,
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             |Along { columns, .. }, x| {
                 // A mask is −1 where it is true, so taking one away adds a carry.
                 let column = columns[1].load(simd, x);
@@ -314,7 +314,7 @@ impl Along {
         );
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn place_points(&mut self, axis: usize, points: &Points, [len, y]: [usize; 2]) {
         let (lattice, padded) = (self.of_points, len.next_multiple_of(MAX_LANES));
         let (own, other) =
@@ -332,7 +332,7 @@ impl Along {
     }
 
     /// One at a time, for a tile that is too wide to share an origin.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn place_apart(&mut self, octave: &Octave, axis: usize, places: &Places, y: usize) {
         let (len, step) = (places.width(), step_across(octave, axis));
         let start = octave.mapping.at(places.tile.corner)[axis] + step_down(octave, axis, places).times(y as i64);
@@ -353,7 +353,7 @@ impl Along {
     }
 
     /// Stores a row, moved by its warp. `unmoved` gives a vector's cells and fractions.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn finish<S: Simd>(
         &mut self,
         simd: S,

@@ -58,7 +58,7 @@ pub(crate) struct Band<'a> {
     survivors: Neighbours,
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn for_each_band<S: Simd>(
     simd: S,
     Cellular { code, search, hasher, outputs, needs, .. }: &Cellular<S>,
@@ -104,13 +104,13 @@ pub(crate) fn for_each_band<S: Simd>(
 
 impl<'a> Band<'a> {
     /// Some of its rows, whose blocks may be taken in any order.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn part(&self, ys: &'a [f32]) -> Self {
         Self { ys, rows: self.rows.clone(), patch_width: None, ..*self }
     }
 
     /// The block at column `x`, with its candidates added to the list. Blocks must be taken from left to right.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn gather<S: Simd, const METRIC: u8>(
         &mut self,
         simd: S,
@@ -138,7 +138,7 @@ impl<'a> Band<'a> {
             candidates.push::<METRIC>(
                 &block,
                 cell,
-                #[inline(always)]
+                #[cfg_attr(optimised, inline(always))]
                 |plane| gather.read(&line.0, plane, dx.into()),
             );
             left &= left - 1;

@@ -6,7 +6,7 @@ use super::nearest::{Block, Candidates, EUCLIDEAN, FAR, MANHATTAN, to_distance};
 use super::slopes::{Vector, away};
 
 /// One row's borders, with their slopes if `HAS_SLOPES`, and the radius beyond which no point could have a nearer bisector.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn border<S: Simd, const METRIC: u8, const HAS_SLOPES: bool>(
     block: &Block<S>,
     candidates: &Candidates<S>,
@@ -20,7 +20,7 @@ pub(crate) fn border<S: Simd, const METRIC: u8, const HAS_SLOPES: bool>(
 }
 
 /// Only the first `AXES` are looked at.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn border_in<S: Simd, const METRIC: u8, const HAS_SLOPES: bool, const AXES: usize>(
     block: &Block<S>,
     candidates: &Candidates<S>,
@@ -31,7 +31,7 @@ fn border_in<S: Simd, const METRIC: u8, const HAS_SLOPES: bool, const AXES: usiz
     let ([key], owner) = candidates.owner::<METRIC, 1, 6>(
         simd,
         y,
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         |owner| {
             let [x, y, z] = owner.cell;
             let [px, py, pz] = owner.point;
@@ -70,12 +70,12 @@ struct Way<S: Simd> {
 }
 
 impl<S: Simd> Way<S> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn none(simd: S) -> Self {
         Self { length: S::f32s::splat(simd, FAR), toward: [S::f32s::splat(simd, 0.0); 3] }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn keep_shorter(&mut self, length: S::f32s, toward: Vector<S>) {
         let is_shorter = length.simd_lt(self.length);
         for (own, other) in self.toward.iter_mut().zip(toward) {
@@ -85,12 +85,12 @@ impl<S: Simd> Way<S> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn dot<S: Simd>(a: Vector<S>, b: Vector<S>) -> S::f32s {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn euclidean<S: Simd, const AXES: usize>(to: Vector<S>, apart: Vector<S>) -> Way<S> {
     let (mut square, mut along) = (apart[0] * apart[0], to[0] * apart[0]);
     for axis in 1..AXES {
@@ -102,7 +102,7 @@ fn euclidean<S: Simd, const AXES: usize>(to: Vector<S>, apart: Vector<S>) -> Way
     Way { length: scaled * scaled / square.max(1e-30), toward: apart }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn chebyshev<S: Simd>(simd: S, to: Vector<S>, apart: Vector<S>) -> Way<S> {
     let far = S::f32s::splat(simd, FAR);
     let rival = [to[0] + apart[0], to[1] + apart[1], to[2] + apart[2]];
@@ -123,7 +123,7 @@ fn chebyshev<S: Simd>(simd: S, to: Vector<S>, apart: Vector<S>) -> Way<S> {
     best
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn manhattan<S: Simd>(simd: S, to: Vector<S>, apart: Vector<S>, dims: usize) -> Way<S> {
     let (zero, far) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, FAR));
     // For each axis: what it gives when moved all the way, what it gives now, and how far it can usefully move.

@@ -45,14 +45,14 @@ impl Term {
     #[inline(never)]
     fn add<S: Simd>(self, simd: S, distances: &[S::f32s], x: usize, rows: &mut [&mut [f32]]) {
         simd.vectorize(
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             || {
                 for (row, &distance) in rows.iter_mut().zip(distances) {
                     update(
                         simd,
                         &mut row[x..],
                         self.bias,
-                        #[inline(always)]
+                        #[cfg_attr(optimised, inline(always))]
                         |before| distance.mul_add_precise(self.weight, before),
                     );
                 }
@@ -108,14 +108,14 @@ pub(crate) fn draw<S: Simd>(
             }
         };
         simd.vectorize(
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             || for_each_band(simd, &cellular, tile, scratch, |band| draw_band(band)),
         );
     }
 }
 
 /// Draws 1, 2, 4 or 8 rows, but for the vectors that need a wider search, which it returns.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn draw_group<S: Simd>(
     simd: S,
     from: &impl Neighbourhood<S>,
@@ -140,7 +140,7 @@ fn draw_rows<S: Simd, const ROWS: usize>(
     rows: &mut [&mut [f32]],
 ) -> Vectors {
     simd.vectorize(
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         || {
             let (ys, rows, mut unsure) = (std::array::from_fn::<_, ROWS, _>(|n| ys[n]), &mut rows[..ROWS], 0);
             let (width, mut last) = (rows[0].len(), None);
@@ -149,7 +149,7 @@ fn draw_rows<S: Simd, const ROWS: usize>(
                 from.for_each(
                     simd,
                     x,
-                    #[inline(always)]
+                    #[cfg_attr(optimised, inline(always))]
                     |candidate| {
                         for (key, y) in keys.iter_mut().zip(ys) {
                             *key = key.min(candidate.key(y));
@@ -179,7 +179,7 @@ fn draw_rows<S: Simd, const ROWS: usize>(
                         simd,
                         &mut row[x..x + S::f32s::LEN],
                         term.bias,
-                        #[inline(always)]
+                        #[cfg_attr(optimised, inline(always))]
                         |before| distance.mul_add_precise(term.weight, before),
                     );
                 }

@@ -8,7 +8,7 @@ use crate::fields::cell_search::CellSearch;
 use crate::plan::lower::LoweredField;
 
 /// A type that has this is a [`FieldKernel`](crate::cpu::kernel::FieldKernel) too. Mark `hash` and `evaluate` as
-/// `#[inline(always)]`, so that they are compiled for each instruction set.
+/// `#[cfg_attr(optimised, inline(always))]`, so that they are compiled for each instruction set.
 pub(crate) trait CellularField {
     fn search(&self, field: &LoweredField) -> CellSearch;
 
@@ -41,14 +41,14 @@ pub(crate) trait CellularCode<S: Simd> {
 impl<S: Simd, F: CellularField> CellularCode<S> for F {
     fn hash(&self, simd: S, hasher: &LineHasher, line: &mut Line) {
         simd.vectorize(
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             || CellularField::hash(self, hasher, line),
         );
     }
 
     fn evaluate(&self, block: &Block<S>, candidates: &Candidates<S>, out: &mut Values<S>) -> S::f32s {
         block.simd.vectorize(
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             || CellularField::evaluate(self, block, candidates, out),
         )
     }
@@ -66,7 +66,7 @@ pub(crate) struct Cellular<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Cellular<'a, S> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn new(code: &'a impl CellularField, outputs: &'a [LoweredField], k: usize) -> Self {
         // Cells are hashed for the output that draws the most from them.
         let needs = |field: &LoweredField| Needs::of(&field.structure);

@@ -24,7 +24,7 @@ macro_rules! with_metric {
         match $metric {
             $($crate::fields::common::Metric::$variant => {
                 const $name: u8 = $crate::fields::common::Metric::$variant as u8;
-                $simd.vectorize(#[inline(always)] || $body)
+                $simd.vectorize(#[cfg_attr(optimised, inline(always))] || $body)
             })+
         }
     };
@@ -36,18 +36,18 @@ pub(crate) const FAR: f32 = 1e9;
 /// Added to a radius before anything outside it is skipped, to cover rounding.
 pub(crate) const SLACK: f32 = 1e-4;
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn to_key<S: Simd, const METRIC: u8>(distance: S::f32s) -> S::f32s {
     if METRIC == EUCLIDEAN { distance * distance } else { distance.abs() }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn to_distance<S: Simd, const METRIC: u8>(key: S::f32s) -> S::f32s {
     if METRIC == EUCLIDEAN { key.sqrt() } else { key }
 }
 
 /// Adds one more axis to a key.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn join<S: Simd, const METRIC: u8>(key: S::f32s, along: S::f32s) -> S::f32s {
     match METRIC {
         EUCLIDEAN => along.mul_add_precise(along, key),
@@ -56,7 +56,7 @@ pub(crate) fn join<S: Simd, const METRIC: u8>(key: S::f32s, along: S::f32s) -> S
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn insert<S: Simd, const KEPT: usize>(sorted: &mut [S::f32s; KEPT], mut key: S::f32s) {
     for slot in sorted {
         (*slot, key) = (slot.min(key), slot.max(key));
@@ -82,7 +82,7 @@ pub(crate) type Values<S> = [[<S as Simd>::f32s; TILE_HEIGHT]; 4];
 
 impl<S: Simd> Block<'_, S> {
     /// Fills in the candidate of a cell. `read` gives its planes: the point's axes, then its tags.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn describe<const METRIC: u8>(
         &self,
         dims: usize,
@@ -112,7 +112,7 @@ impl<S: Simd> Block<'_, S> {
 
     /// Stores `row`'s channels for each row. It also gives a key or distance that the search had to reach, and this
     /// returns the largest.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn each_row<const N: usize>(
         &self,
         out: &mut Values<S>,
@@ -131,7 +131,7 @@ impl<S: Simd> Block<'_, S> {
 }
 
 /// The smallest keys, in order, for several rows, which share the loads and the loop.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn nearest_in_rows<S: Simd, const METRIC: u8, const KEPT: usize, const ROWS: usize>(
     simd: S,
     candidates: &[Candidate<S>],
@@ -208,18 +208,18 @@ impl<S: Simd> Candidates<S> {
         Self { len: 0, list: vec![Candidate { across: zero, y: zero }; 343], details: vec![detail; 343] }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn list(&self) -> &[Candidate<S>] {
         &self.list[..self.len]
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn details(&self) -> &[Detail<S>] {
         &self.details[..self.len]
     }
 
     /// Adds `N` more, to be filled in.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn extend<const N: usize>(&mut self) -> (&mut [Candidate<S>; N], &mut [Detail<S>; N]) {
         if self.len + N > self.list.len() {
             self.grow();
@@ -237,20 +237,20 @@ impl<S: Simd> Candidates<S> {
         self.details.extend_from_within(..);
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn push<const METRIC: u8>(&mut self, block: &Block<S>, cell: [f32; 3], read: impl Fn(usize) -> S::f32s) {
         let ([candidate], [detail]) = self.extend();
         block.describe::<METRIC>(block.search.dims, cell, read, (candidate, detail));
     }
 
     /// The smallest keys for a row, in order.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn nearest<const METRIC: u8, const KEPT: usize>(&self, simd: S, y: f32) -> [S::f32s; KEPT] {
         nearest_in_rows::<S, METRIC, KEPT, 1>(simd, self.list(), [y])[0]
     }
 
     /// As `nearest`, with what `pick` takes from the owner. In a tie the first candidate wins.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn owner<const METRIC: u8, const KEPT: usize, const N: usize>(
         &self,
         simd: S,

@@ -55,14 +55,14 @@ pub(super) fn add_at<S: Simd>(
 }
 
 /// Where a vector of positions is in its cells.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn within<S: Simd>(simd: S, nearby: &NearbyRow, x: usize, dims: usize, mask: u32) -> [S::f32s; 3] {
     let z = if dims == 3 { nearby.within(simd, 2, x, mask) } else { S::f32s::splat(simd, 0.0) };
     [nearby.within(simd, 0, x, mask), nearby.within(simd, 1, x, mask), z]
 }
 
 /// Any outputs, for the vector at `x` in row `y`.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn add_vector<S: Simd, const METRIC: u8>(
     simd: S,
     cellular @ Cellular { hasher, search, needs, .. }: &Cellular<S>,
@@ -93,13 +93,13 @@ fn add_vector<S: Simd, const METRIC: u8>(
         &block,
         searcher,
         hash_beside,
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         |field, values| add_values(simd, field, cellular.k, values, (x, y..y + 1), &mut sum),
     );
 }
 
 /// Adds nine cells to the candidates.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn add_layer<S: Simd, const METRIC: u8, const DIMS: usize>(
     block: &Block<S>,
     nearby: NearbyRow,
@@ -122,7 +122,7 @@ fn add_layer<S: Simd, const METRIC: u8, const DIMS: usize>(
                 block.describe::<METRIC>(
                     DIMS,
                     NEIGHBOURS[9 * dz + 3 * dy + $dx].1,
-                    #[inline(always)] |plane| pairs[plane / 2].as_flattened()[2 * $dx + plane % 2],
+                    #[cfg_attr(optimised, inline(always))] |plane| pairs[plane / 2].as_flattened()[2 * $dx + plane % 2],
                     (&mut list[$dx], &mut details[$dx]),
                 );
             )+};
@@ -142,14 +142,14 @@ fn add_f1<S: Simd, const DIMS: usize, const HAS_SLOPES: bool>(
     sum: &mut [Plane],
 ) -> u128 {
     simd.vectorize(
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         || {
             let (sure_key, weights) = (f1::sure_key(&cellular.search).unwrap_or(FAR), cellular.hasher.octave.weight);
             let ([values, slopes @ ..], mut unsure) = (sum, 0) else { unreachable!("it has a plane") };
             let values = &mut values[y];
             nearby.each_vector(
                 simd,
-                #[inline(always)]
+                #[cfg_attr(optimised, inline(always))]
                 |nearby, x| {
                     let at = within(simd, nearby, x, DIMS, !0);
                     let mut nearest =
@@ -184,7 +184,7 @@ struct Nearest<S: Simd, const DIMS: usize, const HAS_SLOPES: bool> {
 }
 
 impl<S: Simd, const DIMS: usize, const HAS_SLOPES: bool> Nearest<S, DIMS, HAS_SLOPES> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn offer_line(&mut self, simd: S, nearby: &NearbyRow, x: usize, [dy, dz]: [usize; 2]) {
         let [left, middle] = nearby.read_vectors(simd, [0, dy, dz], x, DIMS == 3);
         let [right, _] = nearby.read_vectors(simd, [2, dy, dz], x, DIMS == 3);
@@ -204,7 +204,7 @@ impl<S: Simd, const DIMS: usize, const HAS_SLOPES: bool> Nearest<S, DIMS, HAS_SL
     }
 
     /// Along one axis, the way to the point of the cell at this offset.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn along(&self, axis: usize, point: S::f32s, offset: f32) -> S::f32s {
         if offset == 0.0 { point - self.from[axis] } else { point + offset - self.from[axis] }
     }

@@ -8,13 +8,13 @@ use crate::fields::common::Output;
 
 impl Band<'_> {
     /// Where the first and last rows are in their cell.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn span(&self) -> [f32; 2] {
         [self.ys[0], self.ys[self.ys.len() - 1]]
     }
 
     /// The neighbours that matter to any of `width` columns from `x`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn survivors<const METRIC: u8>(&self, mut x: usize, width: usize) -> Neighbours {
         let Columns { len, entry, within, .. } = self.columns;
         let (end, mut survivors) = ((x + width).min(*len), 0);
@@ -26,7 +26,7 @@ impl Band<'_> {
         survivors
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn survivors_in_cell<const METRIC: u8>(&self, entry: usize, xs: [f32; 2]) -> Neighbours {
         // The least and greatest keys from a point to the patch along one axis.
         let along = |point: f32, [low, high]: [f32; 2]| {
@@ -65,12 +65,12 @@ impl Band<'_> {
 
 // `f32::max` and `min` spend instructions on NaN, which cannot occur here.
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn larger(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn smaller(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }

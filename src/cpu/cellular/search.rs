@@ -39,7 +39,7 @@ impl<S: Simd> Searcher<S> {
 pub(super) type Take<'a, S> = &'a mut dyn FnMut(&LoweredField, &Values<S>);
 
 /// Adds an output's values to its rows at column `x`, and leaves in `sum` the planes of the outputs after it.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(super) fn add_values<S: Simd>(
     simd: S,
     field: &LoweredField,
@@ -66,12 +66,12 @@ pub(super) fn add_grid<S: Simd>(
     let Workspace { scratch, outer: Outer { cells, .. }, searcher, .. } = space;
     let searcher = searcher.get(|| Searcher::new(simd));
     with_metric!(simd, cellular.search.metric, METRIC => {
-        for_each_band(simd, cellular, tile, scratch, #[inline(always)] |band| {
+        for_each_band(simd, cellular, tile, scratch, #[cfg_attr(optimised, inline(always))] |band| {
             for x in band.columns.vectors(simd) {
                 let (mut sum, ys) = (&mut *sum, band.rows.clone());
                 search::<S, METRIC>(simd, cellular, band, x, cells, searcher, &mut |field, values| {
                     let at = (x, ys.clone());
-                    simd.vectorize(#[inline(always)] || add_values(simd, field, cellular.k, values, at, &mut sum));
+                    simd.vectorize(#[cfg_attr(optimised, inline(always))] || add_values(simd, field, cellular.k, values, at, &mut sum));
                 });
             }
         });
@@ -90,7 +90,7 @@ pub(super) fn search<S: Simd, const METRIC: u8>(
     take: Take<S>,
 ) {
     simd.vectorize(
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         || {
             searcher.candidates.len = 0;
             let block = band.gather::<S, METRIC>(simd, x, &mut searcher.candidates);
@@ -104,7 +104,7 @@ pub(super) fn search<S: Simd, const METRIC: u8>(
 }
 
 /// Evaluates each output from the block's candidates, which are the 3×3's.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(super) fn each_output<S: Simd, const METRIC: u8>(
     cellular: &Cellular<S>,
     block: &Block<S>,
@@ -123,7 +123,7 @@ pub(super) fn each_output<S: Simd, const METRIC: u8>(
 
 /// Evaluates a block, again and with more candidates for as long as an exact search may have missed a point.
 /// `hash_beside` fills a line with each lane's neighbour at an offset.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn settle<S: Simd, const METRIC: u8>(
     code: &dyn CellularCode<S>,
     block: &Block<S>,
@@ -146,7 +146,7 @@ fn settle<S: Simd, const METRIC: u8>(
 }
 
 /// Adds the cells beyond the 3×3 whose points could be within `radius` of one of the block's pixels.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn widen<S: Simd, const METRIC: u8>(
     block: &Block<S>,
     radius: S::f32s,
@@ -179,7 +179,7 @@ fn widen<S: Simd, const METRIC: u8>(
                 candidates.push::<METRIC>(
                     block,
                     [dx, dy, dz].map(|d| d as f32),
-                    #[inline(always)]
+                    #[cfg_attr(optimised, inline(always))]
                     |plane| S::f32s::from_slice(simd, &line.0[plane][..S::f32s::LEN]),
                 );
             }
@@ -188,7 +188,7 @@ fn widen<S: Simd, const METRIC: u8>(
 }
 
 /// The least distance, along one axis, from pixels between `low` and `high` to a point of the cell at `offset`.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn gap<S: Simd>(offset: i64, low: S::f32s, high: S::f32s, spread: f32) -> S::f32s {
     ((-high + offset as f32).max(low - offset as f32) - spread).max(0.0)
 }

@@ -17,12 +17,12 @@ pub(super) trait Neighbourhood<S: Simd> {
 }
 
 impl<S: Simd> Neighbourhood<S> for Band<'_> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn columns(&self) -> usize {
         self.columns.len
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn for_each(&self, simd: S, x: usize, mut take: impl FnMut(Candidate<S>)) {
         let (gather, within) = (self.columns.gather(simd, x), self.columns.within(simd, x));
         let solid = self.search.dims == 3;
@@ -61,7 +61,7 @@ impl<S: Simd> Shortlist<S> {
     #[inline(never)]
     pub fn fill(&mut self, simd: S, band: &Band, [top, bottom]: [f32; 2]) {
         simd.vectorize(
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             || {
                 let (mut end, middle, far) = (0, 0.5 * (top + bottom), S::f32s::splat(simd, FAR));
                 self.columns = band.columns.len;
@@ -71,7 +71,7 @@ impl<S: Simd> Shortlist<S> {
                     band.for_each(
                         simd,
                         x,
-                        #[inline(always)]
+                        #[cfg_attr(optimised, inline(always))]
                         |candidate| {
                             let key = candidate.key(middle);
                             let wins = key.simd_lt(least);
@@ -100,12 +100,12 @@ impl<S: Simd> Shortlist<S> {
 }
 
 impl<S: Simd> Neighbourhood<S> for Shortlist<S> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn columns(&self) -> usize {
         self.columns
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn for_each(&self, _: S, x: usize, mut take: impl FnMut(Candidate<S>)) {
         let n = x / S::f32s::LEN;
         for &candidate in &self.candidates[self.starts[n].into()..self.starts[n + 1].into()] {
@@ -115,7 +115,7 @@ impl<S: Simd> Neighbourhood<S> for Shortlist<S> {
 }
 
 impl<S: Simd> Candidate<S> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn key(&self, y: f32) -> S::f32s {
         let down = self.y - y;
         down.mul_add_precise(down, self.across)

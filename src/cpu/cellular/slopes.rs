@@ -16,7 +16,7 @@ pub(super) struct Distance<S: Simd> {
 }
 
 /// Stores an output's slopes as the channels after its value. It is a distance, or made of the nearest few.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(super) fn store<S: Simd, const METRIC: u8>(
     output: Output,
     block: &Block<S>,
@@ -46,7 +46,7 @@ pub(super) fn store<S: Simd, const METRIC: u8>(
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn difference<S: Simd>(a: &Distance<S>, a_times: S::f32s, b: &Distance<S>, b_times: S::f32s) -> Vector<S> {
     let mut slopes = a.slopes;
     for (slope, other) in slopes.iter_mut().zip(b.slopes) {
@@ -56,7 +56,7 @@ fn difference<S: Simd>(a: &Distance<S>, a_times: S::f32s, b: &Distance<S>, b_tim
 }
 
 /// The level beyond which a point has no weight in the smooth minimum. The distances are in rising order.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(super) fn smooth_level<S: Simd>(simd: S, distances: &[S::f32s; SMOOTH_POINTS], width: f32) -> S::f32s {
     let (mut sum, mut level) = (S::f32s::splat(simd, width), S::f32s::splat(simd, FAR));
     for (count, &distance) in (1..).zip(distances) {
@@ -67,7 +67,7 @@ pub(super) fn smooth_level<S: Simd>(simd: S, distances: &[S::f32s; SMOOTH_POINTS
 }
 
 /// The mean of the points' slopes, each weighted by its depth under the level.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn of_smooth<S: Simd>(block: &Block<S>, nearest: &[Distance<S>; SMOOTH_POINTS]) -> Vector<S> {
     let zero = S::f32s::splat(block.simd, 0.0);
     let (mut distances, mut sum, mut depths) = ([zero; SMOOTH_POINTS], [zero; 3], zero);
@@ -86,7 +86,7 @@ fn of_smooth<S: Simd>(block: &Block<S>, nearest: &[Distance<S>; SMOOTH_POINTS]) 
 }
 
 /// The nearest points to one row, in order.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn nearest<S: Simd, const METRIC: u8, const KEPT: usize>(
     block: &Block<S>,
     candidates: &Candidates<S>,
@@ -117,7 +117,7 @@ fn nearest<S: Simd, const METRIC: u8, const KEPT: usize>(
 }
 
 /// The slopes of the `distance` to the point at `to`.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(super) fn away<S: Simd, const METRIC: u8>(simd: S, to: Vector<S>, distance: S::f32s) -> Vector<S> {
     let (zero, one) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0));
     let (mut slopes, mut taken, per_distance) = (to, zero.simd_eq(one), -one / distance.max(1e-20));

@@ -22,7 +22,7 @@ impl CellularField for Voronoi {
         true
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn hash(&self, hasher: &LineHasher, line: &mut Line) {
         let ([cos, sin], [a, b, c, d]) = (self.kernel.turn, self.kernel.palette);
         let turn = |[x, y]: [u32; 2]| [centred(x) * cos - centred(y) * sin, centred(x) * sin + centred(y) * cos];
@@ -50,7 +50,7 @@ impl CellularField for Voronoi {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn evaluate<S: Simd>(&self, block: &Block<S>, candidates: &Candidates<S>, out: &mut Values<S>) -> S::f32s {
         let (simd, sharpness) = (block.simd, self.kernel.sharpness);
         let radius = match block.field.structure.output {
@@ -59,7 +59,7 @@ impl CellularField for Voronoi {
             Output::Cell => worley::cell::<S, EUCLIDEAN>(block, candidates, out),
             Output::Edge => block.each_row(
                 out,
-                #[inline(always)]
+                #[cfg_attr(optimised, inline(always))]
                 |y| {
                     let [k1, k2] = candidates.nearest::<EUCLIDEAN, 2>(simd, y);
                     ([(k2.sqrt() - k1.sqrt()).min(self.kernel.most_edge)], k2.sqrt())
@@ -67,7 +67,7 @@ impl CellularField for Voronoi {
             ),
             Output::Color => block.each_row(
                 out,
-                #[inline(always)]
+                #[cfg_attr(optimised, inline(always))]
                 |y| {
                     let ([k1, k2], [r, g, b]) = candidates.owner::<EUCLIDEAN, 2, 3>(simd, y, |owner| owner.color);
                     let t = ((k2.sqrt() - k1.sqrt()) * sharpness).min(1.0);
@@ -86,7 +86,7 @@ impl CellularField for Voronoi {
 
 impl Voronoi {
     /// Given the output's channels, stores one of them and its slopes.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn store_slopes<S: Simd>(&self, block: &Block<S>, candidates: &Candidates<S>, out: &mut Values<S>) {
         let (output, channel) = (block.field.structure.output, block.field.structure.part.first_channel());
         if output.rank().is_some() {

@@ -27,7 +27,7 @@ impl CellularField for Worley {
         self.variant != 0
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn hash(&self, hasher: &LineHasher, line: &mut Line) {
         let (structure, jitter) = (&hasher.field.structure, self.jitter as f32);
         let place = |key: u32, axis: u32| jitter * centred(modern::stream(key, axis));
@@ -38,12 +38,12 @@ impl CellularField for Worley {
             }),
             (true, 2) => hasher.evolved(
                 line,
-                #[inline(always)]
+                #[cfg_attr(optimised, inline(always))]
                 |key| [place(key, 0), place(key, 1)],
             ),
             (true, _) => hasher.evolved(
                 line,
-                #[inline(always)]
+                #[cfg_attr(optimised, inline(always))]
                 |key| [place(key, 0), place(key, 1), place(key, 2)],
             ),
         }
@@ -57,12 +57,12 @@ impl CellularField for Worley {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn evaluate<S: Simd>(&self, block: &Block<S>, candidates: &Candidates<S>, out: &mut Values<S>) -> S::f32s {
         let (output, has_slopes) = (block.search.output, block.field.structure.part.has_slopes());
         let radius = with_metric!(block.simd, self.metric, METRIC => {
             if has_slopes && output == Output::Border {
-                return block.each_row(out, #[inline(always)] |y| border::<S, METRIC, true>(block, candidates, y));
+                return block.each_row(out, #[cfg_attr(optimised, inline(always))] |y| border::<S, METRIC, true>(block, candidates, y));
             }
             let radius = unfolded::<S, METRIC>(block, candidates, out);
             if has_slopes {
@@ -86,7 +86,7 @@ impl CellularField for Worley {
 }
 
 /// The `N`th nearest distance, counting from 1.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn nth<S: Simd, const METRIC: u8, const N: usize>(
     block: &Block<S>,
     candidates: &Candidates<S>,
@@ -107,7 +107,7 @@ pub(crate) fn nth<S: Simd, const METRIC: u8, const N: usize>(
 }
 
 /// The owner's random value.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn cell<S: Simd, const METRIC: u8>(
     block: &Block<S>,
     candidates: &Candidates<S>,
@@ -115,7 +115,7 @@ pub(crate) fn cell<S: Simd, const METRIC: u8>(
 ) -> S::f32s {
     to_distance::<S, METRIC>(block.each_row(
         out,
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         |y| {
             let ([key], tag) = candidates.owner::<METRIC, 1, 1>(block.simd, y, |owner| [owner.tag]);
             (tag, key)
@@ -124,7 +124,7 @@ pub(crate) fn cell<S: Simd, const METRIC: u8>(
 }
 
 /// The output before any fractal fold.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn unfolded<S: Simd, const METRIC: u8>(block: &Block<S>, candidates: &Candidates<S>, out: &mut Values<S>) -> S::f32s {
     let (simd, search) = (block.simd, block.search);
     match search.output {
@@ -134,7 +134,7 @@ fn unfolded<S: Simd, const METRIC: u8>(block: &Block<S>, candidates: &Candidates
         Output::Cell => cell::<S, METRIC>(block, candidates, out),
         Output::Edge => to_distance::<S, METRIC>(block.each_row(
             out,
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             |y| {
                 let [k1, k2] = candidates.nearest::<METRIC, 2>(simd, y);
                 ([if METRIC == EUCLIDEAN { k2 - k1 } else { (k2 - k1) * (k2 + k1) }.sqrt()], k2)
@@ -142,7 +142,7 @@ fn unfolded<S: Simd, const METRIC: u8>(block: &Block<S>, candidates: &Candidates
         )),
         Output::Gap => block.each_row(
             out,
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             |y| {
                 let [k1, k2] = candidates.nearest::<METRIC, 2>(simd, y);
                 let f2 = to_distance::<S, METRIC>(k2);
@@ -151,12 +151,12 @@ fn unfolded<S: Simd, const METRIC: u8>(block: &Block<S>, candidates: &Candidates
         ),
         Output::Smooth => block.each_row(
             out,
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             |y| smooth::<S, METRIC>(simd, candidates.nearest::<METRIC, SMOOTH_POINTS>(simd, y), search.smoothness),
         ),
         Output::Border => block.each_row(
             out,
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             |y| {
                 let ([value, ..], radius) = border::<S, METRIC, false>(block, candidates, y);
                 ([value], radius)
@@ -164,12 +164,12 @@ fn unfolded<S: Simd, const METRIC: u8>(block: &Block<S>, candidates: &Candidates
         ),
         Output::ToPoint => block.each_row(
             out,
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             |y| {
                 let ([key], at) = candidates.owner::<METRIC, 1, 3>(
                     simd,
                     y,
-                    #[inline(always)]
+                    #[cfg_attr(optimised, inline(always))]
                     |owner| {
                         [owner.point[0] + owner.cell[0], owner.point[1] + owner.cell[1], owner.point[2] + owner.cell[2]]
                     },
@@ -182,7 +182,7 @@ fn unfolded<S: Simd, const METRIC: u8>(block: &Block<S>, candidates: &Candidates
 }
 
 /// The smooth minimum, and the level beyond which a point has no weight in it.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn smooth<S: Simd, const METRIC: u8>(
     simd: S,
     mut nearest: [S::f32s; SMOOTH_POINTS],

@@ -20,7 +20,7 @@ impl CellularField for WorleyQ10 {
         self.cell_search(&field.bound.checked)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn hash(&self, hasher: &LineHasher, line: &mut Line) {
         let place = |h: u32| [centred(h << 22), centred(h >> 10 << 22)];
         if hasher.is_modern() {
@@ -30,7 +30,7 @@ impl CellularField for WorleyQ10 {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn evaluate<S: Simd>(&self, block: &Block<S>, candidates: &Candidates<S>, out: &mut Values<S>) -> S::f32s {
         let output = block.field.structure.output;
         let radius = match output {

@@ -46,7 +46,7 @@ pub(crate) fn add_octave<S: Simd>(
     sum: &mut [Plane],
 ) {
     simd.vectorize(
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         || {
             let orientation = hex.orientation;
             let mut lattices = [Lattice::default(), Lattice::default()];
@@ -94,7 +94,7 @@ pub(crate) fn add_octave<S: Simd>(
 }
 
 /// Draws a patch's fill at the top left of `noise`.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn draw_fill<S: Simd>(
     simd: S,
     (hex, field): (&Hex, &LoweredField),
@@ -127,7 +127,7 @@ fn draw_fill<S: Simd>(
         let pass = Pass { hasher, tile, fade: Fade::Cubic, orders: [0; 3], weight: fill.weight[0] };
         let hash = |hasher: &LineHasher, line: &mut Line| {
             simd.vectorize(
-                #[inline(always)]
+                #[cfg_attr(optimised, inline(always))]
                 || hash(hex.orientation, hasher, line),
             )
         };
@@ -135,7 +135,7 @@ fn draw_fill<S: Simd>(
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn hash(orientation: Orientation, hasher: &LineHasher, line: &mut Line) {
     match orientation {
         _ if hasher.is_modern() => hasher.modern(line, 0, |key| [centred(modern::stream(key, 0))]),
@@ -145,7 +145,7 @@ fn hash(orientation: Orientation, hasher: &LineHasher, line: &mut Line) {
 }
 
 /// Adds the pixels of a patch that its hexagon owns.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn paint(
     hex: &Hex,
     field: &LoweredField,

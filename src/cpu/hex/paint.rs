@@ -8,7 +8,7 @@ use crate::hash::{modern, sine};
 use crate::plan::lower::{LoweredField, Octave};
 
 /// The distance to the outline, from a position in the pointy tiling's lattice cell. It is negative outside.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn edge([x, v]: [f32; 2]) -> f32 {
     0.5 - x.abs().max(1.5 * v.abs() + 0.5 * x.abs())
 }
@@ -29,7 +29,7 @@ pub(crate) struct Paint {
 
 impl Paint {
     /// For each channel of the hexagon with this wrapped id.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn of(field: &LoweredField, octave: &Octave, id @ [q, r]: [i64; 2]) -> [Self; 3] {
         let [hue, vividness] = match field.structure.hash {
             Hash::Classic => [sine(q, r, octave.classic_seed), sine(q + 17, r + 31, octave.classic_seed)],
@@ -42,7 +42,7 @@ impl Paint {
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn at(self, output: Output, outline: Outline, edge: f32, noise: f32) -> f32 {
         let inside = ((edge.abs() - outline.half_width) * outline.sharpness + 0.5).clamp(0.0, 1.0);
         match output {

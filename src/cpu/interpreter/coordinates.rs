@@ -44,7 +44,7 @@ pub(crate) struct CoordinateRows(Vec<Values>);
 
 impl CoordinateRows {
     /// For row `y`. A tile's later rows keep what is the same all the way down.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn work_out(&mut self, program: &BoundProgram, needed: &[Needed], places: &Places, y: usize) {
         let is_first = y == 0 || places.points.is_some();
         if let Some(last) = needed.last().filter(|last| last.which >= self.0.len()) {
@@ -85,13 +85,13 @@ impl CoordinateRows {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn row(&self, which: usize) -> &Row {
         &self.0[which].rounded
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn to_f32(at: Fixed) -> f32 {
     (at.cell() as f64 + (at.frac() >> 11) as i64 as f64 * (1.0 / (1u64 << 53) as f64)) as f32
 }

@@ -42,7 +42,7 @@ pub(crate) struct Machine {
 
 impl Machine {
     /// Draws the tile. `maps` says how many of the program's channels each map takes, in turn.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn run<S: Simd>(
         &mut self,
         simd: S,
@@ -90,7 +90,7 @@ impl Machine {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn draw<S: Simd>(&mut self, simd: S, program: &BoundProgram, draw: &Draw, places: Places) {
         let (evaluation, mut places) = (&program.evaluations[draw.evaluation], places);
         let (earlier, planes) = self.memory.planes.split_at_mut(draw.first_plane);
@@ -125,7 +125,7 @@ impl Machine {
     }
 
     /// `out` is where the row will go, for the cache to fetch meanwhile.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn take_steps<S: Simd>(
         &mut self,
         simd: S,
@@ -165,7 +165,7 @@ impl Machine {
         self.memory.registers[to as usize] = row;
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn write<S: Simd>(&self, simd: S, outputs: &[u32], y: usize, out: &mut [f32]) {
         let row = |number| &self.memory.row(number, y).0[..];
         match *outputs {

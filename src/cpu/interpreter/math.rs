@@ -36,7 +36,7 @@ macro_rules! long_funcs {
         pub(crate) fn call<S: Simd>(simd: S, func: LongFunc, memory: &mut Memory, [a, b, to]: [u32; 3], y: usize, len: usize) {
             let zero = S::f32s::splat(simd, 0.0);
             match func {
-                $(LongFunc::$name => simd.vectorize(#[inline(always)] move || {
+                $(LongFunc::$name => simd.vectorize(#[cfg_attr(optimised, inline(always))] move || {
                     for x in (0..len.next_multiple_of(MAX_LANES).min(TILE_WIDTH)).step_by(S::f32s::LEN) {
                         let ($a, $b, $zero) = (memory.row(a, y).load(simd, x), memory.row(b, y).load(simd, x), zero);
                         memory.registers[to as usize].store(simd, x, $value);
@@ -59,7 +59,7 @@ long_funcs! {
 }
 
 /// As [`modern::of_pair`](crate::hash::modern::of_pair).
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn hash<S: Simd>(a: S::f32s, b: S::f32s, zero: S::f32s) -> S::f32s {
     let a: S::u32s = a.abs().simd_lt(TINY).select(zero, a).bitcast();
     let b: S::u32s = b.abs().simd_lt(TINY).select(zero, b).bitcast();
@@ -67,7 +67,7 @@ fn hash<S: Simd>(a: S::f32s, b: S::f32s, zero: S::f32s) -> S::f32s {
     bits.bitcast::<S::i32s>().to_float::<S::f32s>() * (1.0 / (1 << 24) as f32)
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn mix<S: Simd>(bits: S::u32s) -> S::u32s {
     let bits = (bits ^ (bits >> 16)) * 0x85EB_CA6B;
     let bits = (bits ^ (bits >> 13)) * 0xC2B2_AE35;
@@ -75,7 +75,7 @@ fn mix<S: Simd>(bits: S::u32s) -> S::u32s {
 }
 
 /// The terms are from the highest power down.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn polynomial<S: Simd, const N: usize>(x: S::f32s, terms: [f32; N]) -> S::f32s {
     let mut sum = x.mul_add_precise(terms[0], terms[1]);
     for &term in &terms[2..] {
@@ -84,7 +84,7 @@ fn polynomial<S: Simd, const N: usize>(x: S::f32s, terms: [f32; N]) -> S::f32s {
     sum
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn modulo<S: Simd>(a: S::f32s, b: S::f32s, zero: S::f32s) -> S::f32s {
     let (sign, size) = ((zero + 1.0).copysign(b), b.abs());
     let rest = a * sign - size * (a / b).floor();
@@ -95,19 +95,19 @@ fn modulo<S: Simd>(a: S::f32s, b: S::f32s, zero: S::f32s) -> S::f32s {
 }
 
 /// Less the nearest whole number.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn near_zero<S: Simd>(turns: S::f32s) -> S::f32s {
     turns - turns.round_ties_even()
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn sin_turns<S: Simd>(turns: S::f32s) -> S::f32s {
     let turns = near_zero::<S>(turns);
     let x = turns.max(-turns - 0.5).min(-turns + 0.5) * TAU;
     x * polynomial::<S, 6>(x * x, [-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0])
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn exp2<S: Simd>(power: S::f32s) -> S::f32s {
     // Added to this, a small whole number ends in the low bits.
     const MAGIC: f32 = (3 << 22) as f32;
@@ -119,7 +119,7 @@ fn exp2<S: Simd>(power: S::f32s) -> S::f32s {
 }
 
 /// Of a positive number.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn log2<S: Simd>(value: S::f32s) -> S::f32s {
     let bits: S::i32s = value.max(TINY).bitcast();
     let exponent = (bits - (SQRT_2 / 2.0).to_bits() as i32) >> 23;
@@ -129,7 +129,7 @@ fn log2<S: Simd>(value: S::f32s) -> S::f32s {
         + x * (2.0 * LOG2_E) * polynomial::<S, 4>(x * x, [1.0 / 7.0, 1.0 / 5.0, 1.0 / 3.0, 1.0])
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn pow<S: Simd>(base: S::f32s, exponent: S::f32s, zero: S::f32s) -> S::f32s {
     let (size, half, one) = (exp2::<S>(exponent * log2::<S>(base.abs())), exponent * 0.5, zero + 1.0);
     let signed = exponent.floor().simd_eq(exponent).select(half.floor().simd_eq(half).select(size, -size), zero);
@@ -138,7 +138,7 @@ fn pow<S: Simd>(base: S::f32s, exponent: S::f32s, zero: S::f32s) -> S::f32s {
         .select(exponent.abs().simd_lt(TINY).select(one, zero), base.simd_lt(0.0).select(signed, size))
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn atan2<S: Simd>(y: S::f32s, x: S::f32s, zero: S::f32s) -> S::f32s {
     let (low, high) = (y.abs().min(x.abs()), y.abs().max(x.abs()));
     // Past 22.5 degrees, the angle is measured from 45.

@@ -14,7 +14,7 @@ pub(crate) struct Memory {
 
 impl Memory {
     /// A register, or a plane's row `y`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn row(&self, number: u32, y: usize) -> &Row {
         match self.registers.get(number as usize) {
             Some(register) => register,
@@ -22,7 +22,7 @@ impl Memory {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn row_mut(&mut self, number: u32, y: usize) -> &mut Row {
         match self.registers.get_mut(number as usize) {
             Some(register) => register,
@@ -30,7 +30,7 @@ impl Memory {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn reserve(&mut self, registers: usize, planes: usize, height: usize) {
         self.registers.resize_with(self.registers.len().max(registers), Row::default);
         self.planes.resize_with(self.planes.len().max(planes), Plane::default);

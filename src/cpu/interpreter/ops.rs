@@ -91,7 +91,7 @@ macro_rules! forms {
         /// one with the first in the accumulator and the rest in rows.
         pub(crate) const FORMS: &[(Func, &str)] = &[$($((Func::$func, $form),)+)+];
 
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         fn run_block<S: Simd, const N: usize>(simd: S, ops: &[Op], memory: &mut Memory, [x, y]: [usize; 2]) {
             let (lanes, mut accumulator) = (S::f32s::LEN, [S::f32s::splat(simd, 0.0); N]);
             // This changes nothing, but spares the loop its bounds checks.
@@ -162,7 +162,7 @@ forms! {
 pub(crate) fn run<S: Simd>(simd: S, ops: &[Op], memory: &mut Memory, y: usize, len: usize, soon: &[f32]) {
     let channels = soon.len() / len;
     simd.vectorize(
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         || {
             let (lanes, len, mut x) = (S::f32s::LEN, len.next_multiple_of(MAX_LANES), 0);
             while x + 4 * lanes < len {
@@ -207,12 +207,12 @@ struct Argument<'a, const PLACE: u8> {
 }
 
 impl<'a, const PLACE: u8> Argument<'a, PLACE> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn new(operand: u32, memory: &'a Memory, y: usize) -> Self {
         Self { row: if PLACE == ROW { Some(memory.row(operand, y)) } else { None }, number: f32::from_bits(operand) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn get<S: Simd>(&self, simd: S, accumulator: S::f32s, x: usize) -> S::f32s {
         match (PLACE, self.row) {
             (ROW, Some(row)) => row.load(simd, x),
@@ -222,31 +222,31 @@ impl<'a, const PLACE: u8> Argument<'a, PLACE> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn load<S: Simd, const N: usize>(simd: S, row: &Row, x: usize, block: &mut [S::f32s; N]) {
     for (n, value) in block.iter_mut().enumerate() {
         *value = row.load(simd, x + n * S::f32s::LEN);
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn eased<S: Simd>(t: S::f32s) -> S::f32s {
     t * t * t.mul_add_precise(-2.0, 3.0)
 }
 
 /// A number in every lane of a vector like this one.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn all<S: Simd>(like: S::f32s, number: f32) -> S::f32s {
     S::f32s::splat(like.token(), number)
 }
 
 /// Unlike `min` and `max`, these treat 0 and −0 alike on every instruction set.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn lesser<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
     a.simd_lt(b).select(a, b)
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn greater<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
     a.simd_gt(b).select(a, b)
 }

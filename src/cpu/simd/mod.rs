@@ -11,7 +11,7 @@ macro_rules! with_simd {
     (@run $token:expr, $simd:pat => $body:expr) => {{
         let token = $token;
         let $simd = token;
-        fearless_simd::Simd::vectorize(token, #[inline(always)] || $body)
+        fearless_simd::Simd::vectorize(token, #[cfg_attr(optimised, inline(always))] || $body)
     }};
     ($level:expr, $simd:pat => $body:expr) => {{
         #[cfg(target_arch = "x86_64")]

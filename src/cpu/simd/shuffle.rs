@@ -5,24 +5,24 @@ use fearless_simd::prelude::*;
 use super::tile::MAX_LANES;
 
 /// AVX2 picks whole lanes in one instruction, and bytes in five. The others pick bytes in one.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn is_by_lanes<S: Simd>() -> bool {
     cfg!(target_arch = "x86_64") && S::f32s::LEN == 8
 }
 
 /// The pattern with which [`pick`] takes these lanes.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn pattern<S: Simd>(lanes: S::u32s) -> S::u32s {
     if is_by_lanes::<S>() { lanes } else { lanes * 0x0404_0404 + u32::from_ne_bytes([0, 1, 2, 3]) }
 }
 
 /// The pattern for so many lanes further on.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn further<S: Simd>(pattern: S::u32s, lanes: u32) -> S::u32s {
     pattern + lanes * if is_by_lanes::<S>() { 1 } else { 0x0404_0404 }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn pick<S: Simd>(simd: S, from: S::f32s, pattern: S::u32s) -> S::f32s {
     #[cfg(target_arch = "x86_64")]
     if is_by_lanes::<S>() {
@@ -30,7 +30,7 @@ pub(crate) fn pick<S: Simd>(simd: S, from: S::f32s, pattern: S::u32s) -> S::f32s
 
         use fearless_simd::{f32x8, u32x8};
         fearless_simd::kernel!(
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn permute(token: Avx2, from: &[f32], lanes: &[u32]) -> [f32; 8] {
                 let (from, lanes) = (f32x8::from_slice(token, from), u32x8::from_slice(token, lanes));
                 f32x8::simd_from(token, _mm256_permutevar8x32_ps(from.into(), lanes.into())).into()
@@ -48,7 +48,7 @@ pub(crate) const GATHER_LEN: usize = (1 << 16) + 1;
 
 /// For each lane, the pair at its entry and the next, as a vector of the first values, one of the second, and so on. An
 /// entry has 16 bits, so no load needs a check. This is several times quicker than a gather instruction.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn gather_fours<S: Simd>(simd: S, table: &[[f32; 2]; GATHER_LEN], entries: &[u16]) -> [S::f32s; 4] {
     let mut blocks = [[0.0; MAX_LANES]; 4];
     for (lane, &entry) in entries[..S::f32s::LEN].iter().enumerate() {
@@ -62,7 +62,7 @@ pub(crate) fn gather_fours<S: Simd>(simd: S, table: &[[f32; 2]; GATHER_LEN], ent
 }
 
 /// Stores four vectors so that [`gather_fours`] finds each lane's values, at its [`entry_of_lane`].
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn store_fours<S: Simd>(simd: S, vectors: [S::f32s; 4], table: &mut [[f32; 2]]) {
     let out = table[..2 * S::f32s::LEN].as_flattened_mut().chunks_exact_mut(S::f32s::LEN);
     for (vector, out) in transpose_blocks(simd, vectors).into_iter().zip(out) {
@@ -75,7 +75,7 @@ pub(crate) fn entry_of_lane<S: Simd>(lane: usize) -> usize {
 }
 
 /// Transposes each block of four lanes.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn transpose_blocks<S: Simd>(simd: S, [a, b, c, d]: [S::f32s; 4]) -> [S::f32s; 4] {
     let (low, high) = (zip_blocks(simd, a, c), zip_blocks(simd, b, d));
     let (front, back) = (zip_blocks(simd, low[0], high[0]), zip_blocks(simd, low[1], high[1]));
@@ -83,7 +83,7 @@ fn transpose_blocks<S: Simd>(simd: S, [a, b, c, d]: [S::f32s; 4]) -> [S::f32s; 4
 }
 
 /// Interleaves the low halves of two vectors' blocks of four lanes, and the high halves.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn zip_blocks<S: Simd>(simd: S, a: S::f32s, b: S::f32s) -> [S::f32s; 2] {
     #[cfg(target_arch = "x86_64")]
     {
@@ -94,7 +94,7 @@ fn zip_blocks<S: Simd>(simd: S, a: S::f32s, b: S::f32s) -> [S::f32s; 2] {
             ($level:ident, $token:ident, $vector:ident, $lanes:literal, $low:ident, $high:ident) => {
                 if S::f32s::LEN == $lanes {
                     fearless_simd::kernel!(
-                        #[inline(always)]
+                        #[cfg_attr(optimised, inline(always))]
                         fn zip(token: $level, a: &[f32], b: &[f32]) -> [[f32; $lanes]; 2] {
                             let (a, b) = ($vector::from_slice(token, a).into(), $vector::from_slice(token, b).into());
                             [
@@ -118,7 +118,7 @@ fn zip_blocks<S: Simd>(simd: S, a: S::f32s, b: S::f32s) -> [S::f32s; 2] {
 }
 
 /// Writes rows of two to four channels as pixels.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn interleave<S: Simd, const CHANNELS: usize>(simd: S, rows: [&[f32]; CHANNELS], out: &mut [f32]) {
     let (lanes, mut x) = (S::f32s::LEN, 0);
     let mut blocks = out.chunks_exact_mut(CHANNELS * lanes);
@@ -149,7 +149,7 @@ pub(crate) fn interleave<S: Simd, const CHANNELS: usize>(simd: S, rows: [&[f32];
 
 /// Three shares no factor with the number of lanes, so one shuffle puts all of a channel's values in their final lanes.
 /// What is left is to choose a channel for each lane.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn weave_three<S: Simd>(simd: S, mut channels: [S::f32s; 3]) -> [S::f32s; 4] {
     // 3 · 11 is 1 more than a multiple of 4, 8 and 16, so this undoes a product by 3.
     const THIRD: usize = 11;

@@ -24,29 +24,29 @@ impl Default for Row {
 }
 
 impl Row {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn load<S: Simd>(&self, simd: S, x: usize) -> S::f32s {
         S::f32s::from_slice(simd, &self.0[x..x + S::f32s::LEN])
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn store<S: Simd>(&mut self, _: S, x: usize, value: S::f32s) {
         value.store_slice(&mut self.0[x..x + S::f32s::LEN]);
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn add<S: Simd>(&mut self, simd: S, x: usize, value: S::f32s) {
         self.store(simd, x, self.load(simd, x) + value);
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn add_times<S: Simd>(&mut self, simd: S, x: usize, value: S::f32s, weight: f32) {
         self.store(simd, x, value.mul_add_precise(weight, self.load(simd, x)));
     }
 }
 
 /// Replaces up to a vector of values with `value` of the bias or, with none, of what is there.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn update<S: Simd>(simd: S, out: &mut [f32], bias: Option<f32>, value: impl Fn(S::f32s) -> S::f32s) {
     if let Some(out) = out.get_mut(..S::f32s::LEN) {
         return value(if let Some(bias) = bias { S::f32s::splat(simd, bias) } else { S::f32s::from_slice(simd, out) })
@@ -63,7 +63,7 @@ pub(crate) fn update<S: Simd>(simd: S, out: &mut [f32], bias: Option<f32>, value
 }
 
 /// Copies as much as both hold, which is under a vector. A call to `memcpy` would spill every register around it.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn copy_few(to: &mut [f32], from: &[f32]) {
     let (len, mut at) = (to.len().min(from.len()), 0);
     for size in [8, 4, 2, 1] {
@@ -79,13 +79,13 @@ fn copy_few(to: &mut [f32], from: &[f32]) {
 pub(crate) struct Plane(Vec<Row>);
 
 impl Plane {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn rows(&mut self, ys: Range<usize>) -> &mut [Row] {
         &mut self.0[ys]
     }
 
     /// Makes room for a tile, leaving its values as they happen to be.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn fit(&mut self, height: usize) {
         if self.0.len() < height {
             self.0.resize(height, Row::default());
@@ -93,7 +93,7 @@ impl Plane {
     }
 
     /// Lends out a tile's rows, each to the end of its last vector.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn with_rows(&mut self, tile: Region, draw: impl FnOnce(&mut [&mut [f32]])) {
         self.fit(tile.size[1] as usize);
         let (mut own, len) = (self.0.iter_mut(), (tile.size[0] as usize).next_multiple_of(MAX_LANES));
@@ -111,7 +111,7 @@ impl Plane {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn fill(&mut self, tile: Region, value: f32) {
         self.fit(tile.size[1] as usize);
         for row in &mut self.0[..tile.size[1] as usize] {
@@ -123,34 +123,34 @@ impl Plane {
 impl Index<usize> for Plane {
     type Output = Row;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn index(&self, y: usize) -> &Row {
         &self.0[y]
     }
 }
 
 impl IndexMut<usize> for Plane {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn index_mut(&mut self, y: usize) -> &mut Row {
         &mut self.0[y]
     }
 }
 
 /// A number in units of 2⁻³², less ½. Numbers about zero keep more of their bits in an f32.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn centred(bits: u32) -> f32 {
     (bits ^ 1 << 31) as i32 as f32 * (1.0 / 4_294_967_296.0)
 }
 
 /// Where a position is in its cell, from −½ to ½, keeping the fraction's bits that are in `mask`.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn within(position: Fixed, mask: u32) -> f32 {
     centred((position.frac() >> 32) as u32 & mask)
 }
 
 /// Evenly spaced positions' cells, and the top halves of their fractions. They are summed in 32-bit digits, which
 /// vectorise as a 128-bit sum would not.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn evenly_spaced(start: Fixed, step: Fixed) -> impl Iterator<Item = (i64, u32)> {
     let digits = |at: Fixed| (at.cell(), at.frac() >> 32, at.frac() & 0xFFFF_FFFF);
     let (start, step) = (digits(start), digits(step));
@@ -162,7 +162,7 @@ pub(crate) fn evenly_spaced(start: Fixed, step: Fixed) -> impl Iterator<Item = (
 
 /// The same a vector at a time, for steps of at most one cell: `take` gets the first index, the cells passed since
 /// `start`, and where in its cell each position is. The digits are of 22 bits, to leave room for the sums.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn near_positions<S: Simd>(
     simd: S,
     start: Fixed,
@@ -187,13 +187,13 @@ pub(crate) fn near_positions<S: Simd>(
 
 /// Asks the cache for a line that is about to be written, so that fetching it overlaps the work before. `at` need not
 /// point to anything.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn prefetch<S: Simd>(simd: S, at: *const f32) {
     #[cfg(target_arch = "x86_64")]
     if let Some(token) = simd.level().as_sse2() {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         fearless_simd::kernel!(
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn fetch(token: Sse2, at: *const f32) {
                 _mm_prefetch::<_MM_HINT_T0>(at.cast());
             }
@@ -224,7 +224,7 @@ impl<const N: usize> Default for Placed<N> {
 pub(crate) type Rows = Placed<TILE_HEIGHT>;
 
 impl<const N: usize> Placed<N> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn place(&mut self, axis: Axis, first: i64, len: u32, mask: u32) {
         self.len = len as usize;
         let slots = self.cell.iter_mut().zip(&mut self.within).take(self.len.next_multiple_of(MAX_LANES));
@@ -234,7 +234,7 @@ impl<const N: usize> Placed<N> {
     }
 
     /// Each cell that is crossed, with the rows or columns in it.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn runs(&self) -> impl Iterator<Item = (i64, Range<usize>)> {
         let mut end = 0;
         self.cell[..self.len].chunk_by(i64::eq).map(move |run| {
@@ -245,7 +245,7 @@ impl<const N: usize> Placed<N> {
 }
 
 /// The cosine and sine of an angle in units of 2⁻³² turns, the same on every machine.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn cos_sin(angle: u32) -> [f32; 2] {
     // From the nearest quarter turn. The coefficients are minimax ones for an eighth of a turn each way.
     let x = (angle << 2) as i32 as f32 * (std::f32::consts::FRAC_PI_2 / 4_294_967_296.0);

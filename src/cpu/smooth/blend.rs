@@ -28,7 +28,7 @@ pub(crate) struct Weights<T> {
 }
 
 /// Value noise between four corners, at one position.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn between_corners(corners: [[f32; 2]; 2], within: [f32; 2], orders: [u8; 3]) -> f32 {
     let [x, y] = [0, 1].map(|axis| weights(within[axis], Fade::Cubic, orders[axis]).value);
     let [top, bottom] = corners.map(|[left, right]| left * x[0] + right * x[1]);
@@ -36,7 +36,7 @@ pub(crate) fn between_corners(corners: [[f32; 2]; 2], within: [f32; 2], orders: 
 }
 
 /// `t` runs from −½ to ½ between the ends. They are differentiated `order` times. Works on an f32 or a vector.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn weights<T>(t: T, fade: Fade, order: u8) -> Weights<T>
 where
     T: Copy + Add<Output = T> + Mul<Output = T> + Add<f32, Output = T> + Sub<f32, Output = T> + Mul<f32, Output = T>,

@@ -8,7 +8,7 @@ use crate::hash::{mix64, modern};
 
 pub(super) fn hash_values<S: Simd>(simd: S, hasher: &LineHasher, line: &mut Line) {
     simd.vectorize(
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         || {
             if hasher.is_modern() {
                 hasher.evolved(line, |key| [centred(modern::stream(key, 0))]);
@@ -22,7 +22,7 @@ pub(super) fn hash_values<S: Simd>(simd: S, hasher: &LineHasher, line: &mut Line
 /// Unit vectors, uniform over the circle or the sphere.
 pub(crate) fn hash_gradients<S: Simd>(simd: S, hasher: &LineHasher, line: &mut Line, stream: u32) {
     simd.vectorize(
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         || {
             if hasher.field.structure.dims == 2 && !hasher.field.structure.evolves {
                 // As two loops, whose shorter chains of instructions overlap better.
@@ -39,13 +39,13 @@ pub(crate) fn hash_gradients<S: Simd>(simd: S, hasher: &LineHasher, line: &mut L
             if hasher.field.structure.dims == 2 {
                 return hasher.evolved(
                     line,
-                    #[inline(always)]
+                    #[cfg_attr(optimised, inline(always))]
                     |key| cos_sin(modern::stream(key, stream)),
                 );
             }
             hasher.evolved(
                 line,
-                #[inline(always)]
+                #[cfg_attr(optimised, inline(always))]
                 |key| {
                     let bits = modern::stream(key, stream);
                     let ([cos, sin], z) = (cos_sin(bits & 0xFFFF_0000), 2.0 * centred(bits << 16 | 0x8000));

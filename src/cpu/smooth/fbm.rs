@@ -66,7 +66,7 @@ impl FieldKernel for Fbm {
         sum: &mut [Plane],
     ) {
         simd.vectorize(
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             || add_octave(simd, self, &CellHasher::new(field, &field.octaves[k]), places, space, sum),
         );
     }
@@ -78,7 +78,7 @@ impl FieldKernel for Fbm {
 }
 
 /// In the grid form, if the places allow it.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn add_octave<S: Simd>(
     simd: S,
     fbm: &Fbm,
@@ -127,7 +127,7 @@ fn add_octave<S: Simd>(
 fn add_grid<S: Simd>(simd: S, basis: Basis, passes: &[Pass], scratch: &mut Scratch, planes: &mut [Plane]) {
     if basis == Basis::Simplex {
         return simd.vectorize(
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             || simplex::add(simd, passes, scratch, planes),
         );
     }

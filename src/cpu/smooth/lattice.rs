@@ -62,7 +62,7 @@ impl Lattice {
     #[inline(never)]
     pub fn place<S: Simd, const HAS_RAMPS: bool>(&mut self, simd: S, pass: &Pass) {
         simd.vectorize(
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             || {
                 self.place_columns::<S, HAS_RAMPS>(simd, pass);
                 self.place_rows(simd, pass);
@@ -71,7 +71,7 @@ impl Lattice {
         (self.hashed.0, self.is_solid) = (0..0, pass.hasher.field.structure.dims == 3);
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn place_columns<S: Simd, const HAS_RAMPS: bool>(&mut self, simd: S, pass: &Pass) {
         self.columns.place(simd, &pass.hasher, pass.tile, [0, 1], !0);
         for x in self.columns.vectors(simd) {
@@ -83,7 +83,7 @@ impl Lattice {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn place_rows<S: Simd>(&mut self, simd: S, Pass { hasher, tile, fade, orders, .. }: &Pass) {
         let axis = hasher.octave.mapping.axes[1];
         let (len, start, mut withins) = (tile.size[1] as usize, axis.at(tile.corner[1]), [0.0; HEIGHT]);
@@ -94,7 +94,7 @@ impl Lattice {
                 axis.step,
                 len,
                 !0,
-                #[inline(always)]
+                #[cfg_attr(optimised, inline(always))]
                 |y, lines, within| {
                     lines.store_slice(&mut self.line_above[y..y + S::u32s::LEN]);
                     within.store_slice(&mut withins[y..y + S::f32s::LEN]);
@@ -124,19 +124,19 @@ impl Lattice {
     }
 
     /// Moves on to row `y`, and returns the lines that are new there. Each slice's rows must be taken in order.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn advance(&mut self, y: usize) -> Range<usize> {
         let before = std::mem::replace(&mut self.above, self.line_above[y] as usize);
         self.above + usize::from(y > 0 && self.above == before + 1)..self.above + 2
     }
 
     /// The lines above and below the current row.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn around(&self) -> [&[Row; 2]; 2] {
         [&self.blended[self.above & 1], &self.blended[!self.above & 1]]
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn holds(&self, line: usize) -> bool {
         self.hashed.0.contains(&line)
     }
@@ -152,7 +152,7 @@ impl Lattice {
         hash: HashLine,
     ) {
         simd.vectorize(
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             || {
                 let (hasher, xs) = (&pass.hasher, &self.columns.cells);
                 let lines = first..self.lines.len.min(first + (LINE_LEN - MAX_LANES) / xs.len);
@@ -187,7 +187,7 @@ impl Lattice {
     }
 
     /// Blends a line that it holds along x.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn blend<S: Simd, const HAS_RAMPS: bool>(&mut self, simd: S, line: usize) {
         match (self.columns.is_compact, HAS_RAMPS && self.is_solid) {
             (true, false) => self.blend_as::<S, HAS_RAMPS>(simd, line, true, false),
@@ -196,7 +196,7 @@ impl Lattice {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn blend_as<S: Simd, const HAS_RAMPS: bool>(&mut self, simd: S, line: usize, is_compact: bool, is_solid: bool) {
         let (cells, start) = (&*self.cells.0, (line - self.hashed.0.start) * self.columns.cells.len);
         let [values, slopes] = &mut self.blended[line & 1];

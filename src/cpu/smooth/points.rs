@@ -56,7 +56,7 @@ fn add<S: Simd, const HAS_RAMPS: bool, const DIMS: usize>(
         &hash,
     );
     simd.vectorize(
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         || {
             let (curve, weight) = (curve, weight);
             for y in 0..places.height() {
@@ -67,7 +67,7 @@ fn add<S: Simd, const HAS_RAMPS: bool, const DIMS: usize>(
                 if slopes.is_empty() {
                     nearby.each_vector(
                         simd,
-                        #[inline(always)]
+                        #[cfg_attr(optimised, inline(always))]
                         |nearby, x| {
                             let (corners, within) = read::<S, HAS_RAMPS, DIMS>(simd, nearby, x);
                             values.add_times(simd, x, value::<S, HAS_RAMPS, DIMS>(&corners, within, curve), weight);
@@ -77,7 +77,7 @@ fn add<S: Simd, const HAS_RAMPS: bool, const DIMS: usize>(
                 }
                 nearby.each_vector(
                     simd,
-                    #[inline(always)]
+                    #[cfg_attr(optimised, inline(always))]
                     |nearby, x| {
                         let (corners, within) = read::<S, HAS_RAMPS, DIMS>(simd, nearby, x);
                         let mut by =
@@ -107,7 +107,7 @@ fn add<S: Simd, const HAS_RAMPS: bool, const DIMS: usize>(
 }
 
 /// A vector's corners, and where it is between them.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn read<S: Simd, const HAS_RAMPS: bool, const DIMS: usize>(
     simd: S,
     nearby: &NearbyRow,
@@ -125,7 +125,7 @@ fn read<S: Simd, const HAS_RAMPS: bool, const DIMS: usize>(
 }
 
 /// The noise itself, as interpolations: a shorter chain of dependent instructions than `blend` has.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn value<S: Simd, const HAS_RAMPS: bool, const DIMS: usize>(
     corners: &Corners<S>,
     within: [S::f32s; 3],
@@ -150,19 +150,19 @@ fn value<S: Simd, const HAS_RAMPS: bool, const DIMS: usize>(
     values[0]
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn mix<S: Simd>(ends: [S::f32s; 2], by: [S::f32s; 2]) -> S::f32s {
     ends[0].mul_add_precise(by[0], ends[1] * by[1])
 }
 
 /// Adds a mix to a sum.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn add_mix<S: Simd>(sum: S::f32s, ends: [S::f32s; 2], by: [S::f32s; 2]) -> S::f32s {
     ends[0].mul_add_precise(by[0], ends[1].mul_add_precise(by[1], sum))
 }
 
 /// A derivative, by the weights that it has along each axis.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn blend<S: Simd, const HAS_RAMPS: bool, const DIMS: usize>(
     corners: &Corners<S>,
     [x, y, z]: &[Weights<S::f32s>; 3],
@@ -185,7 +185,7 @@ fn blend<S: Simd, const HAS_RAMPS: bool, const DIMS: usize>(
 }
 
 /// One plane of a layer's two lines, blended along x.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn along_x<S: Simd>([top, bottom]: &[[[S::f32s; 3]; 2]; 2], plane: usize, by: [S::f32s; 2]) -> [S::f32s; 2] {
     [mix::<S>([top[0][plane], top[1][plane]], by), mix::<S>([bottom[0][plane], bottom[1][plane]], by)]
 }

@@ -43,12 +43,12 @@ struct Side<S: Simd> {
 }
 
 /// The points to the left and right, given their gradients. In 2D there is no `dz`.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn sides<S: Simd>(gradients: [[S::f32s; 3]; 2], within: S::f32s, dz: Option<S::f32s>) -> [Side<S>; 2] {
     [Side::new(gradients[0], within + 0.5, dz), Side::new(gradients[1], within - 0.5, dz)]
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn gradients<S: Simd>(simd: S, gather: &Gather<S>, line: &Line, solid: bool) -> [[S::f32s; 3]; 2] {
     let mut gradients = [[S::f32s::splat(simd, 0.0); 3]; 2];
     for (n, gradient) in gradients.iter_mut().enumerate() {
@@ -61,14 +61,14 @@ fn gradients<S: Simd>(simd: S, gather: &Gather<S>, line: &Line, solid: bool) -> 
 }
 
 /// The sum of both points' kernels at `dy` from their line.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn both<S: Simd>([left, right]: &[Side<S>; 2], dy: S::f32s) -> S::f32s {
     let (a, b) = (left.radial(dy), right.radial(dy));
     (a.square * a.square).mul_add_precise(a.ramp, b.square * b.square * b.ramp)
 }
 
 /// Adds each channel of a part that has slopes to row `y` of its plane.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn add_sloped<S: Simd>(
     simd: S,
     sides: &[Side<S>; 2],
@@ -93,7 +93,7 @@ struct Radial<S: Simd> {
 }
 
 impl<S: Simd> Side<S> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn new(gradient: [S::f32s; 3], dx: S::f32s, dz: Option<S::f32s>) -> Self {
         let zero = S::f32s::splat(dx.token(), 0.0);
         let mut side =
@@ -104,7 +104,7 @@ impl<S: Simd> Side<S> {
         side
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn radial(&self, dy: S::f32s) -> Radial<S> {
         let (used, ramp) =
             (dy.mul_add_precise(dy, self.squared).min(RADIUS_SQUARED), dy.mul_add_precise(self.gradient[1], self.ramp));
@@ -113,7 +113,7 @@ impl<S: Simd> Side<S> {
         Radial { t: -used + RADIUS_SQUARED, square, ramp }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn slopes(&self, dy: S::f32s, part: Part) -> [S::f32s; 3] {
         let (Radial { t, square, ramp }, away, mut slopes) =
             (self.radial(dy), [self.away[0], dy, self.away[2]], self.gradient);
@@ -143,7 +143,7 @@ impl<S: Simd> Side<S> {
 }
 
 /// Adds one octave to a plane for each pass: two interleaved lattices, the second half a cell along every axis.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn add<S: Simd>(simd: S, passes: &[Pass], scratch: &mut Scratch, planes: &mut [Plane]) {
     let pass @ &Pass { weight, .. } = &passes[0];
     let Scratch { columns, rows, lines: [[line, ..], ..], .. } = scratch;
@@ -218,7 +218,7 @@ pub(crate) fn add_at<S: Simd>(
         nearby.start(simd, hasher, (positions, places.height()), reach, hash);
     }
     simd.vectorize(
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         || {
             for y in 0..places.height() {
                 first.place(simd, &octave, places, y);
@@ -239,7 +239,7 @@ pub(crate) fn add_at<S: Simd>(
 }
 
 /// Adds two points' kernels to row `y`. In 3D, `line` says which of the cell's lines they are on, along y and z.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn add_line<S: Simd>(
     simd: S,
     passes: &[Pass],
@@ -252,7 +252,7 @@ fn add_line<S: Simd>(
         let (row, weight) = (&mut only[y], passes[0].weight);
         return nearby.each_vector(
             simd,
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             |nearby, x| {
                 let (sides, dy) = read_sides(simd, nearby, line, x);
                 row.add_times(simd, x, both(&sides, dy), weight);
@@ -261,7 +261,7 @@ fn add_line<S: Simd>(
     }
     nearby.each_vector(
         simd,
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         |nearby, x| {
             let (sides, dy) = read_sides(simd, nearby, line, x);
             add_sloped(simd, &sides, dy, passes, planes, [x, y]);
@@ -270,7 +270,7 @@ fn add_line<S: Simd>(
 }
 
 /// With the distance from their line along y.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn read_sides<S: Simd>(simd: S, nearby: &NearbyRow, line: Option<[usize; 2]>, x: usize) -> ([Side<S>; 2], S::f32s) {
     let [down, back] = line.unwrap_or([0; 2]);
     let (gradients, y) = (nearby.read_vectors(simd, [0, down, back], x, line.is_some()), nearby.within(simd, 1, x, !0));

@@ -55,7 +55,7 @@ pub(crate) fn sum<S: Simd, const HAS_RAMPS: bool>(
     }
     let ahead = 4 * row_stride(rows);
     simd.vectorize(
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         || {
             for (z, rows) in (tile.corner[2]..).zip(rows.chunks_mut(tile.size[1] as usize)) {
                 let (mut y, mut left) = (0, starts);
@@ -86,7 +86,7 @@ pub(crate) fn sum<S: Simd, const HAS_RAMPS: bool>(
 }
 
 impl Stripe<'_> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn draw<S: Simd, const HAS_RAMPS: bool>(&self, simd: S, mut y: usize, rows: &mut [&mut [f32]]) {
         let (fours, rest) = rows.as_chunks_mut::<4>();
         for rows in fours {
@@ -103,7 +103,7 @@ impl Stripe<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn draw_rows<S: Simd, const HAS_RAMPS: bool, const ROWS: usize>(
         &self,
         simd: S,
@@ -131,7 +131,7 @@ impl Stripe<'_> {
                         simd,
                         &mut rows[y][x..],
                         self.ends.bias,
-                        #[inline(always)]
+                        #[cfg_attr(optimised, inline(always))]
                         |before| if self.ends.bias.is_some() { sum } else { sum + before },
                     );
                 }
@@ -140,12 +140,12 @@ impl Stripe<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn clamped<S: Simd>(&self, sum: S::f32s) -> S::f32s {
         if self.ends.is_clamped { sum.max(0.0).min(1.0) } else { sum }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn store<S: Simd, const ROWS: usize, const VECTORS: usize>(
         &self,
         simd: S,
@@ -175,7 +175,7 @@ impl Stripe<'_> {
     }
 
     /// The finest octave comes first, so that the sums are large, and round coarsely, only at the end.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn block<S: Simd, const HAS_RAMPS: bool, const ROWS: usize, const VECTORS: usize>(
         &self,
         simd: S,
