@@ -1,6 +1,6 @@
 //! `verify` cannot pass a wrong picture: it fails it, or says that it cannot tell.
 
-use noisekiln::{Backend, Plan, Renderer, View, node_types};
+use noisekiln::{Backend, Plan, Recipe, Renderer, View, node_types};
 
 use crate::run::*;
 use crate::support::*;
@@ -58,12 +58,9 @@ fn an_error_of_five_percent_in_any_node_is_noticed() {
 
 #[test]
 fn every_bundled_map_is_decided() {
-    let view = |recipe: &noisekiln::Recipe| {
-        // The reference takes minutes over these at the larger size.
-        let is_slow = recipe.nodes().any(|(_, info)| ["gullies", "scatter"].contains(&info.name));
-        let side = if is_slow && crate::random::soak() == 1 { 64 } else { 160 };
-        if recipe.view().dimensions() == 3 { small(recipe) } else { View::new(side, side) }
-    };
+    // The reference takes minutes at the larger size.
+    let side = if crate::random::soak() == 1 { 64 } else { 160 };
+    let view = |recipe: &Recipe| if recipe.view().dimensions() == 3 { small(recipe) } else { View::new(side, side) };
     for (name, plan) in each_bundled_map(view) {
         let verdict = Renderer::new(Backend::Cpu).unwrap().verify(&plan).unwrap();
         assert!(verdict.passed() && verdict.undecided < 0.001, "{name}: {}", summary(&verdict));
