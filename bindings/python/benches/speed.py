@@ -15,6 +15,8 @@ import noisekiln as nk
 
 SIDE, SCALE, CHUNKS = 2048, 8, 1024
 Job = Callable[[], object]
+# pyfastnoisesimd calls it by the name that NumPy 2 dropped.
+vars(np)["product"] = np.prod
 
 
 def seconds(job: Job) -> float:
@@ -86,7 +88,11 @@ def library() -> None:
             print(count, file=child.stdin, flush=True)
             return float(child.stdout.readline())
 
-        rows: list[tuple[str, Job, int]] = [("2048² into a buffer", grid, 1), ("a 64² chunk", chunks, CHUNKS)]
+        rows: list[tuple[str, Job, int]] = [
+            ("2048² by `render`, into a buffer", grid, 1),
+            ("2048² from a lazy array", lambda: world[:, :], 1),
+            ("a 64² chunk of it", chunks, CHUNKS),
+        ]
         for name, job, count in rows:
             rounds = [(1e6 * seconds(job) / count, 1e6 * in_rust(count)) for _ in range(101)]
             own, rust = (statistics.median(times) for times in zip(*rounds, strict=True))
