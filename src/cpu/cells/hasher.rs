@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::cpu::simd::tile::{MAX_LANES, TILE_WIDTH, centred};
+use crate::cpu::simd::tile::{MAX_LANES, TILE_WIDTH, centred, end_block};
 use crate::fields::common::Hash;
 use crate::fixed::wrap;
 use crate::hash::modern;
@@ -95,6 +95,7 @@ impl Cells {
                     *key = modern::axis_key_of_halves(axis as u32, [low, high], seed);
                 }
                 *keys = drawn;
+                end_block();
             }
             self.len += own.len();
         }
@@ -119,6 +120,7 @@ impl Cells {
                     *key = modern::axis_key(axis, index, seed);
                 }
                 *keys = drawn;
+                end_block();
             }
         }
     }
@@ -240,6 +242,7 @@ fn fill<const N: usize>(line: &mut Line, first: usize, len: usize, draw: impl Fn
         for (plane, drawn) in planes.iter_mut().zip(&drawn) {
             plane[block * MAX_LANES..][..MAX_LANES].copy_from_slice(drawn);
         }
+        end_block();
     }
 }
 

@@ -10,7 +10,7 @@ use super::hasher::{Across, CellHasher, Cells, HashLine, LINE_LEN, Line};
 use super::own::OwnCells;
 use super::positions::Positions;
 use crate::cpu::simd::shuffle::{GATHER_LEN, entry_of_lane, gather_fours, interleave, store_fours};
-use crate::cpu::simd::tile::{MAX_LANES, TILE_WIDTH};
+use crate::cpu::simd::tile::{MAX_LANES, TILE_WIDTH, end_block};
 
 /// Beyond this the table would not stay in the second-level cache.
 const MOST_CELLS: usize = 1 << 15;
@@ -192,6 +192,7 @@ impl Nearby {
                 *found = entry([xs[x], ys[x], if is_solid { zs[x] } else { 0 }]).wrapping_sub(first) as u16;
             }
             *entries = found;
+            end_block();
         }
     }
 

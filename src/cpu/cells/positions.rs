@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 
 use super::places::{Places, Points};
-use crate::cpu::simd::tile::{MAX_LANES, TILE_WIDTH};
+use crate::cpu::simd::tile::{MAX_LANES, TILE_WIDTH, end_block};
 use crate::fields::layers::MAX_WARP_CELLS;
 use crate::fixed::Fixed;
 use crate::plan::lower::Octave;
@@ -328,6 +328,7 @@ impl Along {
                 (cells[n], within[n]) = lattice.at([own[n], other[n]]);
             }
             (*out.0, *out.1) = (cells, within);
+            end_block();
         }
     }
 

@@ -12,6 +12,13 @@ pub(crate) const TILE_HEIGHT: usize = 64;
 /// The widest vector, in f32s.
 pub(crate) const MAX_LANES: usize = 16;
 
+/// Ends each lap of a loop over blocks of [`MAX_LANES`] scalars, so that the compiler makes vectors of one block. With AVX-512
+/// it would otherwise make them across the blocks, with gathers and scatters that take several times as long.
+#[cfg_attr(optimised, inline(always))]
+pub(crate) fn end_block() {
+    std::hint::black_box(());
+}
+
 /// The padding keeps the rows of one column out of each other's cache sets.
 #[derive(Clone)]
 #[repr(align(64))]

@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use crate::cpu::cells::hasher::{Line, LineHasher};
-use crate::cpu::simd::tile::{MAX_LANES, centred, cos_sin};
+use crate::cpu::simd::tile::{MAX_LANES, centred, cos_sin, end_block};
 use crate::hash::{mix64, modern};
 
 pub(super) fn hash_values<S: Simd>(simd: S, hasher: &LineHasher, line: &mut Line) {
@@ -33,6 +33,7 @@ pub(crate) fn hash_gradients<S: Simd>(simd: S, hasher: &LineHasher, line: &mut L
                     for (x, y) in xs.iter_mut().zip(ys) {
                         [*x, *y] = cos_sin(x.to_bits());
                     }
+                    end_block();
                 }
                 return;
             }
