@@ -11,6 +11,7 @@ use crate::error::{Error, Result, check_range, refuse};
 use crate::export::write_rgb;
 use crate::gpu::{Gpu, Lighting, LitScene};
 use crate::plan::Plan;
+use crate::raster::extremes;
 use crate::render::Renderer;
 use crate::request::Request;
 use crate::view::{Projection, View};
@@ -80,8 +81,7 @@ impl Lit {
     pub fn load(&mut self, renderer: &mut Renderer, lighting: &mut Lighting) -> Result<()> {
         let maps = self.material.render(renderer)?;
         let [.., heights, _metalness] = &maps;
-        let widened = |[low, high]: [f32; 2], &at: &f32| [low.min(at), high.max(at)];
-        self.heights = heights.values().iter().fold([f32::MAX, f32::MIN], widened);
+        self.heights = extremes(heights.values());
         lighting.load(&maps);
         Ok(())
     }

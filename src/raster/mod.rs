@@ -22,3 +22,5 @@ pub(crate) use self::progress::{Progress, Stretch};
 pub(crate) use self::read::{Edge, Interpolation, Reader, Shape};
 pub(crate) use self::store::{Channel, Raster, Slot, digest};
 pub(crate) use self::texels::Domain;
+#[cfg(feature = "cli")]
+pub(crate) use self::texels::extremes;

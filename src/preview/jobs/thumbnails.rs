@@ -8,6 +8,7 @@ use eframe::egui::{self, Color32, ColorImage, TextureHandle, TextureOptions};
 
 use super::Job;
 use crate::error::{Error, Result};
+use crate::raster::extremes;
 use crate::recipe::editing::{CardId, Sketch};
 use crate::{Backend, Kind, NodeInfo, Plan, Recipe, Renderer, View};
 
@@ -45,7 +46,7 @@ fn image(plan: &Plan, is_wanted: &dyn Fn() -> bool) -> Result<ColorImage> {
     renderer.bake(plan, |_| if is_wanted() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })?;
     let (image, [width, height, _], channels) = (renderer.render(plan)?, plan.size(), plan.channels());
     let values = &image.values()[..(width * height) as usize * channels];
-    let [least, most] = values.iter().fold([f32::MAX, f32::MIN], |[least, most], &at| [least.min(at), most.max(at)]);
+    let [least, most] = extremes(values);
     let range = plan.range().map(|end| end as f32);
     // A value on its way to a map often has a range of its own.
     let is_outside = least < most && (least < range[0] || most > range[1]) && plan.kind() != Kind::Color;

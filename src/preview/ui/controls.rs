@@ -226,3 +226,8 @@ pub fn color(ui: &mut Ui, name: &str, before: &[u8]) -> Option<String> {
 pub fn color32(bytes: &[u8]) -> Color32 {
     Color32::from_rgba_unmultiplied(bytes[0], bytes[1], bytes[2], bytes.get(3).copied().unwrap_or(255))
 }
+
+/// To three decimal places.
+pub fn rounded(number: f64) -> f64 {
+    (number * 1e3).round() / 1e3
+}

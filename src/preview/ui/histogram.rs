@@ -22,7 +22,7 @@ impl App {
         }
         let clipped = histogram.map_or([0.0; 2], |histogram| histogram.clipped);
         let end = |ui: &mut Ui, end: usize| {
-            let (value, side) = ((shading.range[end] * 1e3).round() / 1e3, ["below", "above"][end]);
+            let (value, side) = (super::controls::rounded(shading.range[end]), ["below", "above"][end]);
             match 100.0 * clipped[end] {
                 0.0 => ui.weak(value.to_string()),
                 percent => ui.colored_label(

@@ -110,7 +110,7 @@ impl Node<'_> {
             Derived::HalfToThePowerOf(other) => Some((-number(other)?).exp2()),
             Derived::MinusLog2Of(other) => Some((-number(other)?.log2()).clamp(0.0, 1.0)),
         });
-        let derived = derived.map(|number| Value::Number((number * 1e3).round() / 1e3));
+        let derived = derived.map(|number| Value::Number(controls::rounded(number)));
         self.given(param.name).cloned().or(derived).or_else(|| {
             // An input's default is an expression, but is most often just a number.
             let number = |value: &Value| value.to_string().parse().ok().filter(|_| param.kind == ParamKind::Input);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use eframe::egui::{self, Color32, Mesh, Pos2, Rect, Sense, Shape, StrokeKind, Ui, pos2, vec2};
 
-use super::controls::{as_color, color32};
+use super::controls::{as_color, color32, rounded};
 use super::style;
 use crate::preview::state::changes::hex;
 use crate::recipe::editing::{CardId, Sketch};
@@ -19,10 +19,6 @@ pub struct Plot {
     has_colors: bool,
     /// What the node itself gives across that, unless it needs other nodes.
     image: Option<Arc<Image>>,
-}
-
-fn rounded(number: f64) -> f64 {
-    (number * 1e3).round() / 1e3
 }
 
 impl Plot {
